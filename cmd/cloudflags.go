@@ -1,0 +1,69 @@
+package cmd
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/novacalc/novacalc/inventory"
+)
+
+// cloudFlags say which cloud a question is about.
+type cloudFlags struct {
+	inventory    []string
+	novaConf     []string
+	tuned        bool
+	asConfigured bool
+	down         []string
+}
+
+// bindFiles adds -i and --nova-conf alone.
+func (f *cloudFlags) bindFiles(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVarP(&f.inventory, "inventory", "i", nil, "inventory `FILE`; repeat to merge, - is stdin")
+	flags.StringArrayVar(&f.novaConf, "nova-conf", nil, "a real nova.conf `FILE`; repeat to merge")
+}
+
+func (f *cloudFlags) bind(command *cobra.Command) {
+	f.bindFiles(command)
+	flags := command.Flags()
+	flags.BoolVar(&f.tuned, "tuned", false, "as if the calculator's advice were applied")
+	flags.BoolVar(&f.asConfigured, "as-configured", false, "never fill in the calculator's advice")
+	flags.StringArrayVar(&f.down, "down", nil, "as if these hosts were lost: a `SELECTOR` such as hci-1, 'hci-*', rack=r1, zone=az1 or label:tier=gold")
+}
+
+// load reads the cloud together with these workload files.
+func (f *cloudFlags) load(t *terminal, workloads ...string) (*inventory.Cloud, error) {
+	if len(f.inventory) == 0 {
+		return nil, errors.New("no inventory: give one with -i FILE; `novacalc init` writes one to start from")
+	}
+	var in inventory.Input
+	switch {
+	case f.tuned && f.asConfigured:
+		return nil, errors.New("--tuned and --as-configured exclude each other: give one")
+	case f.tuned:
+		in.Precedence = inventory.Tuned
+	case f.asConfigured:
+		in.Precedence = inventory.AsConfigured
+	}
+
+	var paths []string
+	paths = append(append(append(paths, f.inventory...), f.novaConf...), workloads...)
+	files, closeAll, err := t.open(paths)
+	defer closeAll()
+	if err != nil {
+		return nil, err
+	}
+	in.Inventory, files = files[:len(f.inventory)], files[len(f.inventory):]
+	in.NovaConf, in.Workload = files[:len(f.novaConf)], files[len(f.novaConf):]
+
+	cloud, err := inventory.Load(in)
+	if err != nil || len(f.down) == 0 {
+		return cloud, err
+	}
+	lost, err := cloud.Select(f.down...)
+	if err != nil {
+		return nil, err
+	}
+	return cloud.WithDown(lost), nil
+}

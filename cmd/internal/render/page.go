@@ -1,0 +1,90 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+)
+
+// width is that of the narrowest terminal we serve.
+const width = 80
+
+// Page is text for a person. It keeps the first write error, so callers need not check.
+type Page struct {
+	w      io.Writer
+	colour bool
+	err    error
+}
+
+const (
+	bold  = "1"
+	green = "1;32"
+	red   = "1;31"
+)
+
+// Line writes a sentence or a paragraph, wrapped. Further lines keep its indent, and hang under a "- ".
+func (p *Page) Line(format string, args ...any) { p.paragraph("", format, args) }
+
+// Heading is Line in bold.
+func (p *Page) Heading(format string, args ...any) { p.paragraph(bold, format, args) }
+
+// Verdict is Line in green or red. Its words must carry the verdict too.
+func (p *Page) Verdict(good bool, format string, args ...any) {
+	style := red
+	if good {
+		style = green
+	}
+	p.paragraph(style, format, args)
+}
+
+// Blank writes an empty line.
+func (p *Page) Blank() { p.write("\n") }
+
+// Verbatim writes text to be pasted, unwrapped. It should end in a newline.
+func (p *Page) Verbatim(text string) { p.write(text) }
+
+// Next closes an answer with the command to try next.
+func (p *Page) Next(format string, args ...any) {
+	p.write("\nNext: " + Printable(fmt.Sprintf(format, args...)) + "\n")
+}
+
+func (p *Page) paragraph(style, format string, args []any) {
+	for _, line := range wrap(Printable(fmt.Sprintf(format, args...)), width) {
+		if p.colour && style != "" {
+			line = "\x1b[" + style + "m" + line + "\x1b[0m"
+		}
+		p.write(line + "\n")
+	}
+}
+
+func (p *Page) write(text string) {
+	if p.err == nil {
+		_, p.err = io.WriteString(p.w, text)
+	}
+}
+
+func wrap(text string, width int) []string {
+	if utf8.RuneCountInString(text) <= width {
+		return []string{text}
+	}
+	body := strings.TrimLeft(text, " ")
+	indent := text[:len(text)-len(body)]
+	words := strings.Fields(body)
+	if len(words) == 0 {
+		return []string{""}
+	}
+	line := indent + words[0]
+	if words[0] == "-" {
+		indent += "  "
+	}
+	var lines []string
+	for _, word := range words[1:] {
+		if utf8.RuneCountInString(line)+1+utf8.RuneCountInString(word) > width {
+			lines, line = append(lines, line), indent+word
+		} else {
+			line += " " + word
+		}
+	}
+	return append(lines, line)
+}

@@ -1,0 +1,70 @@
+// Package cmd is novacalc's command line: it parses, asks the other packages and prints.
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// errNo ends a command whose answer, already printed, is no.
+var errNo = errors.New("the answer is no")
+
+// Main runs one command line and returns its exit status: 0 for yes, 1 for no,
+// 2 for bad input or a failure.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRootCommand(&terminal{in: stdin, out: stdout, err: stderr})
+	root.SetArgs(args)
+	err := root.ExecuteContext(context.Background())
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errNo):
+		return 1
+	case errors.Is(err, syscall.EPIPE):
+		return 2 // whoever closed the pipe wants to hear no more
+	}
+	_, _ = fmt.Fprintln(stderr, "novacalc:", err)
+	return 2
+}
+
+// untilInterrupt is for commands that have something to finish after Ctrl-C.
+// A second Ctrl-C ends the process at once.
+func untilInterrupt(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+func newRootCommand(t *terminal) *cobra.Command {
+	root := newCalculatorCommand(t)
+	root.Version = version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetIn(t.in)
+	root.SetOut(t.out)
+	root.SetErr(t.err)
+	root.SetFlagErrorFunc(explainFlagError)
+
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			if command == nil { // PENDING
+				continue
+			}
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Describe a cloud", newInitCommand(t), newImportCommand(t), newSchemaCommand(t))
+	group("Check its settings", newTuneCommand(t), newAuditCommand(t))
+	group("Ask what fits", newUsageCommand(t), newFitCommand(t), newPlaceCommand(t), newExplainCommand(t), newRulesCommand(t))
+	group("Plan ahead", newFailoverCommand(t), newSizeCommand(t), newForecastCommand(t), newReportCommand(t))
+	group("Move and reclaim guests", newDrainCommand(t), newRollCommand(t), newBalanceCommand(t), newIdleCommand(t))
+	return root
+}

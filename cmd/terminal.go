@@ -1,0 +1,58 @@
+package cmd
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/novacalc/novacalc/cmd/internal/render"
+)
+
+// terminal is a command's three streams.
+type terminal struct {
+	in       io.Reader
+	out, err io.Writer
+
+	stdinTaken bool
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func hasColour(stream io.Writer) bool {
+	return isTerminal(stream) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// warn prints to stderr, where a failed write has nowhere to be reported.
+func (t *terminal) warn(warnings ...string) {
+	for _, warning := range warnings {
+		_, _ = fmt.Fprintln(t.err, "warning:", render.Printable(warning))
+	}
+}
+
+// progress returns a function that shows how far a long job is, on a terminal
+// only, and one that wipes the line. A total of 0 is unknown.
+func (t *terminal) progress(what string) (report func(done, total int), wipe func()) {
+	if !isTerminal(t.err) {
+		return func(int, int) {}, func() {}
+	}
+	const clearLine = "\r\x1b[K"
+	due := time.Now().Add(500 * time.Millisecond)
+	report = func(done, total int) {
+		if time.Now().Before(due) {
+			return
+		}
+		due = time.Now().Add(100 * time.Millisecond)
+		line := fmt.Sprintf("%s%s: %d", clearLine, what, done)
+		if total > 0 {
+			line += fmt.Sprintf(" of %d", total)
+		}
+		_, _ = io.WriteString(t.err, line)
+	}
+	return report, func() { _, _ = io.WriteString(t.err, clearLine) }
+}

@@ -1,0 +1,90 @@
+// Package inventory describes a cloud: its hosts, flavors, running guests and
+// the guests that are asked for. Load reads, merges, validates and resolves
+// inventory files, workloads and nova.conf into a Cloud.
+package inventory
+
+import (
+	"time"
+
+	"github.com/novacalc/novacalc/inventory/novaconf"
+)
+
+// Cloud is a resolved inventory: counts are expanded, defaults applied and
+// names turned into references. Treat it as read-only; the With methods return
+// changed copies that share what they can.
+type Cloud struct {
+	CapturedAt time.Time // zero unless imported
+	Guest      AverageGuest
+	Ceph       Ceph
+	Conf       *novaconf.Config // never nil
+
+	Hosts      []*Host // in inventory order, which breaks ties
+	Templates  []*Host // entries with count: 0
+	Aggregates []*Aggregate
+	Pools      []*SharedPool
+	Flavors    []*Flavor
+	Images     []*Image
+	Groups     []*ServerGroup
+	Instances  []Instance
+	Requests   []Request // the workload, in order
+
+	Filters  []Expression // the operator's own rules
+	Weighers []Expression
+
+	Warnings []string
+}
+
+// Position is a place in an input file. Line is 0 where it is not known.
+type Position struct {
+	File string
+	Line int
+}
+
+// AverageGuest is what the calculator assumes of a guest.
+type AverageGuest struct {
+	RAMGB   float64
+	CPUUtil float64 // 0.1 is 10%
+}
+
+// Ceph is the one pool that all hosts share.
+type Ceph struct {
+	OSDRAMGB      float64
+	OSDCores      float64
+	Replicas      int
+	MinSize       int
+	ECData        int    // k; 0 for a replicated pool
+	ECParity      int    // m
+	FailureDomain string // host, rack, zone or osd
+	UsedGB        *float64
+	Mons          []string // nil: quorum is not judged
+}
+
+// Aggregate is a Nova host aggregate. Hosts may name templates too.
+type Aggregate struct {
+	Name     string
+	Hosts    []string
+	Metadata map[string]string
+}
+
+// Provider is a Placement resource provider other than a host's own. Its
+// resources are capacities: reserve and ratio are already applied.
+type Provider struct {
+	Name      string
+	Resources map[string]int64
+	Traits    []string
+}
+
+// SharedPool is a sharing provider: it lends its resources to several hosts.
+type SharedPool struct {
+	Provider
+	Hosts      []string
+	OtherUsage map[string]int64 // as in Host
+}
+
+// Expression is an operator's own filter or weigher.
+type Expression struct {
+	Name       string
+	Expr       string
+	Multiplier float64 // weighers only; 1 by default
+	At         Position
+}
