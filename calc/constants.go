@@ -1,0 +1,126 @@
+package calc
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+)
+
+// Constants are the formula's assumptions. Start from RedHat or Profile.
+type Constants struct {
+	OSDRAMGB        float64 `json:"osd_ram_gb"`
+	OSDCores        float64 `json:"osd_cores"`
+	GuestOverheadGB float64 `json:"guest_overhead_gb"`
+	OSRAMGB         float64 `json:"os_ram_gb"`
+	OSCores         float64 `json:"os_cores"`
+	MonRAMGB        float64 `json:"mon_ram_gb"` // a Ceph monitor and manager
+	MonCores        float64 `json:"mon_cores"`
+	MBPerGB         float64 `json:"mb_per_gb"`
+
+	MaxReserved float64 `json:"max_reserved"` // as a fraction of the node's RAM
+	MinCPURatio float64 `json:"min_cpu_ratio"`
+	MaxCPURatio float64 `json:"max_cpu_ratio"`
+
+	Rules Rules `json:"rules"`
+}
+
+// Rules says whose checks and roundings apply.
+type Rules string
+
+const (
+	// ScriptRules warn of a CPU ratio that is too low and refuse one that is too high.
+	ScriptRules Rules = "script"
+	// TripleORules do the reverse, and refuse a node without OSDs. They also
+	// take a zero Guest, for which they give a reserve but no CPU ratio.
+	TripleORules Rules = "tripleo"
+)
+
+// RedHat gives the constants of nova_mem_cpu_calc.py.
+func RedHat() Constants {
+	return Constants{
+		OSDRAMGB: 3, OSDCores: 1, GuestOverheadGB: 0.5, MBPerGB: 1000,
+		MaxReserved: 0.8, MinCPURatio: 0.5, MaxCPURatio: 16, Rules: ScriptRules,
+	}
+}
+
+// Profiles lists the names that Profile takes. The first is the default.
+func Profiles() []string { return []string{"redhat", "tripleo", "ceph"} }
+
+// OSDTypes lists the kinds of OSD that Profile takes. The first is the default.
+func OSDTypes() []string { return []string{"hdd", "ssd", "nvme", "mixed"} }
+
+// Profile gives a named set of constants for one kind of OSD:
+//   - redhat: the original script's, whatever the kind;
+//   - tripleo: those of TripleO's derived parameters;
+//   - ceph: current Ceph's hardware advice, with room for the OS and a monitor.
+//
+// osdsPerDevice matters only to tripleo, which gives NVMe 3 cores where it is 4.
+func Profile(name, osdType string, osdsPerDevice int) (Constants, error) {
+	// Ceph advises 20% above osd_memory_target, itself 6 GiB for HDDs and else 4.
+	// It gives no core count for SATA or SAS SSDs, so that one is TripleO's.
+	type needs struct{ tripleoCores, cephCores, cephRAMGB float64 }
+	osd, known := map[string]needs{
+		"": {1, 3, 7.2}, "hdd": {1, 3, 7.2}, "ssd": {4, 4, 4.8}, "nvme": {4, 6, 4.8}, "mixed": {1, 4, 7.2},
+	}[osdType]
+	if !known {
+		return Constants{}, fmt.Errorf("unknown OSD type %q: choose one of %s", osdType, strings.Join(OSDTypes(), ", "))
+	}
+	c := RedHat()
+	switch name {
+	case "", "redhat":
+	case "tripleo":
+		c.OSDRAMGB, c.OSDCores, c.MBPerGB, c.Rules = 5, osd.tripleoCores, 1024, TripleORules
+		if osdType == "nvme" && osdsPerDevice == 4 {
+			c.OSDCores = 3
+		}
+	case "ceph":
+		c.OSDRAMGB, c.OSDCores, c.MBPerGB = osd.cephRAMGB, osd.cephCores, 1024
+		c.OSRAMGB, c.OSCores = 4, 2
+		c.MonRAMGB, c.MonCores = 5+4, 2+2
+	default:
+		return Constants{}, fmt.Errorf("unknown profile %q: choose one of %s", name, strings.Join(Profiles(), ", "))
+	}
+	return c, nil
+}
+
+// OSDMemoryTarget is the osd_memory_target, in bytes, under which an OSD stays
+// within what is reserved for it. Ceph asks for 20% of room above the target.
+func (c Constants) OSDMemoryTarget() int64 {
+	return int64(sixDecimals(c.OSDRAMGB*c.MBPerGB/1.2)) << 20
+}
+
+// utilisation follows TripleO in multiplying a whole percentage by 0.01, which
+// can differ from the fraction in the last bit and so move a truncation.
+func (c Constants) utilisation(guest Guest) float64 {
+	if percent := math.Round(guest.CPUUtil * 100); c.Rules == TripleORules && percent/100 == guest.CPUUtil {
+		return float64(percent * 0.01)
+	}
+	return guest.CPUUtil
+}
+
+func (c Constants) validate() error {
+	var problems []error
+	for _, constant := range []struct {
+		name  string
+		value float64
+	}{
+		{"RAM per OSD", c.OSDRAMGB}, {"cores per OSD", c.OSDCores}, {"overhead per guest", c.GuestOverheadGB},
+		{"RAM for the OS", c.OSRAMGB}, {"cores for the OS", c.OSCores},
+		{"RAM for a monitor", c.MonRAMGB}, {"cores for a monitor", c.MonCores}, {"lowest CPU ratio", c.MinCPURatio},
+	} {
+		if constant.value != 0 && !isPositive(constant.value) {
+			problems = append(problems, fmt.Errorf("the %s must be 0 or more, not %g", constant.name, constant.value))
+		}
+	}
+	if !(c.MBPerGB >= 1000 && c.MBPerGB <= 1024) {
+		problems = append(problems, fmt.Errorf("a GB has from 1000 to 1024 MB, not %g", c.MBPerGB))
+	}
+	if !(c.MaxReserved > 0 && c.MaxReserved <= 1) {
+		problems = append(problems, fmt.Errorf("the largest reserve must be above 0 and at most 1, such as 0.8 or 80%%, not %g", c.MaxReserved))
+	}
+	if !isPositive(c.MaxCPURatio) || c.MaxCPURatio < c.MinCPURatio {
+		problems = append(problems, fmt.Errorf("the highest CPU ratio, %g, must be above 0 and not below the lowest, %g", c.MaxCPURatio, c.MinCPURatio))
+	}
+	return errors.Join(problems...)
+}

@@ -1,0 +1,83 @@
+package calc
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Problem is a reason to doubt or refuse a result.
+type Problem struct {
+	Kind    ProblemKind `json:"kind"`
+	Fatal   bool        `json:"fatal"`   // false: only a warning
+	Message string      `json:"message"` // the figures, and what would help
+}
+
+// ProblemKind sorts problems.
+type ProblemKind string
+
+// The kinds of problem. With the first three there is nothing to deploy.
+const (
+	NoMemory     ProblemKind = "no-memory"
+	NoCPU        ProblemKind = "no-cpu"
+	NoOSDs       ProblemKind = "no-osds"
+	LargeReserve ProblemKind = "large-reserve"
+	LowCPURatio  ProblemKind = "low-cpu-ratio"
+	HighCPURatio ProblemKind = "high-cpu-ratio"
+	NoGuests     ProblemKind = "no-guests"
+	UnknownGuest ProblemKind = "unknown-guest"
+)
+
+// OK reports whether the node passes every check, warnings aside.
+func (r Result) OK() bool {
+	return !slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Fatal })
+}
+
+// Deployable reports whether the settings leave Nova any RAM and CPU at all.
+func (r Result) Deployable() bool { return !r.Has(NoMemory) && !r.Has(NoCPU) && !r.Has(NoOSDs) }
+
+// Has reports whether the result has a problem of this kind.
+func (r Result) Has(kind ProblemKind) bool {
+	return slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Kind == kind })
+}
+
+// judge takes the reserve and the ratio unrounded, as the original's checks do.
+func (r Result) judge(c Constants, node Node, reserved, ratio float64) []Problem {
+	problems := []Problem{}
+	add := func(kind ProblemKind, fatal bool, format string, args ...any) {
+		problems = append(problems, Problem{kind, fatal, fmt.Sprintf(format, args...)})
+	}
+	isTripleO, hasGuest := c.Rules == TripleORules, r.LimitedBy != ""
+	holders := "Ceph"
+	if r.RAMGB.System > 0 || r.Cores.System > 0 {
+		holders = "Ceph and the system"
+	}
+
+	if isTripleO && node.OSDs == 0 {
+		add(NoOSDs, true, "TripleO derives nothing for a host without OSDs: use another profile")
+	}
+	switch held := r.RAMGB.Ceph + r.RAMGB.System; {
+	case held > node.RAMGB || reserved >= node.RAMGB*1024:
+		add(NoMemory, true, "no memory is left for guests: %.6g GB go to %s and the host has %.6g; add RAM or run fewer OSDs",
+			held, holders, node.RAMGB)
+	case reserved > float64(c.MBPerGB*node.RAMGB)*c.MaxReserved:
+		add(LargeReserve, true, "not enough memory to run hyper-converged: the reserve is %.1f%% of the RAM, over %.6g%%; add RAM or run fewer OSDs",
+			100*reserved/(c.MBPerGB*node.RAMGB), 100*c.MaxReserved)
+	}
+	switch {
+	case !hasGuest:
+		add(UnknownGuest, false, "without an average guest there is no CPU ratio, and the reserve leaves out the guests' overhead")
+	case r.CPUAllocationRatio <= 0:
+		add(NoCPU, true, "no CPU is left for guests: %.6g cores go to %s and the host has %d; add cores or run fewer OSDs",
+			r.Cores.Ceph+r.Cores.System, holders, node.Cores)
+	case ratio < c.MinCPURatio:
+		add(LowCPURatio, isTripleO, "there may not be enough CPU to run hyper-converged: the ratio %f is under %g; add cores or run fewer OSDs",
+			ratio, c.MinCPURatio)
+	case ratio > c.MaxCPURatio:
+		add(HighCPURatio, !isTripleO, "the CPU ratio %f is over %g, the most that is advised; set %g, or assume busier guests",
+			ratio, c.MaxCPURatio, c.MaxCPURatio)
+	}
+	if hasGuest && r.Guests == 0 && (Result{Problems: problems}).Deployable() {
+		add(NoGuests, false, "no guest of this size fits beside %s, for lack of %s", holders, r.LimitedBy)
+	}
+	return problems
+}
