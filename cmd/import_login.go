@@ -1,0 +1,17 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/novacalc/novacalc/inventory/openstack"
+)
+
+// bindLogin adds the flags that say which live cloud to sign in to.
+func bindLogin(command *cobra.Command, login *openstack.Login) {
+	flags := command.Flags()
+	flags.StringVar(&login.Cloud, "os-cloud", "", "sign in to this `CLOUD` of clouds.yaml (default: OS_CLOUD, else the OS_* variables)")
+	flags.StringVar(&login.Region, "os-region-name", "", "the `REGION` (default: OS_REGION_NAME)")
+	bindChoice(command, &login.Interface, "os-interface", "", "the endpoints' `INTERFACE`", "public", "internal", "admin")
+	flags.StringVar(&login.CACert, "os-cacert", "", "a private CA's certificate `FILE` (default: OS_CACERT)")
+	flags.DurationVar(&login.Timeout, "timeout", openstack.DefaultTimeout, "how long one call to the cloud may take")
+}
