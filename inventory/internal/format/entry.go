@@ -1,0 +1,46 @@
+package format
+
+import "github.com/novacalc/novacalc/inventory/internal/source"
+
+// Entry records which keys of a mapping a file gave, and where. It is zero in
+// a struct that a program built.
+type Entry struct {
+	place
+	given uint64     // a bit for each field
+	apart []keyPlace // keys that are not on the entry's own line
+}
+
+type place struct {
+	file *string
+	line int32
+}
+
+type keyPlace struct {
+	place
+	field *field
+}
+
+func (p place) position() source.Position {
+	if p.file == nil {
+		return source.Position{}
+	}
+	return source.Position{File: *p.file, Line: int(p.line)}
+}
+
+// At is where the entry starts.
+func (e *Entry) At() source.Position { return e.position() }
+
+// KeyAt is where a key was given, or else where the entry starts.
+func (e *Entry) KeyAt(key string) source.Position {
+	for _, apart := range e.apart {
+		if apart.field.key == key {
+			return apart.position()
+		}
+	}
+	return e.position()
+}
+
+func (e *Entry) entry() *Entry { return e }
+
+// mapping is any struct of this package that embeds Entry.
+type mapping interface{ entry() *Entry }
