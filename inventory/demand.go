@@ -1,5 +1,13 @@
 package inventory
 
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
 // Demand is what a guest asks of Placement.
 type Demand struct {
 	// Resources may each come from any one provider of the host.
@@ -10,6 +18,12 @@ type Demand struct {
 	// of suffix. One provider must serve the whole of a group.
 	Groups  []DemandGroup
 	Isolate bool // group_policy=isolate: no two groups share a provider
+	// Rejected is set where Nova accepts the boot but Placement will not read
+	// the query, so that no host is ever offered. It gives cause and fix.
+	Rejected string
+	// Fallback is Nova's second query for a pinned guest, with VCPU for PCPU.
+	// It is asked unless [workarounds] disable_fallback_pcpu_query is set.
+	Fallback *Demand
 }
 
 // DemandGroup is one numbered request group.
@@ -22,24 +36,155 @@ type DemandGroup struct {
 // Demand translates flavor and image as Nova's ResourceRequest does. Amounts
 // are above 0. It fails on extra specs that Nova's API would refuse.
 func (s *Spec) Demand() (Demand, error) {
-	// PENDING: overrides, traits, pinning.
-	d := Demand{Resources: map[string]int64{VCPU: s.Flavor.VCPUs, MemoryMB: s.Flavor.RAMMB}}
-	if disk := s.NovaDiskGB(); disk > 0 {
-		d.Resources[DiskGB] = disk
+	w := s.wishes()
+	cpus := w.cpuWishes()
+	w.topology(cpus)
+	demand := w.demand(s.NovaDiskGB(), cpus)
+	if cpus.statedPolicy == dedicatedPolicy {
+		fallback := w.demand(s.NovaDiskGB(), cpuWishes{})
+		demand.Fallback = &fallback
 	}
-	return d, nil
+	if w.err != nil {
+		return Demand{}, w.err
+	}
+	return demand, nil
 }
 
 // Total sums the demand by resource class.
 func (d Demand) Total() map[string]int64 {
 	total := make(map[string]int64, len(d.Resources))
-	for class, amount := range d.Resources {
-		total[class] = amount
-	}
+	maps.Copy(total, d.Resources)
 	for _, group := range d.Groups {
 		for class, amount := range group.Resources {
 			total[class] += amount
 		}
 	}
 	return total
+}
+
+// demandGroups holds request groups by suffix; the unnumbered one has "".
+type demandGroups map[string]*DemandGroup
+
+func (groups demandGroups) at(suffix string) *DemandGroup {
+	if groups[suffix] == nil {
+		groups[suffix] = &DemandGroup{Resources: map[string]int64{}}
+	}
+	return groups[suffix]
+}
+
+// mention is true even of an amount of 0, which is how a flavor drops a class.
+func (groups demandGroups) mention(class string) bool {
+	for _, group := range groups {
+		if _, found := group.Resources[class]; found {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *wishes) demand(diskGB int64, cpus cpuWishes) Demand {
+	groups := w.statedGroups()
+	plain := groups.at("")
+	cpus.addTo(plain, w.flavor.VCPUs)
+	if !groups.mention(VCPU) && !groups.mention(PCPU) {
+		plain.Resources[VCPU] = w.flavor.VCPUs
+	}
+	if !groups.mention(MemoryMB) {
+		plain.Resources[MemoryMB] = w.flavor.RAMMB
+	}
+	if !groups.mention(DiskGB) {
+		plain.Resources[DiskGB] = diskGB
+	}
+	w.addFeatures(plain)
+
+	policy := w.flavorChoice("group_policy", "none", "isolate")
+	demand := Demand{Isolate: policy == "isolate"}
+	for _, suffix := range slices.Sorted(maps.Keys(groups)) {
+		group := groups[suffix]
+		group.tidy()
+		if demand.Rejected == "" {
+			demand.Rejected = group.rejection(suffix)
+		}
+		if suffix != "" && len(group.Resources) > 0 {
+			demand.Groups = append(demand.Groups, *group)
+		}
+	}
+	demand.Resources, demand.Required, demand.Forbidden = plain.Resources, plain.Required, plain.Forbidden
+	switch {
+	case len(demand.Groups) > 1 && policy == "":
+		demand.Rejected = "the flavor has several numbered groups but no group_policy; set it to none or isolate"
+	case len(demand.Groups) == 0 && len(demand.Resources) == 0:
+		demand.Rejected = "the flavor asks for no resources; set one resources: extra spec above 0"
+	}
+	return demand
+}
+
+func (g *DemandGroup) tidy() {
+	maps.DeleteFunc(g.Resources, func(_ string, amount int64) bool { return amount == 0 })
+	slices.Sort(g.Required)
+	slices.Sort(g.Forbidden)
+	g.Required, g.Forbidden = slices.Compact(g.Required), slices.Compact(g.Forbidden)
+}
+
+func (g *DemandGroup) rejection(suffix string) string {
+	if len(g.Resources) == 0 && len(g.Required)+len(g.Forbidden) > 0 {
+		return fmt.Sprintf("trait%s: is used without resources%s:; ask for a resource in that group", suffix, suffix)
+	}
+	for _, trait := range g.Required {
+		if slices.Contains(g.Forbidden, trait) {
+			return "trait " + trait + " is both required and forbidden; drop one of the two"
+		}
+	}
+	return ""
+}
+
+var (
+	groupKeyPattern      = regexp.MustCompile(`^(resources|trait)([a-zA-Z0-9_-]{1,64})?:(.*)$`)
+	placementNamePattern = regexp.MustCompile(`^[A-Z0-9_]+$`)
+)
+
+// statedGroups reads the resources: and trait: keys.
+func (w *wishes) statedGroups() demandGroups {
+	groups := demandGroups{}
+	for _, key := range slices.Sorted(maps.Keys(w.flavor.ExtraSpecs)) {
+		parts := groupKeyPattern.FindStringSubmatch(key)
+		if parts == nil {
+			continue
+		}
+		group, name := groups.at(parts[2]), parts[3]
+		switch {
+		case !placementNamePattern.MatchString(name):
+			w.refuse("%s: write the name after the colon in A-Z, 0-9 and _", key)
+		case parts[1] == "resources" && !isResourceClass(name):
+			w.refuse("%s names no resource class of Placement's; a class of your own starts with CUSTOM_", key)
+		case parts[1] == "resources":
+			group.Resources[name] = w.number(key, w.flavor.ExtraSpecs[key], 0)
+		case w.flavor.ExtraSpecs[key] == "required":
+			group.Required = append(group.Required, name)
+		case w.flavor.ExtraSpecs[key] == "forbidden":
+			group.Forbidden = append(group.Forbidden, name)
+		default:
+			w.refuse("%s is %q; use required or forbidden", key, w.flavor.ExtraSpecs[key])
+		}
+	}
+	// An image can require a trait, but not forbid one.
+	for key, value := range w.properties {
+		if trait, found := strings.CutPrefix(key, "trait:"); found && value == "required" {
+			groups.at("").Required = append(groups.at("").Required, trait)
+		}
+	}
+	return groups
+}
+
+// isResourceClass knows the standard names of os-resource-classes.
+func isResourceClass(name string) bool {
+	switch name {
+	case VCPU, PCPU, MemoryMB, DiskGB, "PCI_DEVICE", "SRIOV_NET_VF", "NUMA_SOCKET", "NUMA_CORE",
+		"NUMA_THREAD", "NUMA_MEMORY_MB", "IPV4_ADDRESS", "VGPU", "VGPU_DISPLAY_HEAD",
+		"NET_BW_EGR_KILOBIT_PER_SEC", "NET_BW_IGR_KILOBIT_PER_SEC", "MEM_ENCRYPTION_CONTEXT", "FPGA", "PGPU",
+		"NET_PACKET_RATE_KILOPACKET_PER_SEC", "NET_PACKET_RATE_EGR_KILOPACKET_PER_SEC",
+		"NET_PACKET_RATE_IGR_KILOPACKET_PER_SEC":
+		return true
+	}
+	return strings.HasPrefix(name, "CUSTOM_")
 }
