@@ -1,0 +1,122 @@
+package inventory
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/novacalc/novacalc/calc/ceph"
+)
+
+// CephSpace is the size of the cloud's one Ceph pool, and how much of it is used.
+type CephSpace struct {
+	ceph.Space
+	UsedGB float64  `json:"used_gb"` // before replication
+	Notes  []string `json:"notes"`   // why the space is unknown, 0 or less than it seems
+}
+
+// CephPool lays the pool over the hosts, so that its Lose takes indexes in
+// Hosts. A disabled host's OSDs still serve. Monitors on machines that are not
+// in the inventory are taken to be up.
+func (c *Cloud) CephPool() *ceph.Pool {
+	isMon := make(map[string]bool, len(c.Ceph.Mons))
+	for _, name := range c.Ceph.Mons {
+		isMon[name] = true
+	}
+	hosts := make([]ceph.Host, len(c.Hosts))
+	for i, h := range c.Hosts {
+		hosts[i] = ceph.Host{Domain: c.cephDomain(h), OSDs: h.OSDs, OSDSizeGB: h.OSDSizeGB, Mon: isMon[h.Name], Down: !h.Up}
+		delete(isMon, h.Name)
+	}
+	for range isMon {
+		hosts = append(hosts, ceph.Host{Mon: true})
+	}
+	return ceph.New(c.cephRule(), hosts)
+}
+
+// CephUsedGB is the data stored, before replication: used_gb, or else the full
+// size of the guests' disks and volumes.
+func (c *Cloud) CephUsedGB() float64 {
+	if c.Ceph.UsedGB != nil {
+		return *c.Ceph.UsedGB
+	}
+	var used int64
+	for i := range c.Instances {
+		guest := &c.Instances[i]
+		used += guest.CephGB(guest.Host != NoHost && c.Hosts[guest.Host].OnCeph)
+	}
+	return float64(used)
+}
+
+// CephSpace sizes the pool. It limits guests only where it is Known.
+func (c *Cloud) CephSpace() CephSpace {
+	space := CephSpace{Space: c.CephPool().Space(), UsedGB: c.CephUsedGB(), Notes: []string{}}
+	note := func(format string, args ...any) { space.Notes = append(space.Notes, fmt.Sprintf(format, args...)) }
+	if space.Domains == 0 {
+		return space
+	}
+
+	if unsized := c.osdHosts(func(h *Host) bool { return h.OSDSizeGB == 0 }); !space.Known {
+		note("Ceph's space is not counted: give osd_size_gb for %s", unsized)
+	}
+	if rackless := c.osdHosts(func(h *Host) bool { return c.cephDomain(h) == noRack }); rackless != "" {
+		note("Ceph's failure domain is rack, and hosts without one count as a single rack: give a rack for %s", rackless)
+	}
+	width, kind := c.cephRule().Width(), c.Ceph.FailureDomain
+	if space.Domains < width {
+		note("Ceph has no usable space: %s need %d failure domains (%s) and there are only %d", c.cephScheme(), width, kind, space.Domains)
+	}
+	switch down := c.osdHosts(func(h *Host) bool { return !h.Up }); {
+	case space.Degraded:
+		note("Ceph is degraded, and counted at its full size: without %s, too few failure domains (%s) are left to rebuild %s", down, kind, c.cephScheme())
+	case down != "":
+		note("Ceph is counted without the OSDs of %s (down), as if their data had been rebuilt", down)
+	}
+	for _, stranded := range space.Stranded {
+		note("%s strands %.0f GiB of raw space: the other failure domains (%s) are too small to match it", stranded.Domain, stranded.RawGB, kind)
+	}
+	return space
+}
+
+const noRack = "(no rack)"
+
+func (c *Cloud) cephDomain(h *Host) string {
+	switch c.Ceph.FailureDomain {
+	case "rack":
+		if h.Rack == "" {
+			return noRack
+		}
+		return h.Rack
+	case "zone":
+		return h.Zone
+	}
+	return h.Name
+}
+
+func (c *Cloud) cephRule() ceph.Rule {
+	return ceph.Rule{
+		Replicas: c.Ceph.Replicas, K: c.Ceph.ECData, M: c.Ceph.ECParity,
+		MinSize: c.Ceph.MinSize, PerOSD: c.Ceph.FailureDomain == "osd",
+	}
+}
+
+func (c *Cloud) cephScheme() string {
+	if c.Ceph.ECData > 0 {
+		return fmt.Sprintf("%d+%d erasure-coded chunks", c.Ceph.ECData, c.Ceph.ECParity)
+	}
+	return fmt.Sprintf("%d replicas", c.cephRule().Width())
+}
+
+// osdHosts names the first few hosts with OSDs that match; it is empty if none does.
+func (c *Cloud) osdHosts(matches func(*Host) bool) string {
+	const most = 3
+	var names []string
+	for _, h := range c.Hosts {
+		if h.OSDs > 0 && matches(h) {
+			names = append(names, h.Name)
+		}
+	}
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
