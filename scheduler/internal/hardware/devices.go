@@ -1,0 +1,92 @@
+package hardware
+
+import "slices"
+
+// fewPools is how many pools are searched without allocating.
+const fewPools = 16
+
+// distance is how far a pool lies from a guest's cells.
+type distance int
+
+const (
+	inGuestCell distance = iota
+	inNoCell
+	inOtherCell
+)
+
+// distanceFrom counts every pool as near to a guest without cells.
+func (p *devicePool) distanceFrom(cells []guestCell) distance {
+	if len(cells) == 0 {
+		return inGuestCell
+	}
+	if p.NUMANode < 0 {
+		return inNoCell
+	}
+	for i := range cells {
+		if cells[i].id == p.NUMANode {
+			return inGuestCell
+		}
+	}
+	return inOtherCell
+}
+
+// hasDevicesFor is PciDeviceStats.support_requests.
+func (h *Host) hasDevicesFor(r *Request, cells []guestCell) bool {
+	if len(h.pools) == 0 {
+		return false
+	}
+	var room [fewPools]int
+	return h.allot(r, cells, slices.Grow(room[:0], len(h.pools))[:len(h.pools)])
+}
+
+// allot serves the wishes in order, never going back, and counts by pool in taken.
+func (h *Host) allot(r *Request, cells []guestCell, taken []int) bool {
+	for i := range r.devices {
+		wish := &r.devices[i]
+		if h.serve(wish, cells, h.reach(wish, cells, taken), taken) < wish.count {
+			return false
+		}
+	}
+	return true
+}
+
+// reach is _filter_pools_for_numa_cells: the farthest that a wish's devices may
+// lie. As there, devices count which the wish may not take.
+func (h *Host) reach(wish *deviceWish, cells []guestCell, taken []int) distance {
+	// An inventory's NUMA nodes are each a socket of their own.
+	if len(cells) == 0 || wish.policy == "required" || wish.policy == "socket" {
+		return inGuestCell
+	}
+	var free [inOtherCell + 1]int
+	for i := range h.pools {
+		if pool := &h.pools[i]; wish.names(&pool.PCIPool) {
+			free[pool.distanceFrom(cells)] += pool.free - taken[i]
+		}
+	}
+	switch {
+	case free[inGuestCell] >= wish.count:
+		return inGuestCell
+	case wish.policy == "legacy" || free[inGuestCell]+free[inNoCell] >= wish.count:
+		return inNoCell
+	}
+	return inOtherCell
+}
+
+// serve takes devices within reach, those of other cells last, and says how many it got.
+func (h *Host) serve(wish *deviceWish, cells []guestCell, reach distance, taken []int) (got int) {
+	for _, far := range [...]bool{false, true} {
+		for i := range h.pools {
+			pool := &h.pools[i]
+			away := pool.distanceFrom(cells)
+			if away > reach || (away == inOtherCell) != far || !wish.names(&pool.PCIPool) || !wish.mayTake(&pool.PCIPool) {
+				continue
+			}
+			more := max(0, min(pool.free-taken[i], wish.count-got))
+			taken[i] += more
+			if got += more; got == wish.count {
+				return got
+			}
+		}
+	}
+	return got
+}

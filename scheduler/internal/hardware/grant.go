@@ -1,0 +1,93 @@
+package hardware
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Grant is the cells, CPUs, pages and devices that one guest holds. It never changes.
+type Grant struct {
+	cells   []cellShare
+	devices []int // by pool
+}
+
+// cellShare is a guest's cell, fitted to the host cell with its id.
+type cellShare struct {
+	guestCell
+	threads []int // pinned, by core
+}
+
+// grant spells out an arrangement. Nil: the devices are not there.
+func (h *Host) grant(r *Request, cells []guestCell) *Grant {
+	g := &Grant{cells: h.shares(r, cells)}
+	if r.HasDevices() {
+		g.devices = make([]int, len(h.pools))
+		if !h.allot(r, cells, g.devices) {
+			return nil
+		}
+	}
+	return g
+}
+
+func (h *Host) shares(r *Request, cells []guestCell) []cellShare {
+	shares := make([]cellShare, len(cells))
+	for i := range cells {
+		shares[i] = cellShare{cells[i], h.cells[cells[i].id].pin(&cells[i], r.threadPolicy)}
+	}
+	return shares
+}
+
+// squeeze finds a place for a running guest that fits nowhere: the emptiest
+// cells, the CPUs and devices that are left, and its full memory.
+func (h *Host) squeeze(r *Request) *Grant {
+	order := firstNumbers(nil, len(h.cells))
+	slices.SortStableFunc(order, func(i, j int) int {
+		a, b := &h.cells[i], &h.cells[j]
+		if r.pinned && a.freePins != b.freePins {
+			return b.freePins - a.freePins
+		}
+		return cmp.Compare(b.memoryMB-b.usedMemoryMB, a.memoryMB-a.usedMemoryMB)
+	})
+	cells := slices.Clone(r.cells[:min(len(r.cells), len(h.cells))])
+	for i := range cells {
+		cells[i].id = order[i]
+		if short := h.cells[order[i]].fitMemory(&cells[i], r.pinned); short.shortage == fewPages {
+			cells[i].pageKB = short.pageKB
+		}
+	}
+	g := &Grant{cells: h.shares(r, cells), devices: make([]int, len(h.pools))}
+	for i := range r.devices {
+		h.serve(&r.devices[i], cells, inOtherCell, g.devices)
+	}
+	return g
+}
+
+// Take marks a grant as used.
+func (h *Host) Take(g *Grant) { h.count(g, 1) }
+
+// Give undoes Take exactly, in any order.
+func (h *Host) Give(g *Grant) { h.count(g, -1) }
+
+// count is numa_usage_from_instance_numa, with the devices.
+func (h *Host) count(g *Grant, sign int) {
+	if g == nil {
+		return
+	}
+	for i := range g.cells {
+		share := &g.cells[i]
+		cell := &h.cells[share.id]
+		memoryMB := int64(sign) * share.memoryMB
+		cell.usedMemoryMB += memoryMB
+		cell.usedSharedCPUs += sign * share.shared
+		if pages := cell.pagesOf(cmp.Or(share.pageKB, cell.pages[0].sizeKB)); pages != nil {
+			pages.freeKB -= memoryMB * 1024
+		}
+		for core, threads := range share.threads {
+			cell.freeThreads[core] -= sign * threads
+			cell.freePins -= sign * threads
+		}
+	}
+	for pool, devices := range g.devices {
+		h.addDevices(pool, -sign*devices)
+	}
+}

@@ -1,0 +1,110 @@
+package hardware
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/inventory/novaconf"
+)
+
+// Request is what a guest wants of the hardware. It never changes.
+type Request struct {
+	cells        []guestCell
+	pinned       bool // some CPUs are
+	dedicated    bool // all CPUs are
+	threadPolicy threadPolicy
+	devices      []deviceWish
+
+	filtered           bool // NUMATopologyFilter is on
+	filterNeedsThreads bool
+}
+
+// guestCell is Nova's InstanceNUMACell. As there, fitting overwrites id and pageKB.
+type guestCell struct {
+	id       int   // at first its own number, then that of the host cell it last fitted
+	pageKB   int64 // as asked for, until a host cell has settled the size
+	memoryMB int64
+	shared   int
+	pinned   int
+	emulator int // 1 for the CPU of an isolated emulator thread
+}
+
+type threadPolicy int
+
+const (
+	preferThreads threadPolicy = iota
+	isolateThreads
+	requireThreads
+)
+
+// Parse reads a guest's NUMA and PCI wishes. It gives nil if there are none, and an error where Nova's API would refuse them.
+func Parse(spec *inventory.Spec, conf *novaconf.Config) (*Request, error) {
+	topology, err := spec.Topology()
+	if err != nil {
+		return nil, err
+	}
+	devices, err := parseDevices(spec.Flavor, topology.PCIPolicy, conf)
+	if err != nil {
+		return nil, fmt.Errorf("%sflavor %s: %w", where(spec.Flavor.At.File, spec.Flavor.At.Line), spec.Flavor.Name, err)
+	}
+	if len(topology.Cells) == 0 && len(devices) == 0 {
+		return nil, nil
+	}
+	r := &Request{
+		pinned:    topology.Pinned,
+		dedicated: !slices.ContainsFunc(topology.Cells, func(c inventory.GuestCell) bool { return c.SharedCPUs > 0 }),
+		devices:   devices,
+		filtered:  slices.Contains(conf.Filter.EnabledFilters, "NUMATopologyFilter"),
+		// The filter heeds the image's "require" even where the flavor's "prefer" wins.
+		filterNeedsThreads: eitherSays(spec, "cpu_policy", "dedicated") && eitherSays(spec, "cpu_thread_policy", "require"),
+	}
+	switch topology.ThreadPolicy {
+	case "isolate":
+		r.threadPolicy = isolateThreads
+	case "require":
+		r.threadPolicy = requireThreads
+	}
+	for i, cell := range topology.Cells {
+		r.cells = append(r.cells, guestCell{
+			id: i, pageKB: topology.PageSizeKB, memoryMB: cell.MemoryMB, shared: cell.SharedCPUs, pinned: cell.PinnedCPUs,
+		})
+	}
+	if topology.IsolateEmulator {
+		r.cells[0].emulator = 1
+	}
+	return r, nil
+}
+
+func eitherSays(spec *inventory.Spec, key, value string) bool {
+	return spec.Flavor.ExtraSpecs["hw:"+key] == value || spec.Image != nil && spec.Image.Properties["hw_"+key] == value
+}
+
+func where(file string, line int) string {
+	if line == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d: ", file, line)
+}
+
+// HasTopology reports whether the guest has a NUMA topology.
+func (r *Request) HasTopology() bool { return r != nil && len(r.cells) > 0 }
+
+// HasDevices reports whether the guest wants PCI devices.
+func (r *Request) HasDevices() bool { return r != nil && len(r.devices) > 0 }
+
+// After is the request as the scheduler sees it for the rest of a multi-create,
+// given the Tentative grant of the guest before. Nova keeps the fitted topology
+// in the request, so "large" pages now mean the size which that guest got.
+// Claim still takes the request as it was parsed.
+func (r *Request) After(tentative *Grant) *Request {
+	if tentative == nil || len(tentative.cells) == 0 {
+		return r
+	}
+	next := *r
+	next.cells = make([]guestCell, len(tentative.cells))
+	for i, share := range tentative.cells {
+		next.cells[i] = share.guestCell
+	}
+	return &next
+}
