@@ -49,7 +49,7 @@ func newRootCommand(t *terminal) *cobra.Command {
 	root.SetIn(t.in)
 	root.SetOut(t.out)
 	root.SetErr(t.err)
-	root.SetFlagErrorFunc(explainFlagError)
+	root.SetFlagErrorFunc(calculatorFlagError)
 
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})

@@ -1,5 +1,188 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 
-func newTuneCommand(*terminal) *cobra.Command { return nil } // PENDING
+	"github.com/spf13/cobra"
+
+	"github.com/novacalc/novacalc/cmd/internal/deploy"
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/inventory/tune"
+)
+
+type tuneOptions struct {
+	cloud     cloudFlags
+	constants calculatorFlags
+	role, dir string
+	all       bool
+	output    outputFlag
+}
+
+func newTuneCommand(t *terminal) *cobra.Command {
+	o := tuneOptions{cloud: cloudFlags{asConfigured: true}}
+	command := &cobra.Command{
+		Use:   "tune -i INVENTORY",
+		Short: "Calculate every host's nova.conf settings",
+		Long: `Run the calculator for every host with OSDs, and print the settings as nova.conf
+or in the form of a deployment tool. Like hosts are grouped. Unlike hosts get a
+stanza of their own or, with --dir, a file of their own.
+
+Exit status: 0 every host passes the calculator's checks; 1 some host is too
+small, or its CPU ratio too high; 2 bad input or a failure.`,
+		Example: `  novacalc tune -i cloud.yaml
+  novacalc tune -i cloud.yaml --profile ceph -o tripleo
+  novacalc tune -i cloud.yaml -o kolla-ansible --dir /etc/kolla/config`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return o.run(t) },
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	o.cloud.bindFiles(command)
+	o.output.bind(command, deploy.Formats()...)
+	flags.StringVar(&o.dir, "dir", "", "write the tool's files under `DIR`, and list them")
+	calculatorBindRole(command, &o.role)
+	flags.BoolVar(&o.all, "all", false, "name every host, not the first few")
+	o.constants.bindForCloud(command)
+	return command
+}
+
+func (o *tuneOptions) run(t *terminal) error {
+	if o.dir != "" && o.output.format == "table" {
+		o.output.format = "nova.conf"
+	}
+	format := o.output.format
+	isDeployment := slices.Contains(deploy.Formats(), format)
+	if o.dir != "" && !isDeployment {
+		return fmt.Errorf("--dir writes nova.conf or a deployment tool's files, not %s: change -o", format)
+	}
+	if err := calculatorCheckRole(o.role, format); err != nil {
+		return err
+	}
+	cloud, err := o.cloud.load(t)
+	if err != nil {
+		return err
+	}
+	advice, err := tune.Advise(cloud, o.constants.options())
+	if err != nil {
+		return err
+	}
+
+	plan := o.plan(advice)
+	answer := render.Answer{
+		Data: advice, No: !advice.OK, Formats: calculatorFormats(plan),
+		Warnings: slices.Concat(cloud.Warnings, o.constants.warnings(), advice.Warnings, tuneTemplateWarnings(cloud)),
+		Text:     func(page *render.Page) { o.text(page, advice) },
+		CSV:      func() render.Table { return tuneTable(advice) },
+	}
+	if isDeployment || format == "csv" {
+		answer.Warnings = append(answer.Warnings, o.unstated(advice, plan)...)
+	}
+	if o.dir != "" {
+		paths, err := tuneWriteFiles(o.dir, format, plan)
+		if err != nil {
+			return err
+		}
+		answer.Formats[format] = func(w io.Writer) error { return tuneListFiles(w, paths) }
+	}
+	return o.output.print(t, answer)
+}
+
+func (o *tuneOptions) plan(advice tune.Advice) deploy.Plan {
+	plan := deploy.Plan{Role: o.role, OtherHosts: len(advice.WithoutOSDs) > 0}
+	for _, group := range advice.Groups {
+		if group.Deployable() {
+			plan.Stanzas = append(plan.Stanzas, deploy.Stanza{Settings: tuneSettings(group), Hosts: group.Hosts})
+		} else {
+			plan.OtherHosts = true
+		}
+	}
+	return plan
+}
+
+func tuneSettings(group tune.Group) deploy.Settings {
+	settings := calculatorSettings(group.Result, group.Node, group.Constants)
+	settings.ClearReservedCPUs = group.ReservesCPUs
+	return settings
+}
+
+// unstated is what the table would have said, for formats that hold only settings.
+func (o *tuneOptions) unstated(advice tune.Advice, plan deploy.Plan) []string {
+	format := o.output.format
+	var warnings []string
+	for _, group := range advice.Groups {
+		for _, problem := range group.Problems {
+			if problem.Fatal {
+				warnings = append(warnings, tuneNames(group.Hosts, o.all)+": "+problem.Message)
+			}
+		}
+		warnings = append(warnings, calculatorTargetWarnings(format, group.Constants)...)
+	}
+	if len(advice.WithoutOSDs) > 0 {
+		warnings = append(warnings, "no calculated advice for hosts without OSDs: "+tuneNames(advice.WithoutOSDs, o.all))
+	}
+	isPerHost := slices.Contains([]string{"nova.conf", "kolla-ansible", "openstack-ansible"}, format)
+	if parts := deploy.Parts(format, plan); isPerHost && o.dir == "" && parts > 1 {
+		warnings = append(warnings, fmt.Sprintf("these %d stanzas are for different hosts, so do not save them as one file; --dir writes a file for each host", parts))
+	}
+	return warnings
+}
+
+func tuneTemplateWarnings(cloud *inventory.Cloud) []string {
+	var names []string
+	for _, template := range cloud.Templates {
+		names = append(names, template.Name)
+	}
+	if len(cloud.Hosts) > 0 || len(names) == 0 {
+		return nil
+	}
+	return []string{"templates (count: 0) get no advice: give " + tuneNames(names, false) + " a count"}
+}
+
+// tuneWriteFiles writes nothing if any file in the way is the operator's own.
+func tuneWriteFiles(dir, format string, plan deploy.Plan) ([]string, error) {
+	files, err := deploy.Files(format, plan)
+	if err != nil {
+		return nil, err
+	}
+	paths, problems := make([]string, len(files)), make([]error, len(files))
+	for i, file := range files {
+		paths[i] = filepath.Join(dir, filepath.FromSlash(file.Path))
+		problems[i] = tuneCheckOurs(paths[i])
+	}
+	if err := errors.Join(problems...); err != nil {
+		return nil, err
+	}
+	for i, file := range files {
+		if err := os.MkdirAll(filepath.Dir(paths[i]), 0o755); err != nil {
+			return nil, fmt.Errorf("cannot write %w", fileError(paths[i], err))
+		}
+		err := writeFile(paths[i], func(w io.Writer) error {
+			_, err := io.WriteString(w, file.Text)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}
+
+func tuneCheckOurs(path string) error {
+	text, err := os.ReadFile(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return fmt.Errorf("cannot write %w", fileError(path, err))
+	case len(text) > 0 && !deploy.IsUnedited(string(text)):
+		return fmt.Errorf("%s holds lines that novacalc did not write, so nothing was written: use another --dir, and merge by hand", path)
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package cmd
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/novacalc/novacalc/calc"
+	"github.com/novacalc/novacalc/inventory/tune"
+)
+
+// calculatorFlags are the formula's constants, for the calculator, tune and audit.
+type calculatorFlags struct {
+	profile, osdType          string
+	osdsPerDevice, guestVCPUs int64
+	changes                   []func(*calc.Constants)
+	guest                     calc.Guest
+}
+
+// calculatorValue is a flag that reads a number as the five arguments are read.
+type calculatorValue struct {
+	read  func(string) (float64, error)
+	store func(float64)
+}
+
+func (calculatorValue) String() string { return "" }
+func (calculatorValue) Type() string   { return "N" }
+
+func (v calculatorValue) Set(text string) error {
+	value, err := v.read(text)
+	if err == nil {
+		v.store(value)
+	}
+	return err
+}
+
+func calculatorAboveZero(read func(string) (float64, error)) func(string) (float64, error) {
+	return func(text string) (float64, error) {
+		value, err := read(text)
+		if err == nil && value == 0 {
+			return 0, errors.New("it must be above 0")
+		}
+		return value, err
+	}
+}
+
+func (f *calculatorFlags) bind(command *cobra.Command) {
+	flags := command.Flags()
+	f.profile = calc.Profiles()[0]
+	bindChoice(command, &f.profile, "profile", "", "the `SET` of constants", calc.Profiles()...)
+	bindChoice(command, &f.osdType, "osd-type", "", "the `KIND` of OSD, for the tripleo and ceph profiles", calc.OSDTypes()...)
+	count := func(name, usage string, target *int64) {
+		flags.Var(calculatorValue{calculatorAboveZero(calculatorWhole), func(n float64) { *target = int64(n) }}, name, usage)
+	}
+	count("osds-per-device", "OSDs on each NVMe drive; at 4, tripleo gives each 3 cores", &f.osdsPerDevice)
+	count("guest-vcpus", "vCPUs of the average guest, for the guest count (default 1)", &f.guestVCPUs)
+
+	constant := func(name, usage string, read func(string) (float64, error), field func(*calc.Constants) *float64) {
+		flags.Var(calculatorValue{read, func(value float64) {
+			f.changes = append(f.changes, func(c *calc.Constants) { *field(c) = value })
+		}}, name, usage)
+	}
+	constant("osd-ram", "`GB` for each OSD (redhat: 3)", calculatorSize, func(c *calc.Constants) *float64 { return &c.OSDRAMGB })
+	constant("osd-cores", "cores for each OSD (redhat: 1)", calculatorPlain, func(c *calc.Constants) *float64 { return &c.OSDCores })
+	constant("guest-overhead", "`GB` that a guest costs beyond its RAM (0.5)", calculatorSize, func(c *calc.Constants) *float64 { return &c.GuestOverheadGB })
+	constant("os-ram", "`GB` for the operating system (ceph: 4)", calculatorSize, func(c *calc.Constants) *float64 { return &c.OSRAMGB })
+	constant("os-cores", "cores for the operating system (ceph: 2)", calculatorPlain, func(c *calc.Constants) *float64 { return &c.OSCores })
+	constant("mon-ram", "`GB` for a Ceph monitor and manager (ceph: 9)", calculatorSize, func(c *calc.Constants) *float64 { return &c.MonRAMGB })
+	constant("mon-cores", "cores for a Ceph monitor and manager (ceph: 4)", calculatorPlain, func(c *calc.Constants) *float64 { return &c.MonCores })
+	constant("mb-per-gb", "MB in a GB of reserve (redhat: 1000, else 1024)", calculatorPlain, func(c *calc.Constants) *float64 { return &c.MBPerGB })
+	constant("max-reserved", "the largest `SHARE` of RAM to reserve (80%)", calculatorFraction, func(c *calc.Constants) *float64 { return &c.MaxReserved })
+	constant("min-cpu-ratio", "the lowest CPU ratio that passes (0.5)", calculatorPlain, func(c *calc.Constants) *float64 { return &c.MinCPURatio })
+	constant("max-cpu-ratio", "the highest CPU ratio that passes (16)", calculatorPlain, func(c *calc.Constants) *float64 { return &c.MaxCPURatio })
+}
+
+// bindForCloud also offers the average guest, which the calculator takes as arguments.
+func (f *calculatorFlags) bindForCloud(command *cobra.Command) {
+	command.Flags().Var(calculatorValue{calculatorAboveZero(calculatorSize), func(gb float64) { f.guest.RAMGB = gb }},
+		"guest-ram", "`GB` of the average guest, in place of the inventory's")
+	command.Flags().Var(calculatorValue{calculatorAboveZero(calculatorFraction), func(share float64) { f.guest.CPUUtil = share }},
+		"guest-util", "the `SHARE` of time that its vCPUs are busy, likewise")
+	f.bind(command)
+}
+
+func (f *calculatorFlags) adjust(c *calc.Constants) {
+	for _, change := range f.changes {
+		change(c)
+	}
+}
+
+func (f *calculatorFlags) options() tune.Options {
+	guest := f.guest
+	guest.VCPUs = f.guestVCPUs
+	return tune.Options{Profile: f.profile, OSDType: f.osdType, OSDsPerDevice: int(f.osdsPerDevice), Guest: guest, Adjust: f.adjust}
+}
+
+// warnings name the flags that the profile does not read.
+func (f *calculatorFlags) warnings() []string {
+	var warnings []string
+	if f.osdType != "" && f.profile == "redhat" {
+		warnings = append(warnings, "--osd-type changes nothing under the redhat profile: add --profile ceph")
+	}
+	if f.osdsPerDevice != 0 && f.profile != "tripleo" {
+		warnings = append(warnings, "--osds-per-device changes nothing but under --profile tripleo")
+	}
+	return warnings
+}

@@ -1,0 +1,96 @@
+package cmd
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/inventory/tune"
+)
+
+func tuneNames(names []string, all bool) string {
+	if all {
+		return render.Names(names, len(names))
+	}
+	return render.Names(names, 6)
+}
+
+func (o *tuneOptions) text(page *render.Page, advice tune.Advice) {
+	failing := 0
+	for _, host := range advice.Hosts {
+		if !host.OK {
+			failing++
+		}
+	}
+	switch hosts := render.Count(len(advice.Hosts), "host"); {
+	case len(advice.Hosts) == 0:
+		page.Verdict(true, "No host has OSDs, so there is no calculated advice.")
+		page.Line("Give each hyper-converged host `osds: N`, here or in a second -i file.")
+		return
+	case failing > 0:
+		page.Verdict(false, "The calculator's checks fail for %d of %s with OSDs.", failing, hosts)
+	default:
+		page.Verdict(true, "Settings for %s of %s, by the %s profile.", hosts, render.Count(len(advice.Groups), "kind"), advice.Profile)
+	}
+	page.Line("The average guest: %s.", calculatorGuest(advice.Guest))
+	for _, group := range advice.Groups {
+		page.Blank()
+		o.groupText(page, group)
+	}
+	page.Blank()
+	for _, note := range advice.Notes {
+		page.Line("%s", note)
+	}
+	page.Verbatim("Next: novacalc audit" + render.Printable(tuneFileFlags(o.cloud)) + "\n")
+}
+
+func (o *tuneOptions) groupText(page *render.Page, group tune.Group) {
+	page.Heading("%s", tuneNames(group.Hosts, o.all))
+	if group.Deployable() {
+		page.Line("%s: %s, limited by %s.", calculatorNode(group.Node), render.Count(group.Guests, "guest"), calculatorLimit(group.Result))
+		page.Line("Ceph takes %s GB and %s; guests get %s GB and %s.", render.Decimal(group.RAMGB.Ceph), calculatorCores(group.Cores.Ceph),
+			render.Decimal(group.RAMGB.Guests), render.Count(group.GuestVCPUs, "vCPU"))
+	} else {
+		page.Line("%s: no settings can work.", calculatorNode(group.Node))
+	}
+	for _, problem := range group.Problems {
+		if problem.Fatal {
+			page.Verdict(false, "- %s", problem.Message)
+		}
+	}
+	if group.Deployable() {
+		page.Blank()
+		page.Verbatim(tuneSettings(group).INI())
+	}
+}
+
+// tuneFileFlags repeats the input files for a next command.
+func tuneFileFlags(cloud cloudFlags) string {
+	var text string
+	for _, path := range cloud.inventory {
+		text += " -i " + render.ShellWord(path)
+	}
+	for _, path := range cloud.novaConf {
+		text += " --nova-conf " + render.ShellWord(path)
+	}
+	return text
+}
+
+func tuneTable(advice tune.Advice) render.Table {
+	table := render.Table{Header: []string{
+		"name", "reserved_host_memory_mb", "cpu_allocation_ratio", "ram_allocation_ratio", "guests_by_memory", "guest_vcpus", "ok",
+	}}
+	for _, h := range advice.Hosts {
+		table.Add(h.Name, h.ReservedHostMemoryMB, h.CPUAllocationRatio, h.RAMAllocationRatio, h.GuestsByMemory, h.GuestVCPUs, h.OK)
+	}
+	return table
+}
+
+func tuneListFiles(w io.Writer, paths []string) error {
+	for _, path := range paths {
+		if _, err := fmt.Fprintln(w, render.Printable(path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

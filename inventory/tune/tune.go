@@ -1,0 +1,194 @@
+// Package tune applies the calculator to every host of a cloud: Advise gives the
+// settings that each should have, and Audit finds where the real ones differ.
+package tune
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/novacalc/novacalc/calc"
+	"github.com/novacalc/novacalc/inventory"
+)
+
+// Options are the calculator's assumptions. The zero value gives the settings
+// that inventory.Load fills in.
+type Options struct {
+	Profile       string // one of calc.Profiles
+	OSDType       string // in place of each host's own
+	OSDsPerDevice int
+	// Guest's fields, where not 0, replace those of the cloud's average guest.
+	Guest calc.Guest
+	// Adjust, if not nil, has the last word on each host's constants.
+	Adjust func(*calc.Constants)
+}
+
+// Advice is the calculator's answer for a whole cloud.
+type Advice struct {
+	OK          bool         `json:"ok"` // every host with OSDs passes the calculator's checks
+	Profile     string       `json:"profile"`
+	Guest       calc.Guest   `json:"guest"`
+	Hosts       []HostAdvice `json:"hosts"` // those with OSDs, in inventory order
+	Groups      []Group      `json:"groups"`
+	WithoutOSDs []string     `json:"without_osds"` // these get no advice
+	Notes       []string     `json:"notes"`
+	Warnings    []string     `json:"-"`
+}
+
+// HostAdvice is one host's settings.
+type HostAdvice struct {
+	Name                 string  `json:"name"`
+	ReservedHostMemoryMB int64   `json:"reserved_host_memory_mb"`
+	CPUAllocationRatio   float64 `json:"cpu_allocation_ratio"`
+	RAMAllocationRatio   float64 `json:"ram_allocation_ratio"`
+	GuestsByMemory       int64   `json:"guests_by_memory"`
+	GuestVCPUs           int64   `json:"guest_vcpus"`
+	OK                   bool    `json:"ok"`
+	Group                int     `json:"group"` // index in Advice.Groups
+}
+
+// Group is like hosts. Their RAM may differ by too little to change the advice;
+// Node and Result are then the first host's.
+type Group struct {
+	Hosts     []string       `json:"hosts"`
+	Node      calc.Node      `json:"node"`
+	Constants calc.Constants `json:"constants"`
+	calc.Result
+	// ReservesCPUs is true where reserved_host_cpus is set now, and should be 0.
+	ReservesCPUs bool `json:"reserves_cpus"`
+}
+
+// Advise runs the calculator for each host with OSDs. Load the cloud
+// AsConfigured, or a host that is too small stops the loading instead.
+func Advise(cloud *inventory.Cloud, options Options) (Advice, error) {
+	advice := Advice{
+		OK: true, Profile: cmp.Or(options.Profile, calc.Profiles()[0]), Guest: options.guest(cloud),
+		Hosts: []HostAdvice{}, Groups: []Group{}, WithoutOSDs: []string{}, Notes: []string{},
+	}
+	groupOf := map[likeness]int{}
+	for _, host := range cloud.Hosts {
+		if host.OSDs == 0 {
+			advice.WithoutOSDs = append(advice.WithoutOSDs, host.Name)
+			continue
+		}
+		own, err := options.calculate(cloud, host, advice.Guest)
+		if err != nil {
+			return Advice{}, err
+		}
+		i, seen := groupOf[own.likeness()]
+		if !seen {
+			i, groupOf[own.likeness()] = len(advice.Groups), len(advice.Groups)
+			advice.Groups = append(advice.Groups, own)
+		}
+		advice.Groups[i].Hosts = append(advice.Groups[i].Hosts, host.Name)
+		advice.Hosts = append(advice.Hosts, HostAdvice{
+			host.Name, own.ReservedHostMemoryMB, own.CPUAllocationRatio, own.RAMAllocationRatio,
+			own.GuestsByMemory, own.GuestVCPUs, own.OK(), i,
+		})
+		advice.OK = advice.OK && own.OK()
+	}
+	advice.annotate(cloud)
+	return advice, nil
+}
+
+func (o Options) guest(cloud *inventory.Cloud) calc.Guest {
+	return calc.Guest{
+		RAMGB:   cmp.Or(o.Guest.RAMGB, cloud.Guest.RAMGB),
+		CPUUtil: cmp.Or(o.Guest.CPUUtil, cloud.Guest.CPUUtil),
+		VCPUs:   cmp.Or(o.Guest.VCPUs, 1),
+	}
+}
+
+func (o Options) calculate(cloud *inventory.Cloud, host *inventory.Host, guest calc.Guest) (Group, error) {
+	constants, err := calc.Profile(o.Profile, cmp.Or(o.OSDType, host.OSDType), o.OSDsPerDevice)
+	if err != nil {
+		return Group{}, err
+	}
+	// The inventory's defaults are Red Hat's, so only another value is a choice.
+	if host.OSDRAMGB != calc.RedHat().OSDRAMGB {
+		constants.OSDRAMGB = host.OSDRAMGB
+	}
+	if host.OSDCores != calc.RedHat().OSDCores {
+		constants.OSDCores = host.OSDCores
+	}
+	if o.Adjust != nil {
+		o.Adjust(&constants)
+	}
+	if cloud.Ceph.Mons != nil && !slices.Contains(cloud.Ceph.Mons, host.Name) {
+		constants.MonRAMGB, constants.MonCores = 0, 0
+	}
+	node := calc.Node{RAMGB: float64(host.MemoryMB) / 1024, Cores: host.Cores, OSDs: host.OSDs}
+	result, err := calc.Calculate(node, guest, constants)
+	return Group{Node: node, Constants: constants, Result: result, ReservesCPUs: host.Settings.ReservedCPUs.Value > 0}, err
+}
+
+// likeness is what the hosts of a group share.
+type likeness struct {
+	cores, guests, reservedMB    int64
+	osds, problems               int
+	constants                    calc.Constants
+	ok, deployable, reservesCPUs bool
+}
+
+func (g Group) likeness() likeness {
+	return likeness{
+		g.Node.Cores, g.GuestsByMemory, g.ReservedHostMemoryMB, g.Node.OSDs, len(g.Problems),
+		g.Constants, g.OK(), g.Deployable(), g.ReservesCPUs,
+	}
+}
+
+func (a *Advice) annotate(cloud *inventory.Cloud) {
+	var partial []string
+	for _, host := range cloud.Hosts {
+		if host.OSDs > 0 && host.SharedCPUs != host.Cores {
+			partial = append(partial, host.Name)
+		}
+	}
+	if len(partial) > 0 {
+		a.Warnings = append(a.Warnings, names(partial)+": the CPU ratio assumes that guests share all cores with Ceph, but only some cores are shared; check it against cpu_shared_set")
+	}
+	for _, group := range a.Groups {
+		for _, problem := range group.Problems {
+			if !problem.Fatal {
+				a.Warnings = append(a.Warnings, names(group.Hosts)+": "+problem.Message)
+			}
+		}
+		if note := SmallOSDNote(group.Constants); note != "" && !slices.Contains(a.Notes, note) {
+			a.Notes = append(a.Notes, note)
+		}
+	}
+	if len(a.WithoutOSDs) > 0 {
+		a.Notes = append(a.Notes, "No calculated advice for hosts without OSDs: "+names(a.WithoutOSDs)+".")
+	}
+}
+
+// SmallOSDNote says, in one line, that the constants allow an OSD less than
+// Ceph's default osd_memory_target. It is empty if they allow more.
+func SmallOSDNote(c calc.Constants) string {
+	const defaultTargetGB = 4
+	if c.OSDRAMGB >= defaultTargetGB {
+		return ""
+	}
+	return fmt.Sprintf("%g GB is below what a current OSD takes (4 GiB and more): use --profile ceph.", c.OSDRAMGB)
+}
+
+// Ratio writes an allocation ratio with a point and no exponent, so that INI and
+// YAML readers both take it for a float.
+func Ratio(value float64) string {
+	text := strconv.FormatFloat(value, 'f', -1, 64)
+	if !strings.Contains(text, ".") {
+		text += ".0"
+	}
+	return text
+}
+
+// names lists the first few and counts the rest.
+func names(all []string) string {
+	const most = 4
+	if len(all) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(all[:most], ", "), len(all)-most)
+	}
+	return strings.Join(all, ", ")
+}
