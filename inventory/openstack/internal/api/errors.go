@@ -15,6 +15,9 @@ import (
 	"github.com/gophercloud/gophercloud/v2"
 )
 
+// ErrNoService is the error for a service that the catalog does not list.
+var ErrNoService = errors.New("the catalog lacks a service")
+
 // StatusError is a service's refusal.
 type StatusError struct {
 	Status  int

@@ -89,7 +89,7 @@ func (s *Session) endpoint(kind Kind) (string, error) {
 		}
 	}
 	if len(offered) == 0 {
-		return "", fmt.Errorf("the catalog has no %s service (%s); %s", kind.typ, kind.name, s.Who())
+		return "", fmt.Errorf("%w: %s (%s); %s", ErrNoService, kind.typ, kind.name, s.Who())
 	}
 	for _, address := range byRegion {
 		if len(byRegion) == 1 { // of several, a guess could join two regions' services

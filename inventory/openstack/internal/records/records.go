@@ -3,7 +3,10 @@
 // nil map or an empty string means "not known", which is never the same as zero.
 package records
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Set is all that one import has learnt. Readers join by name and fill the
 // gaps; the conversion matches names and ids exactly.
@@ -78,6 +81,9 @@ type Provider struct {
 
 // IsRoot reports whether the provider is nested under no other.
 func (p *Provider) IsRoot() bool { return p.RootUUID == "" || p.RootUUID == p.UUID }
+
+// IsShared reports whether the provider lends its resources to others.
+func (p *Provider) IsShared() bool { return slices.Contains(p.Traits, "MISC_SHARES_VIA_AGGREGATE") }
 
 // Inventory is a provider's stock of one resource class.
 type Inventory struct {

@@ -1,0 +1,85 @@
+package openstack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/inventory/internal/format"
+	"github.com/novacalc/novacalc/inventory/openstack/internal/convert"
+	"github.com/novacalc/novacalc/inventory/openstack/internal/fetch"
+	"github.com/novacalc/novacalc/inventory/openstack/internal/records"
+	"github.com/novacalc/novacalc/inventory/openstack/internal/saved"
+)
+
+// ImportOptions say what to make an inventory of: a live cloud, files, or both.
+type ImportOptions struct {
+	Live  *Client // nil: the files alone
+	Files []inventory.File
+	// Storage is where guests' disks live, "ceph" or "local", on hosts of which
+	// no file says so. It may be empty.
+	Storage string
+	// Anonymize replaces names, ids and addresses, and keeps every answer the same.
+	Anonymize bool
+	// Progress, which may be nil, is told how many calls are done, of how many known so far.
+	Progress func(done, total int)
+}
+
+// Imported is an inventory that is ready to be written.
+type Imported struct {
+	Hosts, Guests, Flavors, Requests int // how many entries it has
+	// Warnings say what looks wrong or could not be learnt. They hold real
+	// names, even where the inventory does not.
+	Warnings []string
+
+	document *format.Document
+}
+
+// Import makes an inventory. It changes nothing in the cloud, and gives either
+// the whole inventory or an error.
+func Import(ctx context.Context, options ImportOptions) (*Imported, error) {
+	if !slices.Contains([]string{"", "ceph", "local"}, options.Storage) {
+		return nil, fmt.Errorf("the storage is %q: choose ceph or local", options.Storage)
+	}
+	if options.Anonymize { // PENDING
+		return nil, errors.New("PENDING")
+	}
+	set, err := options.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	document, notes := convert.Document(set, options.Storage)
+	warnings := slices.Concat(set.Notes, notes)
+	document.Comment = []string{"Made by novacalc import. Keep your own additions in a second -i file."}
+	for _, warning := range warnings {
+		document.Comment = append(document.Comment, "warning: "+warning)
+	}
+	return &Imported{
+		Hosts: len(document.Hosts), Guests: len(document.Instances), Flavors: len(document.Flavors), Requests: len(document.Requests),
+		Warnings: warnings, document: document,
+	}, nil
+}
+
+func (o ImportOptions) read(ctx context.Context) (set *records.Set, err error) {
+	switch live := o.Live; {
+	case live != nil:
+		set, err = fetch.Read(ctx, fetch.Source{Session: live.session, Compute: live.compute, Parallel: live.parallel, Progress: o.Progress})
+		if err != nil {
+			return nil, err
+		}
+	case len(o.Files) == 0:
+		return nil, errors.New("nothing to import: give a live cloud or files")
+	default:
+		set = &records.Set{}
+	}
+	return set, saved.Read(o.Files, set)
+}
+
+// WriteYAML writes the inventory, with the warnings as comments unless it is anonymized.
+func (i *Imported) WriteYAML(w io.Writer) error { return i.document.WriteYAML(w) }
+
+// WriteJSON writes the inventory.
+func (i *Imported) WriteJSON(w io.Writer) error { return i.document.WriteJSON(w) }

@@ -1,0 +1,144 @@
+package convert
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/inventory/internal/format"
+	"github.com/novacalc/novacalc/inventory/openstack/internal/records"
+)
+
+// guest is a server that goes into the inventory.
+type guest struct {
+	*records.Server
+	host   *host // nil: it holds no room
+	flavor *records.Flavor
+}
+
+func (c *conversion) addGuests() {
+	k := c.addCatalog()
+	guests := c.listGuests(k)
+	listed := make(map[string]bool, len(guests))
+	for _, g := range guests {
+		listed[g.ID] = true
+	}
+	demands := map[kindOfGuest]map[string]int64{}
+	var refused []string
+	for _, g := range guests {
+		image := cmp.Or(g.ImageID, g.ImageName)
+		instance := &format.Instance{Name: g.Name, ID: g.ID, Status: strings.ToLower(g.Status), Spec: format.Spec{
+			Flavor: k.flavorRef(g.flavor), Project: c.project(g.ProjectID), Image: k.imageRefs[image], Group: k.groupRefs[g.ID],
+			BootFromVolume: unlessZero(g.BootFromVolume), Hints: hintsOf(g.Hints, listed),
+		}}
+		if c.zones[g.PinnedZone] {
+			instance.Zone = g.PinnedZone
+		}
+		if len(g.Tags) > 0 {
+			instance.Tags = g.Tags
+		}
+		c.doc.Instances = append(c.doc.Instances, instance)
+		if g.host == nil {
+			continue
+		}
+		instance.Host = g.host.Name
+		kind := kindOfGuest{g.flavor, k.imageByID[image], g.BootFromVolume}
+		if demands[kind] == nil {
+			var err error
+			if demands[kind], err = kind.demand(); err != nil {
+				refused = append(refused, fmt.Sprintf("%s (%v)", g.Name, err))
+			}
+		}
+		g.host.charge(demands[kind])
+	}
+	c.note("Nova would now refuse the flavor and image of some servers", refused, "")
+}
+
+// listGuests gives the servers that can be written, host by host.
+func (c *conversion) listGuests(k *catalog) []guest {
+	bareMetal := map[string]bool{}
+	for i := range c.set.Hypervisors {
+		bareMetal[c.set.Hypervisors[i].Name()] = isBareMetal(&c.set.Hypervisors[i])
+	}
+	guests := make([]guest, 0, len(c.set.Servers))
+	var sizeless, homeless []string
+	for i := range c.set.Servers {
+		server := &c.set.Servers[i]
+		g := guest{Server: server, host: c.hostOf(server), flavor: k.flavorOf(server)}
+		switch {
+		case server.Host != "" && bareMetal[server.Host], strings.EqualFold(server.Status, "deleted"):
+		case g.flavor == nil || g.flavor.VCPUs < 1 || g.flavor.RAMMB < 1:
+			sizeless = append(sizeless, g.Name)
+		case g.host == nil && (server.Host != "" || !mayBeHostless(server.Status)):
+			homeless = append(homeless, g.Name)
+		default:
+			guests = append(guests, g)
+		}
+	}
+	c.note("left out servers whose size is not known", sizeless, "")
+	c.note("left out servers that are on none of the hosts", homeless, "")
+	position := func(g guest) int {
+		if g.host == nil {
+			return len(c.hosts)
+		}
+		return g.host.index
+	}
+	slices.SortStableFunc(guests, func(a, b guest) int {
+		return cmp.Or(position(a)-position(b), cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+	})
+	return guests
+}
+
+func mayBeHostless(status string) bool {
+	return slices.Contains([]string{"shelved_offloaded", "error", "build"}, strings.ToLower(status))
+}
+
+func (c *conversion) hostOf(server *records.Server) *host {
+	if strings.EqualFold(server.Status, "shelved_offloaded") {
+		return nil
+	}
+	if nodes := c.byService[server.Host]; len(nodes) == 1 {
+		return nodes[0]
+	}
+	return c.byName[server.Nodename]
+}
+
+// hintsOf keeps the hints that Nova's filters read when a guest moves. The
+// group is known from its members, and guests that have gone constrain nothing.
+func hintsOf(given map[string][]string, listed map[string]bool) *format.Hints {
+	if len(given) == 0 {
+		return nil
+	}
+	one := func(key string) string { return cmp.Or(given[key]...) }
+	guests := func(key string) (ids []string) {
+		for _, id := range given[key] {
+			if listed[id] {
+				ids = append(ids, id)
+			}
+		}
+		return ids
+	}
+	hints := &format.Hints{
+		SameHost: guests("same_host"), DifferentHost: guests("different_host"),
+		Query: format.JSONText(one("query")), BuildNearHostIP: one("build_near_host_ip"), CIDR: one("cidr"),
+	}
+	if hints.SameHost == nil && hints.DifferentHost == nil && hints.Query == "" && hints.BuildNearHostIP == "" {
+		return nil
+	}
+	return hints
+}
+
+func (c *conversion) addRequests() {
+	for _, wanted := range c.set.Wanted {
+		request := &format.Request{Name: wanted.Name, Count: new(int64(wanted.Count)), Spec: format.Spec{
+			Flavor: format.FlavorRef{Name: wanted.FlavorName}, Project: wanted.Project, Image: wanted.Image,
+			Group: wanted.Group, Zone: wanted.Zone, BootFromVolume: unlessZero(wanted.BootFromVolume),
+			VolumeGB: unlessZero(wanted.VolumeGB), Priority: unlessZero(int64(wanted.Priority)),
+		}}
+		if wanted.Flavor != nil {
+			request.Flavor = format.FlavorRef{Inline: flavorEntry(wanted.Flavor)}
+		}
+		c.doc.Requests = append(c.doc.Requests, request)
+	}
+}

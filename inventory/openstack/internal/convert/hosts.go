@@ -1,0 +1,142 @@
+package convert
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/inventory/internal/format"
+	"github.com/novacalc/novacalc/inventory/openstack/internal/records"
+)
+
+// host is an entry of the document with what the later steps need of it.
+type host struct {
+	*format.Host
+	index    int
+	service  string
+	zone     string              // as its service or a file says
+	tree     []*records.Provider // its own provider first; empty if not known
+	pools    []*pool
+	demanded map[string]int64 // by its listed guests, by class
+}
+
+func (c *conversion) addHosts() {
+	c.byName, c.byService = map[string]*host{}, map[string][]*host{}
+	facts := map[string]*records.HostFacts{}
+	for i := range c.set.Facts {
+		facts[c.set.Facts[i].Name] = &c.set.Facts[i]
+	}
+	var sizeless, unlike []string
+	for _, h := range c.deployedHosts() {
+		if known := facts[h.service]; known != nil && !h.applyFacts(known) {
+			unlike = append(unlike, h.Name)
+		}
+		if c.isLive() && (h.MemoryMB == nil || h.Cores == nil) {
+			sizeless = append(sizeless, h.Name)
+			continue
+		}
+		c.addHost(h)
+	}
+	for i := range c.set.Facts {
+		if known := &c.set.Facts[i]; c.byService[known.Name] == nil && !slices.Contains(sizeless, known.Name) {
+			h := &host{Host: &format.Host{Name: known.Name, Count: widen(known.Count)}, service: known.Name}
+			h.applyFacts(known)
+			c.addHost(h)
+		}
+	}
+	c.note("left out hosts whose size neither Nova nor Placement gives", sizeless, "look at their nova-compute logs")
+	c.note("left out the NUMA layout of hosts where its CPUs are not Placement's VCPU and PCPU", unlike,
+		"give numa with their cpu_shared_set and cpu_dedicated_set in a second -i file")
+	c.noteHostlessServices()
+}
+
+func (c *conversion) addHost(h *host) {
+	h.index, h.demanded = len(c.hosts), map[string]int64{}
+	c.hosts = append(c.hosts, h)
+	c.doc.Hosts = append(c.doc.Hosts, h.Host)
+	c.byName[h.Name] = h
+	c.byService[h.service] = append(c.byService[h.service], h)
+}
+
+// deployedHosts takes hosts from the hypervisor list: not every root provider is one.
+func (c *conversion) deployedHosts() []*host {
+	services, nodes := map[string]records.Service{}, map[string]int{}
+	for _, service := range c.set.Services {
+		services[service.Host] = service
+	}
+	for i := range c.set.Hypervisors {
+		nodes[c.set.Hypervisors[i].Name()]++
+	}
+	forest := newForest(c.set.Providers)
+	var (
+		hosts                       []*host
+		bareMetal, unplaced, capped []string
+	)
+	for i := range c.set.Hypervisors {
+		hypervisor := &c.set.Hypervisors[i]
+		tree := forest.take(hypervisor)
+		if isBareMetal(hypervisor) {
+			bareMetal = append(bareMetal, hypervisor.Nodename)
+			continue
+		}
+		h := newHost(hypervisor, services[hypervisor.Name()])
+		if nodes[h.service] > 1 {
+			h.Name, h.Nodename = hypervisor.Nodename, ""
+		}
+		if h.applyPlacement(tree); c.isLive() && h.tree == nil {
+			h.Enabled = new(false)
+			unplaced = append(unplaced, h.Name)
+		}
+		if h.capsGuests() {
+			capped = append(capped, h.Name)
+		}
+		hosts = append(hosts, h)
+	}
+	c.note("left out bare-metal nodes and their servers", bareMetal, "")
+	c.note("Placement has no inventory for some hosts, so Nova sends them no guests", unplaced, "they are written as disabled")
+	c.note("Placement's max_unit is below the total on some hosts", capped, "answers about larger guests may be too hopeful")
+	if len(hosts) > 0 {
+		c.note("left out providers that have RAM but belong to no listed hypervisor", forest.strays(),
+			"they are left over from removed hosts, or their cell did not answer")
+	}
+	return hosts
+}
+
+func isBareMetal(h *records.Hypervisor) bool { return strings.EqualFold(h.Type, "ironic") }
+
+func newHost(from *records.Hypervisor, service records.Service) *host {
+	h := &host{service: from.Name(), zone: service.Zone, Host: &format.Host{
+		Name:     from.Name(),
+		MemoryMB: positive(from.MemoryMB),
+		Cores:    positive(from.VCPUs),
+		DiskGB:   positive(from.DiskGB),
+		Enabled:  cmp.Or(service.Enabled, from.Enabled),
+		Up:       cmp.Or(service.Up, from.Up),
+		IP:       from.IP,
+		CPUInfo:  unlessEmpty(from.CPUInfo),
+	}}
+	if from.Nodename != h.Name {
+		h.Nodename = from.Nodename
+	}
+	if from.Type != "" || from.Version != 0 {
+		h.Hypervisor = &format.Hypervisor{Type: from.Type, Version: unlessZero(from.Version)}
+	}
+	return h
+}
+
+func (c *conversion) noteHostlessServices() {
+	if !c.isLive() {
+		return
+	}
+	listed := map[string]bool{}
+	for i := range c.set.Hypervisors {
+		listed[c.set.Hypervisors[i].Name()] = true
+	}
+	var hostless []string
+	for _, service := range c.set.Services {
+		if !listed[service.Host] {
+			hostless = append(hostless, service.Host)
+		}
+	}
+	c.note("left out compute services that have no hypervisor", hostless, "a new host needs `nova-manage cell_v2 discover_hosts`")
+}

@@ -1,0 +1,69 @@
+package convert
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/inventory/openstack/internal/records"
+)
+
+// charge counts a guest's demand where a loaded inventory does: on its host,
+// or on a shared pool for a class that the host lacks.
+func (h *host) charge(demand map[string]int64) {
+	for class, amount := range demand {
+		account := h.demanded
+		if !slices.ContainsFunc(h.tree, func(p *records.Provider) bool { return p.Inventories[class].Total > 0 }) {
+			if i := slices.IndexFunc(h.pools, func(p *pool) bool { return p.Resources[class] > 0 }); i >= 0 {
+				account = h.pools[i].demanded
+			}
+		}
+		account[class] += amount
+	}
+}
+
+// reconcileUsage carries what Placement holds beyond the listed guests, so that
+// the scheduler sees the same free room as Nova.
+func (c *conversion) reconcileUsage() {
+	var differences []string
+	for _, h := range c.hosts {
+		if h.OtherUsage = otherUsage(h.tree, h.demanded); h.OtherUsage != nil {
+			differences = append(differences, describeUsage(h.Name, h.OtherUsage))
+		}
+	}
+	for _, p := range c.pools {
+		if p.OtherUsage = otherUsage([]*records.Provider{p.provider}, p.demanded); p.OtherUsage != nil {
+			differences = append(differences, describeUsage(p.Name, p.OtherUsage))
+		}
+	}
+	c.note("Placement's usage differs from the sum of the servers", differences,
+		"the difference is kept as other_usage. Moves under way and soft-deleted servers cause it; `nova-manage placement audit` finds leaks")
+}
+
+// otherUsage is nil where the usage is the demand, or is not known.
+func otherUsage(providers []*records.Provider, demanded map[string]int64) map[string]int64 {
+	difference := map[string]int64{}
+	for _, provider := range providers {
+		if provider.Usages == nil && len(provider.Inventories) > 0 {
+			return nil
+		}
+		for class := range provider.Inventories {
+			difference[class] += provider.Usages[class]
+		}
+	}
+	for class := range difference {
+		if difference[class] -= demanded[class]; difference[class] == 0 {
+			delete(difference, class)
+		}
+	}
+	return unlessEmpty(difference)
+}
+
+func describeUsage(name string, difference map[string]int64) string {
+	var parts []string
+	for _, class := range slices.Sorted(maps.Keys(difference)) {
+		parts = append(parts, fmt.Sprintf("%s %+d", class, difference[class]))
+	}
+	return fmt.Sprintf("%s (%s)", name, strings.Join(parts, ", "))
+}
