@@ -9,6 +9,7 @@ import (
 
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/inventory/internal/format"
+	"github.com/novacalc/novacalc/inventory/openstack/internal/anonymize"
 	"github.com/novacalc/novacalc/inventory/openstack/internal/convert"
 	"github.com/novacalc/novacalc/inventory/openstack/internal/fetch"
 	"github.com/novacalc/novacalc/inventory/openstack/internal/records"
@@ -44,9 +45,6 @@ func Import(ctx context.Context, options ImportOptions) (*Imported, error) {
 	if !slices.Contains([]string{"", "ceph", "local"}, options.Storage) {
 		return nil, fmt.Errorf("the storage is %q: choose ceph or local", options.Storage)
 	}
-	if options.Anonymize { // PENDING
-		return nil, errors.New("PENDING")
-	}
 	set, err := options.read(ctx)
 	if err != nil {
 		return nil, err
@@ -56,6 +54,9 @@ func Import(ctx context.Context, options ImportOptions) (*Imported, error) {
 	document.Comment = []string{"Made by novacalc import. Keep your own additions in a second -i file."}
 	for _, warning := range warnings {
 		document.Comment = append(document.Comment, "warning: "+warning)
+	}
+	if options.Anonymize {
+		anonymize.Document(document)
 	}
 	return &Imported{
 		Hosts: len(document.Hosts), Guests: len(document.Instances), Flavors: len(document.Flavors), Requests: len(document.Requests),
