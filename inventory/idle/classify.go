@@ -1,0 +1,116 @@
+package idle
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Verdict is what a rule made of one guest.
+type Verdict struct {
+	Guest
+	Status      Status     `json:"status"`
+	Evidence    string     `json:"evidence"`
+	QuietHours  int        `json:"quiet_hours"`  // within the window
+	ActiveHours int        `json:"active_hours"` // by the default rule's limits, whichever rule judged
+	Samples     int        `json:"samples"`
+	LastSample  *time.Time `json:"last_sample"` // nil without samples
+	Sparkline   string     `json:"sparkline"`
+}
+
+// Classification is the verdicts on all of a source's guests, by name.
+type Classification struct {
+	Rule        string     `json:"rule"`
+	WindowHours int        `json:"window_hours"`
+	LastSample  *time.Time `json:"last_sample"`
+	Idle        int        `json:"idle"`
+	Busy        int        `json:"busy"`
+	Unknown     int        `json:"unknown"`
+	Guests      []Verdict  `json:"guests"`
+	Warnings    []string   `json:"-"`
+}
+
+// staleAfter is how far a guest's samples may lag behind the newest of all.
+const staleAfter = 24 * time.Hour
+
+// Classify judges each guest of the source. It keeps verdicts, never samples.
+func Classify(ctx context.Context, source Source, window Window, rule Rule) (*Classification, error) {
+	if window.Hours < 1 {
+		return nil, fmt.Errorf("the window is %d hours: it must be at least 1", window.Hours)
+	}
+	c := &Classification{Rule: rule.String(), WindowHours: window.Hours, Guests: []Verdict{}}
+	idleWithout := map[string]int{}
+	warnings, err := source(ctx, window, func(history *History) {
+		verdict, lacking := judge(history, rule)
+		c.Guests = append(c.Guests, verdict)
+		if verdict.Status == Idle && len(lacking) > 0 {
+			idleWithout[strings.Join(lacking, ", ")]++
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.Warnings = warnings
+	for _, lacking := range slices.Sorted(maps.Keys(idleWithout)) {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("%s judged idle on samples that lack %s",
+			count(idleWithout[lacking], "guest"), lacking))
+	}
+	slices.SortStableFunc(c.Guests, func(a, b Verdict) int { return a.Compare(b.Guest) })
+	c.doubtStale()
+	c.tally()
+	return c, nil
+}
+
+func judge(history *History, rule Rule) (verdict Verdict, lacking []string) {
+	samples := history.Samples()
+	if len(samples) == 0 {
+		return Verdict{Guest: history.Guest, Status: Unknown, Evidence: "no samples in the window"}, nil
+	}
+	hours := newActivity(history)
+	found := rule.judge(history, hours)
+	active, _ := hours.active()
+	return Verdict{
+		Guest: history.Guest, Status: found.status, Evidence: found.evidence,
+		QuietHours: found.quietHours, ActiveHours: active, Samples: len(samples),
+		LastSample: new(time.Unix(samples[len(samples)-1].Time, 0).UTC()), Sparkline: hours.sparkline(),
+	}, found.lacking
+}
+
+// doubtStale withdraws "idle" where the samples stopped: the guest may have woken since.
+func (c *Classification) doubtStale() {
+	for _, v := range c.Guests {
+		if v.LastSample != nil && (c.LastSample == nil || v.LastSample.After(*c.LastSample)) {
+			c.LastSample = v.LastSample
+		}
+	}
+	for i := range c.Guests {
+		v := &c.Guests[i]
+		if v.Status != Idle {
+			continue
+		}
+		// A guest whose clock runs ahead must not make all others look stale.
+		if lag := min(c.LastSample.Sub(*v.LastSample), time.Since(*v.LastSample)); lag > staleAfter {
+			v.Status = Unknown
+			v.Evidence = fmt.Sprintf("its samples stop %d hours before the others'", int(lag.Hours()))
+		}
+	}
+}
+
+func (c *Classification) tally() {
+	for i, v := range c.Guests {
+		switch v.Status {
+		case Idle:
+			c.Idle++
+		case Busy:
+			c.Busy++
+		case Unknown:
+			c.Unknown++
+		}
+		if i > 0 && v.Guest == c.Guests[i-1].Guest {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s is listed more than once: its samples came from different sources or files", v.Name))
+		}
+	}
+}

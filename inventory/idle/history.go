@@ -1,0 +1,94 @@
+package idle
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+)
+
+const secondsInHour = 3600
+
+// Window is the stretch of time that is judged.
+type Window struct {
+	Hours int       // clock hours, of which the last may be partial
+	Until time.Time // samples from then on are ignored; zero: each guest's newest sample ends it
+}
+
+// Start is the first second of the window if it ends at this one.
+func (w Window) Start(end int64) int64 {
+	return (end/secondsInHour - int64(w.Hours) + 1) * secondsInHour
+}
+
+// A Source calls visit once for each guest, and returns its warnings.
+// A history is valid only during its visit.
+type Source func(ctx context.Context, window Window, visit func(*History)) (warnings []string, err error)
+
+// History is one guest's samples within a window. It takes them in any order,
+// and its size depends on the window alone, however many it is given.
+type History struct {
+	Guest   Guest
+	window  Window
+	samples []Sample
+	tidied  int // how many samples there were after the last tidying
+	jumbled bool
+}
+
+// NewHistory returns an empty history.
+func NewHistory(guest Guest, window Window) *History {
+	return &History{Guest: guest, window: window}
+}
+
+// Reset empties the history for another guest, and keeps its memory.
+func (h *History) Reset(guest Guest) {
+	*h = History{Guest: guest, window: h.window, samples: h.samples[:0]}
+}
+
+// Add records a sample. Of two with the same time, the later added wins.
+func (h *History) Add(sample Sample) {
+	if !h.window.Until.IsZero() && sample.Time >= h.window.Until.Unix() {
+		return
+	}
+	sample.clean()
+	if n := len(h.samples); n > 0 && sample.Time <= h.samples[n-1].Time {
+		h.jumbled = true
+	}
+	h.samples = append(h.samples, sample)
+	if len(h.samples) > 2*h.tidied+1024 {
+		h.tidy()
+	}
+}
+
+// Len is how many samples the history holds in memory, which may be more than Samples gives.
+func (h *History) Len() int { return len(h.samples) }
+
+// Samples gives those within the window, oldest first, one for each time.
+func (h *History) Samples() []Sample {
+	h.tidy()
+	return h.samples
+}
+
+// end is the last second of the window. The history must be tidy and not empty.
+func (h *History) end() int64 {
+	if h.window.Until.IsZero() {
+		return h.samples[len(h.samples)-1].Time
+	}
+	return h.window.Until.Unix() - 1
+}
+
+func (h *History) tidy() {
+	if len(h.samples) == 0 {
+		return
+	}
+	if h.jumbled {
+		// Compact keeps the first of equals, so the later added must come first.
+		slices.Reverse(h.samples)
+		slices.SortStableFunc(h.samples, func(a, b Sample) int { return cmp.Compare(a.Time, b.Time) })
+		h.samples = slices.CompactFunc(h.samples, func(a, b Sample) bool { return a.Time == b.Time })
+		h.jumbled = false
+	}
+	old, _ := slices.BinarySearchFunc(h.samples, h.window.Start(h.end()),
+		func(s Sample, start int64) int { return cmp.Compare(s.Time, start) })
+	h.samples = slices.Delete(h.samples, 0, old)
+	h.tidied = len(h.samples)
+}

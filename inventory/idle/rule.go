@@ -1,0 +1,80 @@
+package idle
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Status is a verdict on a guest.
+type Status string
+
+// The verdicts. Only Idle lets a guest be reclaimed.
+const (
+	Idle    Status = "idle"
+	Busy    Status = "busy"
+	Unknown Status = "unknown"
+)
+
+// Rule judges a guest. DefaultRule and Smoothed make them.
+type Rule interface {
+	// String says in a sentence when a guest is idle.
+	String() string
+	judge(*History, *activity) finding
+}
+
+type finding struct {
+	status     Status
+	quietHours int
+	evidence   string
+	lacking    []string // what the rule would have used, had it been measured
+}
+
+// enough reports whether so many hours with samples can speak for so many hours.
+func enough(covered, hours int) bool { return covered*5 >= hours*4 }
+
+func tooLittle(covered, hours int) string {
+	return fmt.Sprintf("samples in only %d of the last %d hours", covered, hours)
+}
+
+// The default rule's parameters. docs/idle.md says how they were chosen.
+const (
+	mostActiveHours = 6
+	mostActiveDays  = 2
+	leastQuietHours = 48
+)
+
+// DefaultRule looks at the whole window, so that a nightly job is not called idle.
+func DefaultRule() Rule { return wholeWindow{} }
+
+type wholeWindow struct{}
+
+func (wholeWindow) String() string {
+	return fmt.Sprintf("at most %d active hours, on at most %d days, and none in the last %d hours",
+		mostActiveHours, mostActiveDays, leastQuietHours)
+}
+
+func (wholeWindow) judge(_ *History, a *activity) finding {
+	f := finding{status: Idle, quietHours: a.quietHours(), evidence: "no active hour", lacking: a.lacking}
+	hours, days := a.active()
+	if hours > 0 {
+		f.evidence = fmt.Sprintf("%s on %s (%s)", count(hours, "active hour"), count(days, "day"), strings.Join(a.causes, ", "))
+	}
+	if hours > mostActiveHours || days > mostActiveDays || hours > 0 && f.quietHours < leastQuietHours {
+		f.status = Busy
+		return f
+	}
+	for _, span := range [][]bool{a.covered, a.covered[:min(leastQuietHours, len(a.covered))]} {
+		if covered := countTrue(span); !enough(covered, len(span)) {
+			f.status, f.evidence = Unknown, tooLittle(covered, len(span))
+			break
+		}
+	}
+	return f
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

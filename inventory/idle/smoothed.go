@@ -1,0 +1,159 @@
+package idle
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// DefaultAlpha is the weight of the old average in FermiCloud's moving average.
+const DefaultAlpha = 0.3
+
+// Test judges one moment's moving averages.
+type Test interface {
+	// String says when the test finds a guest idle.
+	String() string
+	// Reads lists the indexes that it cannot do without, and those it uses if they are there.
+	Reads() (needed, optional []Index)
+	// Idle is called only with values that have the needed indexes.
+	Idle(*Values) bool
+}
+
+// CanJudge reports whether the values have all that the test needs.
+func CanJudge(test Test, values *Values) bool {
+	needed, _ := test.Reads()
+	return len(missing(needed, values)) == 0
+}
+
+func missing(indexes []Index, values *Values) (names []string) {
+	for _, i := range indexes {
+		if !values.Has(i) {
+			names = append(names, i.String())
+		}
+	}
+	return names
+}
+
+// Averages yields the samples with each index replaced by its moving average,
+// (1-alpha)·new + alpha·old. PtyIdle is not smoothed, and what a sample lacks stays NaN.
+func Averages(samples []Sample, alpha float64) iter.Seq[Sample] {
+	return func(yield func(Sample) bool) {
+		average := Unmeasured()
+		for _, sample := range samples {
+			for i := range IndexCount {
+				if i == PtyIdle || !sample.Has(i) {
+					continue
+				}
+				if average.Has(i) {
+					sample.Values[i] = float64((1-alpha)*sample.Values[i]) + float64(alpha*average[i])
+				}
+				average[i] = sample.Values[i]
+			}
+			if !yield(sample) {
+				return
+			}
+		}
+	}
+}
+
+// Smoothed is FermiCloud's method: the test is run on the moving averages at
+// the end of each hour, and a guest is idle if it passed in each of the last quietHours.
+func Smoothed(test Test, alpha float64, quietHours int) Rule {
+	return smoothed{test, alpha, quietHours}
+}
+
+type smoothed struct {
+	test       Test
+	alpha      float64
+	quietHours int
+}
+
+func (r smoothed) String() string {
+	if r.quietHours == 1 {
+		return r.test.String() + ", at the newest sample"
+	}
+	return fmt.Sprintf("%s, at the end of each of the last %d hours", r.test, r.quietHours)
+}
+
+// hourEnds gives each hour's last averages that the test can judge, newest hour first,
+// and the seconds between the first and the last of all that it can.
+func (r smoothed) hourEnds(h *History, a *activity) (ends []*Values, span int64) {
+	ends = make([]*Values, h.window.Hours)
+	first := int64(-1)
+	for sample := range Averages(h.samples, r.alpha) {
+		if !CanJudge(r.test, &sample.Values) {
+			continue
+		}
+		if first < 0 {
+			first = sample.Time
+		}
+		age := a.age(sample.Time)
+		if ends[age] == nil {
+			ends[age] = new(Values)
+		}
+		*ends[age], span = sample.Values, sample.Time-first
+	}
+	if ends[0] == nil { // the window's last hour may have only just begun
+		ends = ends[1:]
+	}
+	return ends, span
+}
+
+func (r smoothed) judge(h *History, a *activity) finding {
+	needed, optional := r.test.Reads()
+	ends, span := r.hourEnds(h, a)
+	newest := slices.IndexFunc(ends, func(v *Values) bool { return v != nil })
+	if newest < 0 {
+		lacking := missing(needed, &h.samples[len(h.samples)-1].Values)
+		return finding{status: Unknown, evidence: "the samples lack " + strings.Join(lacking, ", ")}
+	}
+	read := slices.Concat(needed, optional)
+	f := finding{status: Idle, evidence: describe(read, ends[newest]), lacking: missing(optional, ends[newest])}
+	covered := 0
+	for age, values := range ends {
+		if values == nil {
+			continue
+		}
+		if !r.test.Idle(values) {
+			if f.quietHours = age; age < r.quietHours {
+				f.status, f.evidence = Busy, describe(read, values)
+				return f
+			}
+			break
+		}
+		if f.quietHours = age + 1; age < r.quietHours {
+			covered++
+		}
+	}
+	if minutes := int(span / 60); !enough(minutes, 60) {
+		f.status, f.evidence = Unknown, "samples span only "+count(minutes, "minute")
+	} else if !enough(covered, r.quietHours) {
+		f.status, f.evidence = Unknown, tooLittle(covered, r.quietHours)
+	}
+	return f
+}
+
+func describe(indexes []Index, values *Values) string {
+	var parts []string
+	for _, i := range indexes {
+		if values.Has(i) {
+			parts = append(parts, i.String()+"="+figure(values[i]))
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+// figure keeps about four digits, without an exponent.
+func figure(value float64) string {
+	decimals := 4
+	if value >= 10 {
+		decimals = 0
+	}
+	text := strconv.FormatFloat(value, 'f', decimals, 64)
+	if decimals > 0 {
+		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+	}
+	return text
+}

@@ -1,0 +1,105 @@
+package trace
+
+import (
+	"bufio"
+	"compress/gzip"
+	"encoding/csv"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/inventory/internal/source"
+)
+
+// table reads a CSV file row by row, however it was saved.
+type table struct {
+	*source.Lines
+	separator string
+	header    []string
+	preamble  []string // the lines above the header
+	cells     []string
+}
+
+// openTable reads up to the first line that isHeader accepts. If there is none, header is nil.
+func openTable(name string, r io.Reader, isHeader func(cells []string) bool) (*table, error) {
+	buffered := bufio.NewReader(r)
+	r = buffered
+	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" { // a failed read fails again below
+		unzipped, err := gzip.NewReader(buffered)
+		if err != nil {
+			return nil, source.Position{File: name}.Problemf("cannot be read: %v", err)
+		}
+		r = unzipped
+	}
+	t := &table{Lines: source.NewLines(name, r)}
+	const mostTitleLines = 50
+	for len(t.preamble) < mostTitleLines {
+		line, more := t.Next()
+		if !more {
+			break
+		}
+		for _, t.separator = range []string{";", ",", "\t", "|"} {
+			if cells := t.split(string(line)); len(cells) > 1 && isHeader(cells) {
+				t.header = slices.Clone(cells)
+				return t, nil
+			}
+		}
+		t.preamble = append(t.preamble, string(line))
+	}
+	return t, t.Err()
+}
+
+// row gives the next row's cells, which are valid until the next call. It
+// passes over empty rows, comments, and the header's repeats in joined files.
+func (t *table) row() ([]string, bool) {
+	for {
+		line, more := t.Next()
+		if !more {
+			return nil, false
+		}
+		if len(line) == 0 || strings.HasPrefix(string(line), "# ") {
+			continue
+		}
+		cells := t.split(string(line))
+		if slices.ContainsFunc(cells, func(cell string) bool { return cell != "" }) && !slices.Equal(cells, t.header) {
+			return cells, true
+		}
+	}
+}
+
+func (t *table) split(line string) []string {
+	t.cells = t.cells[:0]
+	if strings.Contains(line, `"`) {
+		quoted := csv.NewReader(strings.NewReader(line))
+		quoted.Comma, quoted.LazyQuotes, quoted.TrimLeadingSpace = rune(t.separator[0]), true, t.separator != "\t"
+		t.cells, _ = quoted.Read() // with lazy quotes, any line is a record
+	} else {
+		t.cells = slices.AppendSeq(t.cells, strings.SplitSeq(line, t.separator))
+	}
+	for i, cell := range t.cells {
+		t.cells[i] = strings.TrimSpace(cell)
+	}
+	return t.cells
+}
+
+// checkWidth refuses a row whose cells cannot be matched to the header's.
+func (t *table) checkWidth(cells []string) error {
+	shared := min(len(cells), len(t.header))
+	if strings.Join(cells[shared:], "")+strings.Join(t.header[shared:], "") == "" {
+		return nil
+	}
+	problem := t.At.Problemf("the row has %d cells and the header %d", len(cells), len(t.header))
+	if len(cells) > len(t.header) && t.separator == "," {
+		return problem.WithFix("write decimals with a point, or quote cells that hold a comma")
+	}
+	return problem
+}
+
+// heading splits "CPU usage [%]" into cpu_usage and %.
+func heading(cell string) (name, unit string) {
+	name = strings.TrimLeft(cell, "# ")
+	if open := strings.IndexAny(name, "[(%"); open >= 0 {
+		name, unit = name[:open], strings.Trim(name[open:], "[]() ")
+	}
+	return source.Fold(name), unit
+}
