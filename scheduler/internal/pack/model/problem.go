@@ -1,0 +1,221 @@
+// Package model states a batch of guests and the hosts for it as plain
+// numbers, and keeps account of a plan. It knows no rule of Nova's.
+package model
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
+)
+
+// Goal is what a plan is judged by once it places as many guests as it can.
+type Goal int
+
+// The goals.
+const (
+	AnyPlan     Goal = iota // all such plans are equally good
+	FewestHosts             // hosts that hold a guest, those already in use included
+	LeastCost               // the kinds' prices plus the terms
+)
+
+// NoGroup is the Group of a kind that is in none.
+const NoGroup = -1
+
+// Problem is a batch to place.
+type Problem struct {
+	Kinds  []Kind
+	Hosts  []Host
+	Groups []Group
+	Pool   int64 // free room in the one store that all hosts share
+	Goal   Goal
+	Terms  []Term
+	// Refused counts the guests, given as kinds in rising order, that a host
+	// turns down for reasons that the numbers do not show. It is needed only if
+	// a kind is Opaque. Searches obey it; bounds and proofs never rest on it.
+	Refused func(host int, kinds []int) int
+}
+
+// Kind is a number of guests that are alike in every way.
+type Kind struct {
+	Count    int
+	Priority int
+	Atomic   bool // all are placed, or none
+	Opaque   bool // see Problem.Refused
+	Group    int
+	Demand   []int64   // by resource
+	Pool     int64     // of Problem.Pool
+	Limit    []int32   // by host: how many it takes if no other kind comes
+	Price    []float64 // by host, for each guest; nil is free
+}
+
+// Host is the room on one host.
+type Host struct {
+	Free  []int64 // by resource; never negative
+	InUse bool
+}
+
+// Group ties the guests of some kinds to one another.
+type Group struct {
+	Together bool    // all on one host
+	Room     []int32 // otherwise, by host: how many more members it takes
+}
+
+// Term is a cost that grows with the square of a level on each host:
+// Weight x ((Start + added)^2 - Start^2). A positive weight spreads guests and
+// a negative one stacks them. The weights of one term have one sign.
+type Term struct {
+	Amount []float64 // by kind: what a guest adds to the level; never negative
+	Start  []float64 // by host
+	Weight []float64 // by host
+}
+
+// Resources is the length of every Demand and Free.
+func (p *Problem) Resources() int {
+	if len(p.Kinds) == 0 {
+		return 0
+	}
+	return len(p.Kinds[0].Demand)
+}
+
+// Guests counts the guests of all kinds.
+func (p *Problem) Guests() int {
+	total := 0
+	for k := range p.Kinds {
+		total += p.Kinds[k].Count
+	}
+	return total
+}
+
+// HostsInUse counts the hosts that hold a guest before the batch comes.
+func (p *Problem) HostsInUse() int {
+	total := 0
+	for _, host := range p.Hosts {
+		if host.InUse {
+			total++
+		}
+	}
+	return total
+}
+
+// HasOpaque reports whether Refused has a say.
+func (p *Problem) HasOpaque() bool {
+	return slices.ContainsFunc(p.Kinds, func(k Kind) bool { return k.Opaque })
+}
+
+// Together reports whether the kind is in a group that must share a host.
+func (p *Problem) Together(kind int) bool {
+	group := p.Kinds[kind].Group
+	return group != NoGroup && p.Groups[group].Together
+}
+
+// Apart reports whether the kind is in a group with a limit on each host.
+func (p *Problem) Apart(kind int) bool {
+	return p.Kinds[kind].Group != NoGroup && !p.Together(kind)
+}
+
+// Levels lists the kinds of each priority, the highest first.
+func (p *Problem) Levels() [][]int {
+	order := Indexes(len(p.Kinds))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(p.Kinds[b].Priority, p.Kinds[a].Priority) })
+	var levels [][]int
+	for i, kind := range order {
+		if i == 0 || p.Kinds[kind].Priority != p.Kinds[order[i-1]].Priority {
+			levels = append(levels, nil)
+		}
+		levels[len(levels)-1] = append(levels[len(levels)-1], kind)
+	}
+	return levels
+}
+
+// Scarcity prices a unit of each resource: the larger the share of it that the
+// batch needs, the dearer.
+func (p *Problem) Scarcity() []float64 {
+	prices := make([]float64, p.Resources())
+	for r := range prices {
+		var wanted, free float64
+		for _, kind := range p.Kinds {
+			wanted += float64(kind.Count) * float64(kind.Demand[r])
+		}
+		for _, host := range p.Hosts {
+			free += float64(host.Free[r])
+		}
+		if free > 0 {
+			prices[r] = wanted / free / free
+		}
+	}
+	return prices
+}
+
+// Worth is the value of some amounts at these prices.
+func Worth(amounts []int64, prices []float64) float64 {
+	total := 0.0
+	for r, amount := range amounts {
+		total += float64(float64(amount) * prices[r])
+	}
+	return total
+}
+
+// Classes sorts the hosts into sets that the numbers cannot tell apart.
+func (p *Problem) Classes() [][]int {
+	var classes [][]int
+	known := map[string]int{}
+	var key []byte
+	for h := range p.Hosts {
+		key = p.appendTraits(key[:0], h)
+		class, seen := known[string(key)]
+		if !seen {
+			class = len(classes)
+			known[string(key)] = class
+			classes = append(classes, nil)
+		}
+		classes[class] = append(classes[class], h)
+	}
+	return classes
+}
+
+func (p *Problem) appendTraits(key []byte, h int) []byte {
+	if p.Hosts[h].InUse && p.Goal == FewestHosts {
+		key = append(key, 1)
+	} else {
+		key = append(key, 0)
+	}
+	for _, free := range p.Hosts[h].Free {
+		key = binary.AppendVarint(key, free)
+	}
+	for k := range p.Kinds {
+		key = binary.AppendVarint(key, int64(p.Kinds[k].Limit[h]))
+		if price := p.Kinds[k].Price; price != nil {
+			key = binary.AppendUvarint(key, math.Float64bits(price[h]))
+		}
+	}
+	for _, group := range p.Groups {
+		if !group.Together {
+			key = binary.AppendVarint(key, int64(group.Room[h]))
+		}
+	}
+	for _, term := range p.Terms {
+		key = binary.AppendUvarint(key, math.Float64bits(term.Start[h]))
+		key = binary.AppendUvarint(key, math.Float64bits(term.Weight[h]))
+	}
+	return key
+}
+
+// Fitting is how many times a demand fits in the free amounts, up to most.
+func Fitting(demand, free []int64, most int) int {
+	for r, amount := range demand {
+		if amount > 0 && most > 0 && amount*int64(most) > free[r] {
+			most = int(free[r] / amount)
+		}
+	}
+	return max(most, 0)
+}
+
+// Indexes is 0, 1, ... n-1.
+func Indexes(n int) []int {
+	indexes := make([]int, n)
+	for i := range indexes {
+		indexes[i] = i
+	}
+	return indexes
+}

@@ -1,0 +1,226 @@
+// Package pattern solves the linear program whose columns are the ways to fill
+// one host (Gilmore and Gomory, 1961). It gives strong bounds, the right mix of
+// host kinds, and plans by rounding.
+package pattern
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/novacalc/novacalc/scheduler/internal/pack/model"
+)
+
+// mostRows keeps the dense inverse within a few megabytes.
+const mostRows = 700
+
+// filling is one way to fill a host of a class.
+type filling struct {
+	class  int
+	shares []model.Share
+}
+
+// Master has a row for each kind of guest and each class of host. It leaves out
+// the pool, all-or-nothing requests, togetherness and Problem.Refused, which
+// only makes its bounds lower.
+type Master struct {
+	problem *model.Problem
+	classes [][]int
+	miss    []float64 // by kind: the cost of leaving a guest out
+	wanted  []int     // by kind: guests still to place
+	spare   []int     // by class: hosts still empty
+	lp      *simplex
+	dear    float64 // more than any sensible column costs
+
+	// With a catalogue, columns come from it alone.
+	catalogue []*column
+}
+
+// New states the program. Leaving out a guest costs its kind's miss, and where
+// the goal is the fewest hosts, each host not yet in use costs 1. It returns nil
+// if the program is too large for the budget.
+func New(problem *model.Problem, miss []float64, budget model.Budget) *Master {
+	if len(problem.Kinds) >= mostRows || !budget.Spend(8*len(problem.Kinds)*len(problem.Hosts)) {
+		return nil
+	}
+	m := &Master{problem: problem, classes: problem.Classes(), miss: miss, dear: 8 * slices.Max(miss)}
+	rows := len(problem.Kinds) + len(m.classes)
+	if rows > mostRows || int64(4*rows*rows*rows) > budget.Left() {
+		return nil
+	}
+	units := make([]*column, rows)
+	for row := range units {
+		units[row] = &column{entries: []entry{{int32(row), 1}}}
+	}
+	m.lp = newSimplex(units)
+	for k, kind := range problem.Kinds {
+		units[k].cost = miss[k]
+		m.wanted = append(m.wanted, kind.Count)
+		m.lp.columns = append(m.lp.columns, &column{entries: []entry{{int32(k), -1}}})
+	}
+	for _, hosts := range m.classes {
+		m.spare = append(m.spare, len(hosts))
+	}
+	return m
+}
+
+// Learn adds the fillings of a plan, as a start.
+func (m *Master) Learn(plan model.Plan) {
+	load := m.problem.Load(plan)
+	for class, hosts := range m.classes {
+		var last []model.Share
+		for _, host := range hosts {
+			if held := load.Held(host); len(held) > 0 && !slices.Equal(held, last) {
+				m.lp.columns = append(m.lp.columns, m.column(class, held))
+				last = held
+			}
+		}
+	}
+}
+
+func (m *Master) hostCost(class int) float64 {
+	if m.problem.Goal == model.FewestHosts && !m.problem.Hosts[m.classes[class][0]].InUse {
+		return 1
+	}
+	return 0
+}
+
+func (m *Master) column(class int, shares []model.Share) *column {
+	c := &column{cost: m.hostCost(class), filling: &filling{class, shares}, entries: make([]entry, 0, len(shares)+1)}
+	for _, share := range shares {
+		c.entries = append(c.entries, entry{int32(share.Kind), float32(share.Count)})
+	}
+	c.entries = append(c.entries, entry{int32(len(m.wanted) + class), 1})
+	return c
+}
+
+// usable reports whether a filling holds only guests that are still to be placed.
+func (m *Master) usable(f *filling) bool {
+	for _, share := range f.shares {
+		if share.Count > m.wanted[share.Kind] {
+			return false
+		}
+	}
+	return m.spare[f.class] > 0
+}
+
+// restate tells the simplex what is left to place.
+func (m *Master) restate(budget model.Budget) {
+	sides := make([]float64, 0, len(m.lp.basis))
+	for row, count := range slices.Concat(m.wanted, m.spare) {
+		// Slightly uneven sides keep the simplex from stalling.
+		nudge := 1e-7 * (1 + float64(row*7919%1009)/1009)
+		if row >= len(m.wanted) {
+			nudge = 1e-3
+		} else if count == 0 {
+			nudge = -nudge
+		}
+		sides = append(sides, float64(count)+nudge)
+	}
+	for _, c := range m.lp.columns {
+		if c.filling != nil {
+			if c.cost = m.hostCost(c.filling.class); !m.usable(c.filling) {
+				c.cost = m.dear
+			}
+		}
+	}
+	budget.Spend(10 * len(m.lp.columns))
+	m.lp.reset(sides, m.dear, budget)
+}
+
+// Bound is a whole number that the cost of no plan is below. It stops early on reaching enough.
+func (m *Master) Bound(enough int, budget model.Budget) int {
+	m.restate(budget)
+	bound := 0
+	for m.lp.optimize(0, budget) {
+		added, proved := m.generate(budget)
+		bound = max(bound, int(math.Ceil(proved-1e-6)))
+		if !added || bound >= enough || float64(bound) >= m.lp.objective()-slack {
+			break
+		}
+	}
+	return bound
+}
+
+// slack covers the nudges and the rounding in the simplex's objective.
+const slack = 2e-3
+
+// generate adds columns that would lower the cost, and reports whether it found
+// any. It also gives a bound on the cost of what is left to place.
+func (m *Master) generate(budget model.Budget) (added bool, bound float64) {
+	if m.catalogue != nil {
+		return m.consultCatalogue(budget), 0
+	}
+	prices := make([]float64, len(m.wanted))
+	for kind := range prices {
+		prices[kind] = min(max(m.lp.prices[kind], 0), m.miss[kind])
+	}
+	ceilings := make([]float64, len(m.classes))
+	for _, effort := range []int{100_000, 2_000_000, 30_000_000} {
+		exact := true
+		for class := range m.classes {
+			found, complete := m.price(class, prices, &ceilings[class], int(min(int64(effort), budget.Left())), budget)
+			added, exact = added || found, exact && complete
+		}
+		if added || exact || budget.Left() == 0 {
+			break
+		}
+	}
+	return added, m.boundAt(prices, ceilings)
+}
+
+func (m *Master) price(class int, prices []float64, ceiling *float64, effort int, budget model.Budget) (found, complete bool) {
+	if m.spare[class] == 0 {
+		return false, true
+	}
+	k := m.newKnapsack(m.classes[class][0], func(kind int) float64 { return prices[kind] })
+	floor := m.hostCost(class) - min(0, m.lp.prices[len(prices)+class]) + tolerance
+	*ceiling = k.solve(floor, effort)
+	budget.Spend(k.steps)
+	for _, shares := range k.found {
+		if c := m.column(class, shares); m.lp.reducedCost(c) < -tolerance {
+			m.lp.columns, found = append(m.lp.columns, c), true
+		}
+	}
+	return found, k.steps < k.limit
+}
+
+// boundAt is the Lagrangian bound: what the guests are worth at these prices,
+// less the most that each host could gain. It holds for any prices, so also for
+// those scaled down until a class gains nothing.
+func (m *Master) boundAt(prices, ceilings []float64) float64 {
+	worth := 0.0
+	for kind, price := range prices {
+		worth += float64(price * float64(m.wanted[kind]))
+	}
+	best := 0.0
+	for _, top := range append([]float64{1}, ceilings...) {
+		scale := 1 / max(top, 1)
+		bound := worth * scale
+		for class, ceiling := range ceilings {
+			bound -= float64(float64(m.spare[class]) * max(0, float64(ceiling*scale)-m.hostCost(class)))
+		}
+		best = max(best, bound)
+	}
+	return best
+}
+
+func (m *Master) consultCatalogue(budget model.Budget) bool {
+	type offer struct {
+		column  *column
+		reduced float64
+	}
+	var offers []offer
+	for _, c := range m.catalogue {
+		if reduced := m.lp.reducedCost(c); reduced < -tolerance && m.usable(c.filling) {
+			offers = append(offers, offer{c, reduced})
+		}
+	}
+	budget.Spend(12*len(m.catalogue) + 100*len(offers))
+	slices.SortFunc(offers, func(a, b offer) int { return cmp.Compare(a.reduced, b.reduced) })
+	for _, o := range offers[:min(len(offers), 2*len(m.wanted))] {
+		own := *o.column
+		m.lp.columns = append(m.lp.columns, &own)
+	}
+	return len(offers) > 0
+}

@@ -1,0 +1,208 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/novacalc/novacalc/scheduler/internal/pack/model"
+)
+
+// relaxation is the cost with guests divisible and hosts limited kind by kind.
+// A spreading term lies above each of its tangents and a stacking term above
+// its chord, so the cheapest plan at those straight prices bounds the true cost.
+// Frank and Wolfe's method moves the tangents to where that bound is highest.
+type relaxation struct {
+	*solver
+	chords [][]float64 // by term and host: the slope of a stacking term
+	most   []int
+	offers []offer
+}
+
+type offer struct {
+	rate       float64
+	kind, host int32
+}
+
+// point is a fractional plan, known only by its effects.
+type point struct {
+	added  [][]float64 // by term and host
+	linear float64     // prices and chords
+}
+
+// leastCost gives Result.Bound. It does one round even with no budget.
+func (s *solver) leastCost(budget model.Budget) float64 {
+	r := relaxation{solver: s, chords: s.chords(), most: s.mostByKind()}
+	at := r.newPoint()
+	for kind, hosts := range s.Plan {
+		for _, host := range hosts {
+			r.add(&at, kind, host, 1)
+		}
+	}
+	bound := s.separateCost(budget)
+	const mostRounds = 2000
+	for range mostRounds {
+		corner := r.cheapest(&at)
+		value, descent, curvature := r.compare(&at, &corner)
+		bound = max(bound, value-descent)
+		if !budget.Spend(150*len(s.Kinds)*len(s.Hosts)) || descent <= 1e-6*math.Abs(value) {
+			break
+		}
+		at.approach(&corner, min(1, descent/(2*curvature)))
+	}
+	return min(bound, s.Result.Score.Value)
+}
+
+func (s *solver) stacks() bool {
+	return slices.ContainsFunc(s.Terms, func(t model.Term) bool { return slices.Min(t.Weight) < 0 })
+}
+
+// separateCost places each kind as if it were alone: spreading only costs more in company.
+func (s *solver) separateCost(budget model.Budget) float64 {
+	if s.stacks() || !s.forced() {
+		return math.Inf(-1)
+	}
+	empty, total := s.Load(nil), 0.0
+	budget.Spend(40*len(s.Kinds)*len(s.Hosts) + 100*s.Plan.Placed())
+	var slots []slot
+	for k, kind := range s.Kinds {
+		slots = slots[:0]
+		for host, limit := range kind.Limit {
+			if limit > 0 {
+				linear, square := empty.Curve(k, host)
+				slots = append(slots, slot{host: host, room: int(limit), linear: linear, square: square})
+			}
+		}
+		spread(slots, len(s.Plan[k]))
+		for i := range slots {
+			total += slots[i].cost(slots[i].taken)
+		}
+	}
+	return total
+}
+
+// chords gives the slope of each stacking term from an empty host to the fullest possible.
+func (s *solver) chords() [][]float64 {
+	chords := make([][]float64, len(s.Terms))
+	for t, term := range s.Terms {
+		chords[t] = make([]float64, len(s.Hosts))
+		for host, weight := range term.Weight {
+			if weight < 0 {
+				chords[t][host] = weight * (2*term.Start[host] + s.highest(term, host))
+			}
+		}
+	}
+	return chords
+}
+
+// highest is at least the most that the batch can add to a host's level.
+func (s *solver) highest(term model.Term, host int) float64 {
+	highest := 0.0
+	for k, amount := range term.Amount {
+		highest += float64(amount * float64(s.Kinds[k].Limit[host]))
+	}
+	for r, free := range s.Hosts[host].Free {
+		densest := 0.0
+		for k, amount := range term.Amount {
+			if amount > 0 && s.Kinds[k].Limit[host] > 0 {
+				densest = max(densest, amount/float64(s.Kinds[k].Demand[r]))
+			}
+		}
+		if !math.IsInf(densest, 1) {
+			highest = min(highest, densest*float64(free))
+		}
+	}
+	return highest
+}
+
+// straightPrice is a guest's price with the stacking terms at their chords.
+func (s *solver) straightPrice(chords [][]float64, kind, host int) float64 {
+	price := 0.0
+	if prices := s.Kinds[kind].Price; prices != nil {
+		price = prices[host]
+	}
+	for t := range s.Terms {
+		price += float64(chords[t][host] * s.Terms[t].Amount[kind])
+	}
+	return price
+}
+
+func (r *relaxation) newPoint() point {
+	p := point{added: make([][]float64, len(r.Terms))}
+	for t := range p.added {
+		p.added[t] = make([]float64, len(r.Hosts))
+	}
+	return p
+}
+
+func (r *relaxation) add(p *point, kind, host, n int) {
+	p.linear += float64(float64(n) * r.straightPrice(r.chords, kind, host))
+	for t, term := range r.Terms {
+		p.added[t][host] += float64(float64(n) * term.Amount[kind])
+	}
+}
+
+func (r *relaxation) rate(at *point, kind, host int) float64 {
+	rate := r.straightPrice(r.chords, kind, host)
+	for t := range r.Terms {
+		term := &r.Terms[t]
+		rate += float64(2 * max(0, term.Weight[host]) * (term.Start[host] + at.added[t][host]) * term.Amount[kind])
+	}
+	return rate
+}
+
+// cheapest places as many of each priority as the best plan does, at the rates that hold at a point.
+func (r *relaxation) cheapest(at *point) point {
+	corner, left := r.newPoint(), slices.Clone(r.most)
+	byRate := func(a, b offer) int { return cmp.Compare(a.rate, b.rate) }
+	for i, level := range r.levels {
+		r.offers = r.offers[:0]
+		for _, kind := range level {
+			first := len(r.offers)
+			for host, limit := range r.Kinds[kind].Limit {
+				if limit > 0 {
+					r.offers = append(r.offers, offer{r.rate(at, kind, host), int32(kind), int32(host)})
+				}
+			}
+			// Each offer takes a guest at least, so a kind needs only its best few.
+			if own := r.offers[first:]; left[kind] == 1 && len(own) > 0 {
+				r.offers = append(r.offers[:first], slices.MinFunc(own, byRate))
+			} else {
+				slices.SortFunc(own, byRate)
+				r.offers = r.offers[:first+min(len(own), left[kind])]
+			}
+		}
+		slices.SortFunc(r.offers, byRate)
+		wanted := r.Result.Score.Placed[i]
+		for _, o := range r.offers {
+			n := min(wanted, left[o.kind], int(r.Kinds[o.kind].Limit[o.host]))
+			r.add(&corner, int(o.kind), int(o.host), n)
+			wanted -= n
+			left[o.kind] -= n
+		}
+	}
+	return corner
+}
+
+// compare gives the relaxed cost at a point, and its slope down and curvature towards a corner.
+func (r *relaxation) compare(at, corner *point) (value, descent, curvature float64) {
+	value, descent = at.linear, at.linear-corner.linear
+	for t, term := range r.Terms {
+		for host, added := range at.added[t] {
+			weight, step := max(0, term.Weight[host]), corner.added[t][host]-added
+			value += float64(weight * added * (2*term.Start[host] + added))
+			descent -= float64(2 * weight * (term.Start[host] + added) * step)
+			curvature += float64(weight * step * step)
+		}
+	}
+	return value, descent, curvature
+}
+
+func (p *point) approach(corner *point, fraction float64) {
+	p.linear += float64(fraction * (corner.linear - p.linear))
+	for t, added := range p.added {
+		for host := range added {
+			added[host] += float64(fraction * (corner.added[t][host] - added[host]))
+		}
+	}
+}

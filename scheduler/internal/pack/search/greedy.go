@@ -1,0 +1,69 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/novacalc/novacalc/scheduler/internal/pack/model"
+)
+
+const (
+	largestFirst  = -1
+	smallestFirst = 1
+)
+
+// ordered lists the kinds by priority, then by size in this direction.
+func ordered(p *model.Problem, direction int) []int {
+	prices, sizes := p.Scarcity(), make([]float64, len(p.Kinds))
+	for k, kind := range p.Kinds {
+		sizes[k] = model.Worth(kind.Demand, prices)
+	}
+	order := model.Indexes(len(p.Kinds))
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(p.Kinds[b].Priority, p.Kinds[a].Priority), direction*cmp.Compare(sizes[a], sizes[b]))
+	})
+	return order
+}
+
+// greedy places the kinds one after another. It reports whether each was placed
+// in the best way possible after those before it.
+func greedy(p *model.Problem, goal model.Goal, direction int, budget model.Budget) (plan model.Plan, exact bool) {
+	load := p.Load(nil)
+	exact = fill(p, load, goal, ordered(p, direction), budget)
+	return load.Plan(), exact
+}
+
+func fill(p *model.Problem, load *model.Load, goal model.Goal, kinds []int, budget model.Budget) (exact bool) {
+	exact, opaque := true, p.HasOpaque()
+	rooms := make([]int, len(p.Hosts))
+	for i, kind := range kinds {
+		// A spent budget still gets its plan; only the clock ends this.
+		if budget.Spend(15 * len(p.Hosts)); budget.Cut() && i > 0 {
+			return false
+		}
+		for host := range rooms {
+			rooms[host] = load.Room(kind, host)
+			if opaque && len(load.Held(host)) > 0 {
+				rooms[host] = acceptedRoom(load, kind, host, rooms[host], budget)
+			}
+		}
+		counts, best := allot(p, load, goal, kind, rooms, budget)
+		exact = exact && best
+		for host, count := range counts {
+			load.Add(kind, host, count)
+		}
+	}
+	return exact
+}
+
+func acceptedRoom(load *model.Load, kind, host, room int, budget model.Budget) int {
+	for taken := 1; taken <= room; taken++ {
+		load.Add(kind, host, taken)
+		accepted := load.Accepted(host, budget)
+		load.Add(kind, host, -taken)
+		if !accepted {
+			return taken - 1
+		}
+	}
+	return room
+}

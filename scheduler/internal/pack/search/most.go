@@ -1,0 +1,184 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/novacalc/novacalc/scheduler/internal/pack/model"
+	"github.com/novacalc/novacalc/scheduler/internal/pack/overload"
+	"github.com/novacalc/novacalc/scheduler/internal/pack/pattern"
+)
+
+// placeMore works on the first priority that may have room for more, then on the next.
+func (s *solver) placeMore(allOrNothing bool, budget model.Budget) {
+	anyPlan := *s.Problem
+	anyPlan.Goal, anyPlan.Terms = model.AnyPlan, nil
+	anyPlan.Kinds = slices.Clone(s.Kinds)
+	for k := range anyPlan.Kinds {
+		anyPlan.Kinds[k].Price = nil
+	}
+	if !Impossible(s.Problem, &s.Result) {
+		s.placeAll(&anyPlan, len(s.levels)-1, budget.Share(0.1))
+	}
+	for level := range s.levels {
+		open := func() bool {
+			return s.Result.Score.Placed[level] < s.Most[level] && !(allOrNothing && Impossible(s.Problem, &s.Result))
+		}
+		part := budget
+		if level < len(s.levels)-1 {
+			part = budget.Share(0.6)
+		}
+		if open() {
+			s.placeByPatterns(&anyPlan, level, part.Share(0.35))
+		}
+		if open() && s.Most[level] == countOf(s.Problem, s.levels[level]) {
+			s.placeAll(&anyPlan, level, part.Share(0.5))
+		}
+		for open() && part.Left() > 0 && s.placeOneByOne(&anyPlan, level, part) {
+		}
+	}
+}
+
+// down cuts a plan down to the priorities up to a level.
+func (s *solver) down(plan model.Plan, level int) model.Plan {
+	plan = slices.Clone(plan)
+	for _, kind := range slices.Concat(s.levels[level+1:]...) {
+		plan[kind] = nil
+	}
+	return plan
+}
+
+// topUp offers a plan, after filling the room it leaves.
+func (s *solver) topUp(plan model.Plan, budget model.Budget) bool {
+	for k, hosts := range plan {
+		if s.Kinds[k].Atomic && len(hosts) < s.Kinds[k].Count {
+			plan[k] = nil
+		}
+	}
+	load := s.Load(plan)
+	waiting := slices.DeleteFunc(ordered(s.Problem, smallestFirst), func(kind int) bool { return load.Wanted(kind) == 0 })
+	fill(s.Problem, load, model.FewestHosts, waiting, budget)
+	return s.offer(load.Plan(), budget)
+}
+
+// placeAll forces every guest down to a level onto the hosts, and lets them settle.
+func (s *solver) placeAll(p *model.Problem, level int, budget model.Budget) {
+	counts := s.placedByKind()
+	for i, kinds := range s.levels {
+		for _, kind := range kinds {
+			if i > level {
+				counts[kind] = 0
+			} else if i == level || level == len(s.levels)-1 {
+				counts[kind] = s.Kinds[kind].Count
+			}
+		}
+	}
+	fused := p.Fuse(counts)
+	search := overload.New(fused.Problem, s.random, budget)
+	if resume(search, fused.Problem, fused.Contract(s.Plan), budget) && search.Settle(budget) {
+		s.topUp(fused.Expand(search.Plan()), budget)
+	}
+}
+
+// resume starts a search from part of a plan, and forces the other guests in.
+func resume(search *overload.Search, p *model.Problem, plan model.Plan, budget model.Budget) bool {
+	search.Start(plan)
+	for _, kind := range ordered(p, largestFirst) {
+		for search.Placed(kind) < p.Kinds[kind].Count {
+			if !budget.Spend(1) || !search.Add(kind) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// placeOneByOne forces in small unplaced guests of a level until one will not
+// settle. It reports false if there was none to try.
+func (s *solver) placeOneByOne(p *model.Problem, level int, budget model.Budget) bool {
+	search := overload.New(p, s.random, budget)
+	search.Start(s.down(s.Plan, level))
+	most := s.mostByKind()
+	waiting := slices.DeleteFunc(ordered(p, smallestFirst), func(kind int) bool { return !slices.Contains(s.levels[level], kind) })
+	var best model.Plan
+	tried := false
+	for placed := s.Result.Score.Placed[level]; placed < s.Most[level]; {
+		added := s.addWaiting(search, waiting, most)
+		tried = tried || added > 0
+		if added == 0 || !search.Settle(budget.AtMost(max(budget.Left()/2, 1_000_000))) || !budget.Spend(1) {
+			break
+		}
+		best, placed = search.Plan(), placed+added
+	}
+	if best != nil {
+		s.topUp(best, budget)
+	}
+	return tried
+}
+
+// addWaiting adds a guest, or a whole atomic request, of one of the first kinds
+// that have any waiting, and returns their number.
+func (s *solver) addWaiting(search *overload.Search, kinds, most []int) int {
+	kinds = slices.DeleteFunc(slices.Clone(kinds), func(kind int) bool { return search.Placed(kind) >= most[kind] })
+	if len(kinds) > 1 && s.random.IntN(4) == 0 {
+		other := s.random.IntN(len(kinds))
+		kinds[0], kinds[other] = kinds[other], kinds[0]
+	}
+	for _, kind := range kinds {
+		if !search.Add(kind) {
+			continue
+		}
+		if !s.Kinds[kind].Atomic {
+			return 1
+		}
+		for search.Placed(kind) < s.Kinds[kind].Count {
+			if !search.Add(kind) {
+				return 0
+			}
+		}
+		return s.Kinds[kind].Count
+	}
+	return 0
+}
+
+// placeByPatterns bounds the guests of a level that must stay out, and rounds
+// the linear program to a plan.
+func (s *solver) placeByPatterns(p *model.Problem, level int, budget model.Budget) {
+	const higherWeight = 64
+	miss, missedAbove := make([]float64, len(s.Kinds)), 0
+	for i, kinds := range s.levels[:level] {
+		missedAbove += higherWeight * (countOf(p, kinds) - s.Result.Score.Placed[i])
+		for _, kind := range kinds {
+			miss[kind] = higherWeight
+		}
+	}
+	for _, kind := range s.levels[level] {
+		miss[kind] = 1
+	}
+	master := pattern.New(p, miss, budget)
+	if master == nil {
+		return
+	}
+	master.Learn(s.Plan)
+	wanted := countOf(p, s.levels[level])
+	missed := master.Bound(missedAbove+wanted-s.Result.Score.Placed[level], budget.Share(0.6))
+	s.Most[level] = max(s.Result.Score.Placed[level], min(s.Most[level], wanted-(missed-missedAbove)))
+	for extra := 0; s.Result.Score.Placed[level]+extra < s.Most[level] && extra <= 1; extra++ {
+		s.topUp(s.legalPart(master.Dive(missed+extra, budget.Share(0.5)), budget), budget)
+	}
+}
+
+// legalPart drops the guests of a plan that break what the linear program leaves out.
+func (s *solver) legalPart(plan model.Plan, budget model.Budget) model.Plan {
+	load := s.Load(nil)
+	for _, kind := range slices.Concat(s.levels...) {
+		for _, host := range plan[kind] {
+			if load.Room(kind, host) == 0 {
+				continue
+			}
+			if load.Add(kind, host, 1); !load.Accepted(host, budget) {
+				load.Add(kind, host, -1)
+			}
+		}
+	}
+	return load.Plan()
+}
