@@ -57,7 +57,8 @@ func (h *Host) arrange(r *Request, guest []guestCell, rules fitRules) bool {
 				break
 			}
 		}
-		if depth == len(guest) && (rules.skipDevices || len(r.devices) == 0 || h.hasDevicesFor(r, guest)) {
+		if depth == len(guest) && h.canPin(r, guest, rules.ratios) &&
+			(rules.skipDevices || len(r.devices) == 0 || h.hasDevicesFor(r, guest)) {
 			return true
 		}
 		// A try that changed nothing would fail alike for every path that starts as this one.
@@ -73,19 +74,30 @@ func (h *Host) arrange(r *Request, guest []guestCell, rules fitRules) bool {
 
 // tryCell keeps an oddity of Nova's: verdicts are remembered by the guest cell's
 // id, which a fit overwrites, so one guest cell can inherit another's verdict.
-// A pinned guest would then get the CPUs of another cell and fail to build, so
-// for it a remembered fit is checked again.
 func (h *Host) tryCell(target int, guest *guestCell, known *verdict, r *Request, ratios bool) bool {
-	if *known == refused {
-		return false
+	if *known == untried {
+		*known = refused
+		if h.fitCell(&h.cells[target], guest, r, ratios).shortage == nothingShort {
+			*known = fitted
+		}
 	}
-	if *known == untried || r.pinned {
-		if h.fitCell(&h.cells[target], guest, r, ratios).shortage != nothingShort {
-			*known = cmp.Or(*known, refused)
+	if *known == fitted {
+		guest.id = target
+	}
+	return *known == fitted
+}
+
+// canPin checks inherited verdicts again. On a wrong one Nova would hand out
+// the CPUs of another cell and fail the build; the search goes on instead.
+func (h *Host) canPin(r *Request, guest []guestCell, ratios bool) bool {
+	if len(guest) == 1 {
+		return true
+	}
+	for _, cell := range guest {
+		if cell.pinned+cell.emulator > 0 && h.fitCell(&h.cells[cell.id], &cell, r, ratios).shortage != nothingShort {
 			return false
 		}
 	}
-	*known, guest.id = fitted, target
 	return true
 }
 

@@ -25,8 +25,8 @@ type shortfall struct {
 	pageKB       int64
 }
 
-// fitCell is _numa_fit_instance_cell. As there, a page size that fits is
-// written to the guest's cell even if a later check fails.
+// fitCell is _numa_fit_instance_cell. As there, a page size that fits and the
+// id of a cell that can pin are written to the guest even if a later check fails.
 func (h *Host) fitCell(cell *hostCell, guest *guestCell, r *Request, ratios bool) shortfall {
 	if short := cell.fitMemory(guest, r.pinned); short.shortage != nothingShort {
 		return short
@@ -41,6 +41,7 @@ func (h *Host) fitCell(cell *hostCell, guest *guestCell, r *Request, ratios bool
 		if cell.threadsToUse(guest, r.threadPolicy) == 0 {
 			return shortfall{shortage: wrongThreads, wanted: int64(guest.pinned)}
 		}
+		guest.id = cell.id
 	}
 	if !ratios || r.dedicated {
 		return shortfall{}

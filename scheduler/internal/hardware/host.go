@@ -25,6 +25,7 @@ type Host struct {
 // hostCell is Nova's NUMACell. Which thread of a core is pinned never matters
 // to a later fit, so it keeps only how many each core has free.
 type hostCell struct {
+	id                         int
 	sharedCPUs, usedSharedCPUs int
 	memoryMB, usedMemoryMB     int64
 	threads                    int   // of the largest core
@@ -52,8 +53,8 @@ func NewHost(facts *inventory.Host, conf *novaconf.Config) *Host {
 		ramRatio: facts.Settings.RAMRatio.Value,
 		pack:     conf.PackNUMACells,
 	}
-	for _, cell := range facts.NUMA {
-		built := newHostCell(cell)
+	for id, cell := range facts.NUMA {
+		built := newHostCell(id, cell)
 		h.cells = append(h.cells, built)
 		h.hasThreads = h.hasThreads || built.threads > 1
 	}
@@ -74,9 +75,9 @@ func NewHost(facts *inventory.Host, conf *novaconf.Config) *Host {
 	return h
 }
 
-func newHostCell(facts inventory.NUMACell) hostCell {
+func newHostCell(id int, facts inventory.NUMACell) hostCell {
 	threads := max(1, min(facts.ThreadsPerCore, max(facts.SharedCPUs, facts.DedicatedCPUs)))
-	cell := hostCell{sharedCPUs: facts.SharedCPUs, memoryMB: facts.MemoryMB, threads: threads, freePins: facts.DedicatedCPUs}
+	cell := hostCell{id: id, sharedCPUs: facts.SharedCPUs, memoryMB: facts.MemoryMB, threads: threads, freePins: facts.DedicatedCPUs}
 	for left := facts.DedicatedCPUs; left > 0; left -= threads {
 		cell.freeThreads = append(cell.freeThreads, min(threads, left))
 	}

@@ -84,6 +84,9 @@ func (s shortfall) misfit(r *Request, h *Host) Misfit {
 	case fewSharedCPUs:
 		resource = "shared CPUs, before overcommit,"
 	case overCPURatio:
+		if s.wanted == 0 {
+			return Misfit{Detail: "the shared CPUs of the NUMA cell are past their allocation ratio"}
+		}
 		resource = "vCPUs"
 	case overRAMRatio:
 		resource = "MiB of RAM"
