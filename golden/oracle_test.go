@@ -1,0 +1,68 @@
+//go:build oracle
+
+package golden
+
+import (
+	"flag"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"testing"
+)
+
+var (
+	firstSeed = flag.Int("first-seed", 7001, "the first seed of the generated cases")
+	seedCount = flag.Int("seeds", 1, "how many seeds to try in each family")
+)
+
+// runOracleScript needs Debian's python3-nova and python3-placement.
+func runOracleScript(t testing.TB, script string, args ...string) string {
+	t.Helper()
+	output, err := exec.Command("oracle/"+script, args...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s %v: %v\n%s", script, args, err, output)
+	}
+	return string(output)
+}
+
+func TestNewCasesAgainstNova(t *testing.T) {
+	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
+		for _, family := range []string{"capacity", "weighers", "aggregates", "groups", "traits", "numa", "pci", "mixed"} {
+			t.Run(fmt.Sprint(family, "-", seed), func(t *testing.T) {
+				t.Parallel()
+				folder := t.TempDir()
+				runOracleScript(t, "generate.py", strconv.Itoa(seed), family, folder)
+				runOracleScript(t, "oracle.py", "--record", folder)
+				compareWithNova(t, folder)
+			})
+		}
+	}
+}
+
+var novaRatesPattern = regexp.MustCompile(`([\d.]+) boots/s by the clock .* ([\d.]+) boots/s by CPU time`)
+
+// BenchmarkAgainstNova sets novacalc's whole process on 5,000 hosts against
+// Nova's scheduling alone on the first 1,000 of them.
+func BenchmarkAgainstNova(b *testing.B) {
+	const novaHosts, novaGuests = 1000, 20
+	output := runOracleScript(b, "oracle.py", "--timing", unlikeHosts(b, novaHosts), inRuns(b, novaGuests))
+	var novaByClock, novaByCPU float64
+	rates := novaRatesPattern.FindStringSubmatch(output)
+	if rates == nil {
+		b.Fatalf("no timing in:\n%s", output)
+	}
+	if _, err := fmt.Sscan(rates[1]+" "+rates[2], &novaByClock, &novaByCPU); err != nil {
+		b.Fatal(err)
+	}
+	program, cloud := buildNovacalc(b), unlikeHosts(b, speedHosts)
+	for _, workload := range speedWorkloads {
+		b.Run(workload.name, func(b *testing.B) {
+			clock, cpu := timeProcess(b, program, "place", "-i", cloud, workload.write(b, speedGuests))
+			b.ReportMetric(speedGuests/clock.Seconds(), "boots/s")
+			b.ReportMetric(novaByClock, "nova-boots/s")
+			b.ReportMetric(speedGuests/clock.Seconds()/novaByClock, "times-nova")
+			b.ReportMetric(speedGuests/cpu.Seconds()/novaByCPU, "times-nova-by-cpu")
+		})
+	}
+}
