@@ -1,0 +1,103 @@
+package opennebula
+
+import (
+	"context"
+	"encoding/xml"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/inventory/idle"
+	"github.com/novacalc/novacalc/inventory/idle/act"
+)
+
+type vm struct {
+	ID       int      `xml:"ID"`
+	Name     string   `xml:"NAME"`
+	User     string   `xml:"UNAME"`
+	Group    string   `xml:"GNAME"`
+	State    int      `xml:"STATE"`
+	LCMState int      `xml:"LCM_STATE"`
+	Lock     int      `xml:"LOCK>LOCKED"`
+	VCPUs    int64    `xml:"TEMPLATE>VCPU"`
+	MemoryMB int64    `xml:"TEMPLATE>MEMORY"`
+	Labels   string   `xml:"USER_TEMPLATE>LABELS"`
+	Hosts    []string `xml:"HISTORY_RECORDS>HISTORY>HOSTNAME"`
+}
+
+// standing reads STATE and LCM_STATE.
+func (v vm) standing() (state act.State, status string, changing bool) {
+	const active, running = 3, 3
+	lcmFailures := []int{16, 36, 37, 38, 39, 40, 41, 42, 44, 46, 47, 48, 49, 50, 61} // UNKNOWN and each *_FAILURE
+	switch {
+	case v.State == active && v.LCMState == running:
+		return act.Running, "active", false
+	case v.State == active && slices.Contains(lcmFailures, v.LCMState):
+		return act.Broken, fmt.Sprintf("failed (LCM state %d)", v.LCMState), false
+	case v.State == active:
+		return act.Other, fmt.Sprintf("changing (LCM state %d)", v.LCMState), true
+	}
+	names := []string{"init", "pending", "hold", "active", "stopped", "suspended", "done", "failed", "poweroff", "undeployed", "cloning", "failed"}
+	if v.State < 0 || v.State >= len(names) {
+		return act.Other, fmt.Sprintf("in state %d", v.State), false
+	}
+	status = names[v.State]
+	state = map[string]act.State{"suspended": act.Suspended, "undeployed": act.Offloaded, "done": act.Gone, "failed": act.Broken}[status]
+	return state, status, status == "init" || status == "pending" || status == "cloning"
+}
+
+func (v vm) server() act.Server {
+	s := act.Server{Guest: idle.Guest{Name: v.Name, ID: strconv.Itoa(v.ID)}, Locked: v.Lock > 0, Projects: []string{v.Group, v.User}}
+	s.State, s.Status, s.Changing = v.standing()
+	for label := range strings.SplitSeq(v.Labels, ",") {
+		if label = strings.TrimSpace(label); label != "" {
+			s.Tags = append(s.Tags, label)
+		}
+	}
+	if len(v.Hosts) > 0 && s.State != act.Offloaded && s.State != act.Gone {
+		s.Host = v.Hosts[len(v.Hosts)-1]
+	}
+	return s
+}
+
+// read makes a call whose value is an XML document.
+func (c *Client) read(ctx context.Context, into any, method string, args ...any) error {
+	value, err := c.call(ctx, method, args...)
+	if err != nil {
+		return err
+	}
+	if err := xml.Unmarshal(fmt.Append(nil, value), into); err != nil {
+		return fmt.Errorf("cannot read the reply to %s: %w", method, err)
+	}
+	return nil
+}
+
+func (c *Client) pool(ctx context.Context) ([]vm, error) {
+	const everyones, noBound, anyButDone = -2, -1, -1
+	var pool struct {
+		VMs []vm `xml:"VM"`
+	}
+	err := c.read(ctx, &pool, "one.vmpool.info", everyones, noBound, noBound, anyButDone, "")
+	return pool.VMs, err
+}
+
+// Guests lists the VMs as an inventory, with groups as projects and labels as
+// tags. Its hosts have only names, so it cannot say what fits.
+func (c *Client) Guests(ctx context.Context) (*inventory.Cloud, error) {
+	vms, err := c.pool(ctx)
+	cloud, places := &inventory.Cloud{}, map[string]int{"": inventory.NoHost}
+	for _, v := range vms {
+		server := v.server()
+		if _, seen := places[server.Host]; !seen {
+			places[server.Host] = len(cloud.Hosts)
+			cloud.Hosts = append(cloud.Hosts, &inventory.Host{Name: server.Host})
+		}
+		cloud.Instances = append(cloud.Instances, inventory.Instance{
+			Spec: &inventory.Spec{Flavor: &inventory.Flavor{VCPUs: max(v.VCPUs, 1), RAMMB: v.MemoryMB}, Project: v.Group},
+			Name: server.Name, ID: server.ID, Host: places[server.Host], Status: server.Status, Tags: server.Tags, Movable: true,
+		})
+	}
+	return cloud, err
+}
