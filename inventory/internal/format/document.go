@@ -4,8 +4,9 @@
 // A nil pointer, slice or map, and an empty string, are keys that are left out.
 //
 // Tags: key is the name in the file; min, max and above bound a number, or the
-// numbers in a mapping; unit is that of a size; oneof lists the allowed words;
-// doc is the description in the JSON Schema.
+// numbers in a mapping; most bounds a list; unit is that of a size; oneof lists
+// the allowed words; excludes names a rival key; noun names the struct in
+// messages; doc is the description in the JSON Schema.
 package format
 
 import "iter"
@@ -15,7 +16,8 @@ const Version = 1
 
 // Document is one inventory or workload file, or several merged.
 type Document struct {
-	Entry
+	Entry `noun:"file"`
+
 	// Comment heads a YAML file, one line to each element.
 	Comment []string
 	// MoreInstances are written after Instances, and need not all be in memory.
@@ -25,7 +27,7 @@ type Document struct {
 	CapturedAt string        `key:"captured_at" doc:"When the cloud was imported: a date or an RFC 3339 time."`
 	Guest      *AverageGuest `key:"guest" doc:"The average guest, for the calculator."`
 	Ceph       *Ceph         `key:"ceph" doc:"The one Ceph pool that all hosts share."`
-	Hosts      []*Host       `key:"hosts" doc:"Compute nodes. Their order breaks ties."`
+	Hosts      []*Host       `key:"hosts" most:"100000" doc:"Compute nodes. Their order breaks ties."`
 	Aggregates []*Aggregate  `key:"aggregates" doc:"Host aggregates and availability zones."`
 	Pools      []*SharedPool `key:"shared_pools" doc:"Placement's sharing providers."`
 	Flavors    []*Flavor     `key:"flavors" doc:"Flavors beyond the built-in m1.tiny to m1.xlarge."`
@@ -38,34 +40,38 @@ type Document struct {
 
 // AverageGuest is what the calculator assumes of a guest.
 type AverageGuest struct {
-	Entry
+	Entry `noun:"guest section"`
+
 	RAMGB   *float64 `key:"ram_gb" unit:"GiB" above:"0" max:"1e6" doc:"RAM in GiB. Default 2."`
-	CPUUtil *float64 `key:"cpu_util" unit:"%" above:"0" max:"1" doc:"CPU utilisation: 0.1 is 10%. Default 0.1."`
+	CPUUtil *float64 `key:"cpu_util" unit:"%" min:"0.0001" max:"1" doc:"CPU utilisation: 0.1 is 10%. Default 0.1."`
 }
 
 // Ceph describes the pool, and the OSDs of hosts that do not say otherwise.
 type Ceph struct {
-	Entry
+	Entry `noun:"ceph section"`
+
 	OSDRAMGB      *float64     `key:"osd_ram_gb" unit:"GiB" max:"1e6" doc:"RAM of one OSD in GiB. Default 3."`
 	OSDCores      *float64     `key:"osd_cores" max:"1e6" doc:"Cores of one OSD. Default 1."`
-	Replicas      *int64       `key:"replicas" min:"1" max:"100" doc:"The pool's size. Default 3."`
+	Replicas      *int64       `key:"replicas" excludes:"ec" min:"1" max:"100" doc:"The pool's size. Default 3."`
 	MinSize       *int64       `key:"min_size" min:"1" max:"1000" doc:"Copies or chunks needed for I/O. Default: Ceph's own."`
 	FailureDomain string       `key:"failure_domain" oneof:"host rack zone osd" doc:"What CRUSH spreads copies over. Default host."`
-	EC            *ErasureCode `key:"ec" doc:"An erasure code, in place of replicas."`
+	EC            *ErasureCode `key:"ec" excludes:"replicas" doc:"An erasure code, in place of replicas."`
 	UsedGB        *float64     `key:"used_gb" unit:"GiB" max:"1e12" doc:"Data stored before replication, the listed guests' disks included."`
 	Mons          []string     `key:"mons" doc:"The hosts that run monitors."`
 }
 
 // ErasureCode is an erasure-code profile.
 type ErasureCode struct {
-	Entry
+	Entry `noun:"erasure code"`
+
 	K *int64 `key:"k" min:"1" max:"256" doc:"Data chunks."`
 	M *int64 `key:"m" min:"1" max:"256" doc:"Coding chunks."`
 }
 
 // Aggregate is a Nova host aggregate.
 type Aggregate struct {
-	Entry
+	Entry `noun:"aggregate"`
+
 	Name     string            `key:"name" required:"yes" doc:"The aggregate's name."`
 	Hosts    []string          `key:"hosts" doc:"Hosts, templates or patterns such as hci-*."`
 	Metadata map[string]string `key:"metadata" doc:"Its properties; availability_zone makes it a zone."`
@@ -73,7 +79,8 @@ type Aggregate struct {
 
 // SharedPool is a provider that lends its resources to several hosts.
 type SharedPool struct {
-	Entry
+	Entry `noun:"shared pool"`
+
 	Name       string           `key:"name" required:"yes" doc:"The provider's name."`
 	Hosts      []string         `key:"hosts" doc:"The hosts that may draw on it."`
 	Resources  map[string]int64 `key:"resources" max:"1e12" doc:"Capacity by resource class."`
@@ -83,21 +90,24 @@ type SharedPool struct {
 
 // Rules are the operator's own filters and weighers.
 type Rules struct {
-	Entry
+	Entry `noun:"rules section"`
+
 	Filters  []*Filter  `key:"filters" doc:"Expressions that a host must satisfy."`
 	Weighers []*Weigher `key:"weighers" doc:"Expressions that score a host."`
 }
 
 // Filter is a filter written as an expression.
 type Filter struct {
-	Entry
+	Entry `noun:"filter"`
+
 	Name string `key:"name" required:"yes" doc:"The name shown in refusals."`
 	Expr string `key:"expr" doc:"True for a host that may take the guest."`
 }
 
 // Weigher is a weigher written as an expression.
 type Weigher struct {
-	Entry
+	Entry `noun:"weigher"`
+
 	Name       string   `key:"name" required:"yes" doc:"The name shown by explain."`
 	Expr       string   `key:"expr" doc:"A number; higher is better."`
 	Multiplier *float64 `key:"multiplier" min:"-1e12" max:"1e12" doc:"Default 1."`

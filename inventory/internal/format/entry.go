@@ -6,8 +6,9 @@ import "github.com/novacalc/novacalc/inventory/internal/source"
 // a struct that a program built.
 type Entry struct {
 	place
-	given uint64     // a bit for each field
-	apart []keyPlace // keys that are not on the entry's own line
+	flawed bool
+	given  uint64     // a bit for each field
+	apart  []keyPlace // keys that are not on the entry's own line
 }
 
 type place struct {
@@ -31,14 +32,19 @@ func (p place) position() source.Position {
 func (e *Entry) At() source.Position { return e.position() }
 
 // KeyAt is where a key was given, or else where the entry starts.
-func (e *Entry) KeyAt(key string) source.Position {
+func (e *Entry) KeyAt(key string) source.Position { return e.placeOf(key).position() }
+
+func (e *Entry) placeOf(key string) place {
 	for _, apart := range e.apart {
 		if apart.field.key == key {
-			return apart.position()
+			return apart.place
 		}
 	}
-	return e.position()
+	return e.place
 }
+
+// Flawed reports that a problem was found in the entry, which may explain why a key is missing.
+func (e *Entry) Flawed() bool { return e.flawed }
 
 func (e *Entry) entry() *Entry { return e }
 

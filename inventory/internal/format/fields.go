@@ -3,6 +3,7 @@ package format
 import (
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -15,6 +16,7 @@ type field struct {
 	typ      reflect.Type
 	required bool
 	min, max float64
+	most     int  // entries in a list
 	above    bool // min itself is not allowed
 	unit     string
 	oneOf    []string
@@ -24,9 +26,11 @@ type field struct {
 
 // layout is the keys of one struct.
 type layout struct {
-	fields []*field
-	byKey  map[string]*field
-	others *field // takes the keys that have no field of their own
+	noun    string // what messages call it
+	fields  []*field
+	checked []*field // those that are required or exclude another
+	byKey   map[string]*field
+	others  *field // takes the keys that have no field of their own
 }
 
 // layouts remembers the layouts that one job has needed.
@@ -36,19 +40,29 @@ func (ls layouts) of(t reflect.Type) *layout {
 	if l := ls[t]; l != nil {
 		return l
 	}
-	l := &layout{byKey: map[string]*field{}}
+	l := &layout{noun: t.Field(0).Tag.Get("noun"), byKey: map[string]*field{}}
 	for i, member := range reflect.VisibleFields(t) {
 		switch key := member.Tag.Get("key"); key {
 		case "":
 		case "*":
 			l.others = newField(member, i)
 		default:
-			l.byKey[key] = newField(member, i)
-			l.fields = append(l.fields, l.byKey[key])
+			f := newField(member, i)
+			l.byKey[key], l.fields = f, append(l.fields, f)
+			if f.required || f.excludes != "" {
+				l.checked = append(l.checked, f)
+			}
 		}
 	}
 	ls[t] = l
 	return l
+}
+
+func (l *layout) all() []*field {
+	if l.others == nil {
+		return l.fields
+	}
+	return append(slices.Clip(l.fields), l.others)
 }
 
 func (l *layout) keys() []string {
@@ -75,6 +89,7 @@ func newField(member reflect.StructField, number int) *field {
 		required: tag.Get("required") != "",
 		min:      bound("min", bound("above", 0)),
 		max:      bound("max", math.MaxInt32),
+		most:     int(bound("most", maxListLength)),
 		above:    tag.Get("above") != "",
 		unit:     tag.Get("unit"),
 		oneOf:    strings.Fields(tag.Get("oneof")),

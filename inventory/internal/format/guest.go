@@ -2,7 +2,8 @@ package format
 
 // Flavor is a guest's size and extra specs.
 type Flavor struct {
-	Entry
+	Entry `noun:"flavor"`
+
 	Name        string            `key:"name" doc:"The flavor's name."`
 	VCPUs       *int64            `key:"vcpus" min:"1" max:"1e6" doc:"Virtual CPUs."`
 	RAMMB       *int64            `key:"ram_mb" unit:"MiB" min:"1" max:"2147483647" doc:"RAM in MiB."`
@@ -20,7 +21,8 @@ type FlavorRef struct {
 
 // Image is what a guest boots from.
 type Image struct {
-	Entry
+	Entry `noun:"image"`
+
 	Name       string            `key:"name" required:"yes" doc:"The image's name."`
 	ID         string            `key:"id" doc:"What isolated_images lists. Default: the name."`
 	DiskFormat string            `key:"disk_format" doc:"Default raw."`
@@ -29,7 +31,8 @@ type Image struct {
 
 // Group is a server group.
 type Group struct {
-	Entry
+	Entry `noun:"server group"`
+
 	Name             string `key:"name" required:"yes" doc:"The group's name."`
 	ID               string `key:"id" doc:"Needed where two groups share a name."`
 	Policy           string `key:"policy" oneof:"affinity anti-affinity soft-affinity soft-anti-affinity" doc:"As in Nova."`
@@ -39,7 +42,8 @@ type Group struct {
 
 // Instance is a guest that exists, or Count like ones.
 type Instance struct {
-	Entry
+	Entry `noun:"instance"`
+
 	Name  string `key:"name" doc:"With count: NAME-1, NAME-2 and so on. Default: the flavor's name."`
 	ID    string `key:"id" doc:"Needed where two guests share a name."`
 	Count *int64 `key:"count" max:"5000000" doc:"Default 1."`
@@ -53,7 +57,8 @@ type Instance struct {
 
 // Request asks for Count like guests.
 type Request struct {
-	Entry
+	Entry `noun:"request"`
+
 	Name   string `key:"name" doc:"With count: NAME-1, NAME-2 and so on. Default: the flavor's name."`
 	Count  *int64 `key:"count" max:"5000000" doc:"Default 1."`
 	Atomic *bool  `key:"atomic" doc:"One Nova multi-create request: all or nothing."`
@@ -75,7 +80,8 @@ type Spec struct {
 
 // Hints are scheduler hints.
 type Hints struct {
-	Entry
+	Entry `noun:"set of hints"`
+
 	SameHost          []string `key:"same_host" doc:"Guests, one of which must be on the host."`
 	DifferentHost     []string `key:"different_host" doc:"Guests, none of which may be on the host."`
 	SoftSameHost      []string `key:"soft_same_host" doc:"For the Solver Scheduler's AffinityCost."`

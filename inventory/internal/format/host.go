@@ -2,7 +2,8 @@ package format
 
 // Host is one compute node, or Count like ones.
 type Host struct {
-	Entry
+	Entry `noun:"host"`
+
 	Name     string   `key:"name" required:"yes" doc:"The compute service's host name. A pattern such as hci-* changes hosts listed earlier."`
 	Count    *int64   `key:"count" max:"100000" doc:"Makes NAME-0, NAME-1 and so on. 0 makes a template for size."`
 	Nodename string   `key:"nodename" doc:"The hypervisor's own host name, if it differs."`
@@ -44,8 +45,8 @@ type Host struct {
 	Metrics            map[string]float64 `key:"metrics" min:"-1e15" max:"1e15" doc:"Values for the metrics weigher, by name."`
 	IOOps              *int64             `key:"io_ops" max:"1e9" doc:"Builds, resizes and the like now under way."`
 	FailedBuilds       *int64             `key:"failed_builds" max:"1e9" doc:"Builds that failed in a row."`
-	NUMA               []*NUMACell        `key:"numa" doc:"NUMA nodes. Omitted: the host reports no topology."`
-	PCI                []*PCIPool         `key:"pci" doc:"Pools of PCI devices."`
+	NUMA               []*NUMACell        `key:"numa" most:"1024" doc:"NUMA nodes. Omitted: the host reports no topology."`
+	PCI                []*PCIPool         `key:"pci" most:"4096" doc:"Pools of PCI devices."`
 
 	Price *float64 `key:"price" max:"1e12" doc:"What one such host costs."`
 	Watts *float64 `key:"watts" max:"1e9" doc:"The power that it draws."`
@@ -53,7 +54,8 @@ type Host struct {
 
 // Provider is a resource provider nested in a host.
 type Provider struct {
-	Entry
+	Entry `noun:"provider"`
+
 	Name      string           `key:"name" doc:"The provider's name."`
 	Resources map[string]int64 `key:"resources" max:"1e12" doc:"Capacity by resource class."`
 	Traits    []string         `key:"traits" doc:"Its traits."`
@@ -61,14 +63,16 @@ type Provider struct {
 
 // Hypervisor is a hypervisor's type and version.
 type Hypervisor struct {
-	Entry
+	Entry `noun:"hypervisor"`
+
 	Type    string `key:"type" doc:"Default QEMU."`
 	Version *int64 `key:"version" max:"1e15" doc:"As Nova gives it: 7002000 is 7.2.0."`
 }
 
 // NUMACell is one NUMA node.
 type NUMACell struct {
-	Entry
+	Entry `noun:"NUMA node"`
+
 	SharedCPUs     *int64           `key:"shared_cpus" max:"4096" doc:"Its CPUs in cpu_shared_set."`
 	DedicatedCPUs  *int64           `key:"dedicated_cpus" max:"4096" doc:"Its CPUs in cpu_dedicated_set."`
 	ThreadsPerCore *int64           `key:"threads_per_core" min:"1" max:"16" doc:"Default 1."`
@@ -78,7 +82,8 @@ type NUMACell struct {
 
 // PCIPool is a number of like PCI devices.
 type PCIPool struct {
-	Entry
+	Entry `noun:"PCI pool"`
+
 	VendorID   string `key:"vendor_id" required:"yes" doc:"Four hex digits."`
 	ProductID  string `key:"product_id" required:"yes" doc:"Four hex digits."`
 	Count      *int64 `key:"count" max:"65536" doc:"Default 1."`

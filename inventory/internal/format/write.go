@@ -156,6 +156,8 @@ func (w *writer) value(v reflect.Value) {
 	}
 }
 
+func (w *writer) anything(value any) { w.value(reflect.ValueOf(value)) }
+
 func (w *writer) mapping(v reflect.Value) {
 	if v.Type() == reflect.TypeFor[FlavorRef]() {
 		if inline := v.Field(1); !inline.IsNil() {

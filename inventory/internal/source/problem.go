@@ -80,6 +80,14 @@ func (ps *Problems) Add(err error) {
 	}
 }
 
+// AddAll records all of another list's problems.
+func (ps *Problems) AddAll(other *Problems) {
+	for _, problem := range other.list {
+		ps.Add(problem)
+	}
+	ps.more = ps.more || other.more
+}
+
 // Addf records a problem at a position.
 func (ps *Problems) Addf(at Position, format string, args ...any) {
 	if !ps.more {

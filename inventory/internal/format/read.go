@@ -1,0 +1,85 @@
+package format
+
+import (
+	"bytes"
+	"io"
+	"strings"
+
+	"github.com/novacalc/novacalc/inventory/internal/source"
+)
+
+// The limits of what is read. The struct tags hold those of single numbers.
+const (
+	MaxHosts  = 100_000
+	MaxGuests = 5_000_000
+
+	maxFileSize   = 256 * source.MiB
+	maxListLength = 1_000_000
+	maxTextLength = 64 << 10
+	maxDepth      = 32
+	maxValues     = 25_000_000 // in one file; a mapping counts as mappingCost
+	mappingCost   = 8
+)
+
+// Read reads a YAML or JSON file: one document, or several if YAML's --- parts
+// them, or none if it is empty. What is wrong is added to problems, and the
+// documents then lack those values.
+func Read(name string, r io.Reader, problems *source.Problems) []*Document {
+	text, err := source.Read(name, r, maxFileSize)
+	if err != nil {
+		problems.Add(err)
+		return nil
+	}
+	read := parse(name, source.Straighten(text.Data))
+	if read.fatal != nil {
+		problems.Add(read.fatal)
+		return nil
+	}
+	problems.AddAll(&read.problems)
+	return read.documents
+}
+
+// parse tries JSON first where it may be JSON, since that is many times faster.
+func parse(name string, data []byte) *decoder {
+	start := bytes.TrimSpace(data)
+	if !bytes.HasPrefix(start, []byte("{")) {
+		return readYAML(name, data)
+	}
+	asJSON := readJSON(name, data)
+	if !asJSON.malformed {
+		return asJSON
+	}
+	asYAML := readYAML(name, data)
+	quotedKey := bytes.HasPrefix(bytes.TrimSpace(start[1:]), []byte(`"`))
+	if asYAML.fatal != nil && (quotedKey || strings.HasSuffix(name, ".json")) {
+		return asJSON
+	}
+	return asYAML
+}
+
+// kind is the shape of a value.
+type kind int
+
+const (
+	nullKind  kind = iota // null or ~
+	emptyKind             // a YAML key with nothing after it
+	scalarKind
+	listKind
+	mappingKind
+)
+
+func (k kind) String() string {
+	return [...]string{"null", "nothing", "a single value", "a list", "a mapping"}[k]
+}
+
+// cursor walks a file's values, so that one decoder serves JSON and YAML.
+// After peek, exactly one of the other methods consumes the value; the
+// callbacks must consume one value each. Once the decoder has failed, every
+// value is null.
+type cursor interface {
+	peek() (kind, int)
+	scalar() (text string, quoted bool)
+	items(each func())
+	pairs(each func(key string, line int))
+	skip()
+}

@@ -1,0 +1,167 @@
+package format
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/novacalc/novacalc/inventory/internal/source"
+)
+
+// setScalar reads text by the type of the target, not by its look: 0710 and no stay text.
+func setScalar(target any, f *field, text string) error {
+	switch target := target.(type) {
+	case *string:
+		return set(target, f.word, text)
+	case *int64:
+		return set(target, f.integer, text)
+	case *float64:
+		return set(target, f.number, text)
+	case **int64:
+		return setNew(target, f.integer, text)
+	case **float64:
+		return setNew(target, f.number, text)
+	case **bool:
+		return setNew(target, source.Bool, text)
+	}
+	return nil
+}
+
+func set[T any](target *T, parse func(string) (T, error), text string) error {
+	value, err := parse(text)
+	if err == nil {
+		*target = value
+	}
+	return err
+}
+
+func setNew[T any](target **T, parse func(string) (T, error), text string) error {
+	value, err := parse(text)
+	if err == nil {
+		*target = &value
+	}
+	return err
+}
+
+func (f *field) word(text string) (string, error) {
+	if len(f.oneOf) == 0 {
+		return text, nil
+	}
+	for _, word := range f.oneOf {
+		if text == word || source.Fold(text) == source.Fold(word) {
+			return word, nil
+		}
+	}
+	advice := cmp.Or(source.DidYouMean(text, f.oneOf), "use one of "+strings.Join(f.oneOf, ", "))
+	return "", fmt.Errorf("%s is not known; %s", source.Quote(text), advice)
+}
+
+func (f *field) integer(text string) (value int64, err error) {
+	switch f.unit {
+	case "MiB":
+		value, err = source.WholeSize(text, source.InMiB)
+	case "GiB":
+		value, err = source.WholeSize(text, source.InGiB)
+	default:
+		value, err = source.Integer(text)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return value, f.checkRange(float64(value))
+}
+
+func (f *field) number(text string) (value float64, err error) {
+	switch f.unit {
+	case "GiB":
+		value, err = source.Size(text, source.InGiB)
+	case "drive GiB":
+		value, err = driveSize(text, source.InGiB)
+	case "drive TB":
+		value, err = driveSize(text, source.InTiB)
+	case "%":
+		if value, err = source.Fraction(text); value > 1 && value <= 100 && !strings.Contains(text, "%") {
+			err = fmt.Errorf("%g is above 1, which is 100%%; did you mean %.6g or %g%%?", value, value/100, value)
+		}
+	default:
+		value, err = source.Number(text)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return value, f.checkRange(value)
+}
+
+// driveSize converts no units, since a drive's TB is not 1024 GB.
+func driveSize(text string, unit source.Unit) (float64, error) {
+	digits, written := source.CutUnit(text)
+	if written != 0 && (written != unit || unit == source.InTiB && strings.ContainsAny(text, "iI")) {
+		return 0, errors.New("write GiB under osd_size_gb, or the makers' decimal TB under osd_size_tb")
+	}
+	return source.Number(digits)
+}
+
+func (f *field) checkRange(value float64) error {
+	show := func(x float64) string {
+		if math.Abs(x) < 1e16 && math.Abs(x) > 1e-6 {
+			return strconv.FormatFloat(x, 'f', -1, 64)
+		}
+		return strconv.FormatFloat(x, 'g', -1, 64)
+	}
+	switch {
+	case f.above && value <= f.min:
+		return fmt.Errorf("%s must be above %s", show(value), show(f.min))
+	case value < f.min:
+		return fmt.Errorf("%s must be at least %s", show(value), show(f.min))
+	case value > f.max:
+		return fmt.Errorf("%s is above the limit of %s", show(value), show(f.max))
+	}
+	return nil
+}
+
+// anything reads a value of any shape as encoding/json would.
+func (d *decoder) anything(f *field, depth int) any {
+	found, line := d.in.peek()
+	d.charge(line, 3)
+	if depth > maxDepth {
+		d.fail(line, "%s is nested deeper than the limit of %d", f.key, maxDepth)
+		return nil
+	}
+	switch found {
+	case listKind:
+		list := []any{}
+		d.in.items(func() { list = append(list, d.anything(f, depth+1)) })
+		return list
+	case mappingKind:
+		d.charge(line, 2*mappingCost)
+		pairs := map[string]any{}
+		d.in.pairs(func(key string, _ int) { pairs[key] = d.anything(f, depth+1) })
+		return pairs
+	case scalarKind:
+		text, quoted := d.in.scalar()
+		var value any
+		if quoted || json.Unmarshal([]byte(text), &value) != nil {
+			return text
+		}
+		return value
+	default:
+		d.in.skip()
+		return nil
+	}
+}
+
+// textOrJSON gives a scalar as it is, and anything else as JSON.
+func (d *decoder) textOrJSON(f *field) string {
+	found, line := d.in.peek()
+	if found != listKind && found != mappingKind {
+		text, _ := d.text(f, found, line)
+		return text
+	}
+	w := &writer{json: true}
+	w.anything(d.anything(f, 0))
+	return string(w.line)
+}
