@@ -1,5 +1,7 @@
 package inventory
 
+import "github.com/novacalc/novacalc/inventory/internal/format"
+
 // Host is one compute node.
 type Host struct {
 	Name  string
@@ -51,6 +53,8 @@ type Host struct {
 
 	Price float64 // 0: not given
 	Watts float64
+
+	own *format.Host // the keys that its files gave, for saving
 }
 
 // Settings are the six nova.conf options that decide a host's capacity.

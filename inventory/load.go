@@ -3,6 +3,12 @@ package inventory
 import (
 	"errors"
 	"io"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/inventory/internal/format"
+	"github.com/novacalc/novacalc/inventory/internal/source"
+	"github.com/novacalc/novacalc/inventory/novaconf"
 )
 
 // File is one input. Name is what messages call it.
@@ -31,50 +37,100 @@ type Input struct {
 	Precedence Precedence
 }
 
-var errPending = errors.New("PENDING")
+// The largest cloud that Load accepts. Guests count running and requested ones.
+const (
+	MaxHosts  = format.MaxHosts
+	MaxGuests = format.MaxGuests
+)
 
 // Load reads, merges, validates and resolves its input. An error lists every
 // problem found, one to a line, each with its file and line.
-func Load(in Input) (*Cloud, error) { return nil, errPending }
+func Load(in Input) (*Cloud, error) {
+	r := &resolver{cloud: &Cloud{}, precedence: in.Precedence}
+	confErr := r.readConf(in.NovaConf)
+	documents := slices.Concat(r.readInventory(in), r.readWorkload(in))
+	// Without one of the files, every name that it defines would be a false problem.
+	if !r.unreadable && !r.problems.Full() {
+		r.resolve(format.Merge(documents, &r.problems), in)
+	}
+	if err := errors.Join(r.problems.Err(), confErr); err != nil {
+		return nil, err
+	}
+	return r.cloud, nil
+}
 
-// PENDING: the signatures below are fixed; their owner moves them to files by job.
+func (r *resolver) readConf(files []File) (err error) {
+	confs := make([]novaconf.File, len(files))
+	for i, file := range files {
+		confs[i] = novaconf.File(file)
+	}
+	r.cloud.Conf, err = novaconf.Read(confs...)
+	for _, mistake := range r.cloud.Conf.Mistakes {
+		r.warnf("%s", mistake)
+	}
+	return err
+}
 
-// Host finds a host, or else a template, by name. Like the other look-ups, its error suggests a near name.
-func (c *Cloud) Host(name string) (*Host, error) { return nil, errPending }
+func (r *resolver) read(file File) []*format.Document {
+	before := r.problems.Len()
+	documents := format.Read(file.Name, file.Data, &r.problems)
+	r.unreadable = r.unreadable || len(documents) == 0 && r.problems.Len() > before
+	for _, d := range documents {
+		if d.Version != nil && *d.Version > format.Version {
+			r.problems.Addf(d.KeyAt("version"), "version %d of the format needs a newer novacalc; this one reads version %d", *d.Version, format.Version)
+		}
+	}
+	return documents
+}
 
-// Flavor finds a flavor by name.
-func (c *Cloud) Flavor(name string) (*Flavor, error) { return nil, errPending }
+func hasFile(files []File, name string) bool {
+	return slices.ContainsFunc(files, func(f File) bool { return f.Name == name })
+}
 
-// Image finds an image by name or id.
-func (c *Cloud) Image(name string) (*Image, error) { return nil, errPending }
+func (r *resolver) readInventory(in Input) (all []*format.Document) {
+	for _, file := range in.Inventory {
+		documents := r.read(file)
+		if len(documents) == 0 {
+			r.warnf("%s is empty", file.Name)
+		}
+		for _, d := range documents {
+			if len(d.Requests) > 0 && !hasFile(in.Workload, file.Name) {
+				r.warnf("%s: requests in an inventory are not booted; give the file to place or size as the workload too", d.KeyAt("requests"))
+			}
+			d.Requests = nil
+		}
+		all = append(all, documents...)
+	}
+	return all
+}
 
-// Group finds a server group by name or id.
-func (c *Cloud) Group(name string) (*ServerGroup, error) { return nil, errPending }
+func (r *resolver) readWorkload(in Input) (all []*format.Document) {
+	for _, file := range in.Workload {
+		before, hasRequests := r.problems.Len(), false
+		for _, d := range r.read(file) {
+			if keys := inventoryKeys(d); len(keys) > 0 && !hasFile(in.Inventory, file.Name) {
+				r.warnf("%s: a workload's %s are not read; give the file with -i too", d.KeyAt(keys[0]), strings.Join(keys, ", "))
+			}
+			hasRequests = hasRequests || d.Requests != nil
+			all = append(all, &format.Document{Flavors: d.Flavors, Images: d.Images, Groups: d.Groups, Requests: d.Requests})
+		}
+		if !hasRequests && r.problems.Len() == before {
+			r.problems.Addf(source.Position{File: file.Name}, "the workload has no requests; list them as in \"requests: [{flavor: m1.small, count: 10}]\"")
+		}
+	}
+	return all
+}
 
-// Instance gives the index of the one instance with this id or name.
-func (c *Cloud) Instance(ref string) (int, error) { return 0, errPending }
-
-// Select gives, in inventory order, the hosts that any selector names: a name,
-// a pattern (hci-*), rack=R, zone=Z, aggregate=A or label:KEY=VALUE. A selector
-// that names no host is an error.
-func (c *Cloud) Select(selectors ...string) ([]*Host, error) { return nil, errPending }
-
-// UnknownName is the error for a name that is not among the known ones, with "did you mean".
-func UnknownName(kind, name string, known []string) error { return errPending }
-
-// WithInstances is the cloud with these instances in place of its own. Where
-// Ceph.UsedGB is given, it follows the change in the guests' disks.
-func (c *Cloud) WithInstances(instances []Instance) *Cloud { return c }
-
-// WithAddedHosts is the cloud with n more hosts like this host or template,
-// after the present ones, with fresh names and in the same aggregates.
-func (c *Cloud) WithAddedHosts(like *Host, n int) *Cloud { return c }
-
-// WithDown is the cloud with these hosts down. Their guests stay listed on them.
-func (c *Cloud) WithDown(hosts []*Host) *Cloud { return c }
-
-// WriteYAML writes the cloud as an inventory that Load reads back.
-func (c *Cloud) WriteYAML(w io.Writer) error { return errPending }
-
-// WriteJSON is WriteYAML in JSON.
-func (c *Cloud) WriteJSON(w io.Writer) error { return errPending }
+// inventoryKeys are the keys of a document that mean nothing in a workload.
+func inventoryKeys(d *format.Document) (keys []string) {
+	for key, given := range map[string]bool{
+		"guest": d.Guest != nil, "ceph": d.Ceph != nil, "hosts": len(d.Hosts) > 0, "aggregates": len(d.Aggregates) > 0,
+		"shared_pools": len(d.Pools) > 0, "rules": d.Rules != nil, "instances": len(d.Instances) > 0,
+	} {
+		if given {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}

@@ -25,7 +25,8 @@ type Config struct {
 	// [compute]
 	CPUSharedSet    string
 	CPUDedicatedSet string
-	PackNUMACells   bool // packing_host_numa_cells_allocation_strategy
+	CPUSets         CPUSets // what they and VCPUPinSet amount to
+	PackNUMACells   bool    // packing_host_numa_cells_allocation_strategy
 
 	ImagesType               string   // [libvirt]
 	PCIAliases               []string // [pci] alias, as JSON text
@@ -110,7 +111,7 @@ type Origin struct {
 type Mistake struct {
 	Origin
 	Kind    MistakeKind
-	Written string // the key or section as the file has it
+	Written string // the key as the file has it
 	Option  string // the option that was probably meant, if any
 	Value   string
 	Message string // cause and fix, without the position
@@ -125,6 +126,8 @@ const (
 	WrongSection     MistakeKind = "wrong-section"
 	LowerCaseDefault MistakeKind = "lower-case-default"
 	Misread          MistakeKind = "misread"
+	OldName          MistakeKind = "old-name" // applied here, but ignored by current Nova
+	Refused          MistakeKind = "refused"  // read here, but Nova would not start
 )
 
 // Origin says where an option was set, under its current name or an old one.

@@ -107,4 +107,6 @@ func (c *Client) Boot(ctx context.Context, name string) (string, error) {
 }
 
 // Delete implements act.Cloud.
-func (c *Client) Delete(ctx context.Context, id string) error { return c.action(ctx, "terminate-hard", id) }
+func (c *Client) Delete(ctx context.Context, id string) error {
+	return c.action(ctx, "terminate-hard", id)
+}

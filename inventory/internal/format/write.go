@@ -213,3 +213,16 @@ func (w *writer) scalar(text string) {
 		w.line = appendQuoted(w.line, text)
 	}
 }
+
+// Texts gives entries as text, by which like ones can be told. The zero value is ready for use.
+type Texts struct{ writer }
+
+// Of is the text of a pointer to one of this package's structs.
+func (t *Texts) Of(entry any) string {
+	if t.layouts == nil {
+		t.layouts = layouts{}
+	}
+	t.line = t.line[:0]
+	t.anything(entry)
+	return string(t.line)
+}

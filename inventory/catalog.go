@@ -1,0 +1,99 @@
+package inventory
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory/internal/format"
+	"github.com/novacalc/novacalc/inventory/internal/source"
+)
+
+func builtInFlavors() []*Flavor {
+	return []*Flavor{
+		{Name: "m1.tiny", VCPUs: 1, RAMMB: 512, DiskGB: 1, BuiltIn: true},
+		{Name: "m1.small", VCPUs: 1, RAMMB: 2048, DiskGB: 20, BuiltIn: true},
+		{Name: "m1.medium", VCPUs: 2, RAMMB: 4096, DiskGB: 40, BuiltIn: true},
+		{Name: "m1.large", VCPUs: 4, RAMMB: 8192, DiskGB: 80, BuiltIn: true},
+		{Name: "m1.xlarge", VCPUs: 8, RAMMB: 16384, DiskGB: 160, BuiltIn: true},
+	}
+}
+
+func (r *resolver) addFlavors(entries []*format.Flavor) {
+	builtIn := builtInFlavors()
+	r.cloud.Flavors = slices.Clone(builtIn)
+	for _, e := range entries {
+		if e.Name == "" && !e.Flawed() {
+			r.problems.Addf(e.At(), "this flavor has no name")
+		}
+		switch i := slices.IndexFunc(builtIn, func(f *Flavor) bool { return f.Name == e.Name }); {
+		case i < 0:
+			r.cloud.Flavors = append(r.cloud.Flavors, r.flavor(e, Flavor{}))
+		case e.VCPUs != nil && e.RAMMB != nil:
+			r.cloud.Flavors[i] = r.flavor(e, Flavor{})
+		default: // not a whole flavor, so a change to the built-in one
+			r.cloud.Flavors[i] = r.flavor(e, *builtIn[i])
+		}
+	}
+}
+
+// flavor takes from base the sizes that the entry does not give.
+func (r *resolver) flavor(e *format.Flavor, base Flavor) *Flavor {
+	f := &Flavor{
+		Name: e.Name, VCPUs: or(e.VCPUs, base.VCPUs), RAMMB: or(e.RAMMB, base.RAMMB), DiskGB: or(e.DiskGB, base.DiskGB),
+		EphemeralGB: or(e.EphemeralGB, 0), SwapMB: or(e.SwapMB, 0), ExtraSpecs: e.ExtraSpecs, At: Position(e.At()),
+	}
+	if (f.VCPUs == 0 || f.RAMMB == 0) && !e.Flawed() {
+		r.problems.Addf(e.At(), "flavor %s needs both vcpus and ram_mb", source.Quote(e.Name))
+	}
+	return f
+}
+
+func (r *resolver) addImages(entries []*format.Image) {
+	for _, e := range entries {
+		r.cloud.Images = append(r.cloud.Images, &Image{
+			Name: e.Name, ID: cmp.Or(e.ID, e.Name), DiskFormat: cmp.Or(e.DiskFormat, defaultDiskFormat),
+			Properties: e.Properties, At: Position(e.At()),
+		})
+	}
+}
+
+func (r *resolver) addGroups(entries []*format.Group) {
+	for _, e := range entries {
+		group := &ServerGroup{
+			Name: e.Name, ID: e.ID, Policy: Policy(e.Policy),
+			MaxPerHost: int(or(e.MaxPerHost, 1)), DisruptionBudget: int(or(e.DisruptionBudget, -1)),
+		}
+		switch {
+		case e.Flawed():
+		case e.Policy == "":
+			r.problems.Addf(e.At(), "server group %s has no policy; give affinity, anti-affinity, soft-affinity or soft-anti-affinity", source.Quote(e.Name))
+		case group.MaxPerHost != 1 && group.Policy != AntiAffinity:
+			r.problems.Addf(e.KeyAt("max_server_per_host"), "Nova takes max_server_per_host only with the policy anti-affinity")
+		}
+		r.cloud.Groups = append(r.cloud.Groups, group)
+	}
+}
+
+// directory finds things by id, or else by name. A name that several share leads to nil.
+type directory[T any] map[string]*T
+
+func newDirectory[T any](things []*T, identify func(*T) (name, id string)) directory[T] {
+	d := make(directory[T], len(things))
+	for _, thing := range things {
+		name, _ := identify(thing)
+		if _, taken := d[name]; taken {
+			thing = nil
+		}
+		d[name] = thing
+	}
+	for _, thing := range things {
+		if _, id := identify(thing); id != "" {
+			d[id] = thing
+		}
+	}
+	return d
+}
+
+func (f *Flavor) identify() (name, id string)      { return f.Name, "" }
+func (i *Image) identify() (name, id string)       { return i.Name, i.ID }
+func (g *ServerGroup) identify() (name, id string) { return g.Name, g.ID }

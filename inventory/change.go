@@ -1,0 +1,105 @@
+package inventory
+
+import (
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory/internal/format"
+)
+
+// WithInstances is the cloud with these instances in place of its own. Where
+// Ceph.UsedGB is given, it follows the change in the guests' disks.
+func (c *Cloud) WithInstances(instances []Instance) *Cloud {
+	changed := *c
+	changed.Instances = instances
+	if used := c.Ceph.UsedGB; used != nil {
+		before := *c
+		before.Ceph.UsedGB, changed.Ceph.UsedGB = nil, nil
+		changed.Ceph.UsedGB = new(max(0, *used+changed.CephUsedGB()-before.CephUsedGB()))
+	}
+	return &changed
+}
+
+// WithDown is the cloud with these hosts down. Their guests stay listed on them.
+func (c *Cloud) WithDown(hosts []*Host) *Cloud {
+	changed := *c
+	changed.Hosts = slices.Clone(c.Hosts)
+	for _, h := range hosts {
+		if h.Index >= 0 {
+			down := *c.Hosts[h.Index]
+			down.Up = false
+			changed.Hosts[h.Index] = &down
+		}
+	}
+	return &changed
+}
+
+// WithAddedHosts is the cloud with n more hosts like this host or template,
+// after the present ones, with fresh names and in the same aggregates and
+// shared pools. They are enabled, up and unused, and have no address.
+func (c *Cloud) WithAddedHosts(like *Host, n int) *Cloud {
+	changed := *c
+	names := c.freshNames(like, n)
+	joined := map[*Aggregate]*Aggregate{}
+	changed.Aggregates = slices.Clone(c.Aggregates)
+	for i, aggregate := range c.Aggregates {
+		if slices.Contains(aggregate.Hosts, like.Name) {
+			joined[aggregate] = &Aggregate{aggregate.Name, slices.Concat(aggregate.Hosts, names), aggregate.Metadata}
+			changed.Aggregates[i] = joined[aggregate]
+		}
+	}
+	changed.Pools = slices.Clone(c.Pools)
+	for i, pool := range c.Pools {
+		if slices.Contains(pool.Hosts, like.Name) {
+			changed.Pools[i] = &SharedPool{pool.Provider, slices.Concat(pool.Hosts, names), pool.OtherUsage}
+		}
+	}
+	changed.Hosts, changed.Templates = rejoin(c.Hosts, joined), rejoin(c.Templates, joined)
+
+	fresh := *like
+	fresh.Enabled, fresh.Up, fresh.IP, fresh.OtherUsage, fresh.IOOps, fresh.FailedBuilds = true, true, "", nil, 0, 0
+	fresh.Traits = slices.DeleteFunc(slices.Clone(like.Traits), func(trait string) bool { return trait == "COMPUTE_STATUS_DISABLED" })
+	fresh.Aggregates = slices.DeleteFunc(slices.Clone(changed.Aggregates), func(a *Aggregate) bool { return !slices.Contains(a.Hosts, like.Name) })
+	for _, name := range names {
+		added := fresh
+		added.Name, added.Nodename, added.Index = name, name, len(changed.Hosts)
+		changed.Hosts = append(changed.Hosts, &added)
+	}
+	return &changed
+}
+
+// rejoin copies the hosts whose aggregates have been replaced.
+func rejoin(hosts []*Host, replaced map[*Aggregate]*Aggregate) []*Host {
+	hosts = slices.Clone(hosts)
+	for i, h := range hosts {
+		for j, aggregate := range h.Aggregates {
+			if replaced[aggregate] == nil {
+				continue
+			}
+			if hosts[i] == h {
+				hosts[i] = new(*h)
+				hosts[i].Aggregates = slices.Clone(h.Aggregates)
+			}
+			hosts[i].Aggregates[j] = replaced[aggregate]
+		}
+	}
+	return hosts
+}
+
+// freshNames go on from the highest number in use: hci-3 after hci-2.
+func (c *Cloud) freshNames(like *Host, n int) []string {
+	stem, _, numbered := format.CutNumber(like.Name)
+	if !numbered || like.Index < 0 {
+		stem = like.Name
+	}
+	var next int64
+	for _, name := range c.allHostNames() {
+		if other, number, ok := format.CutNumber(name); ok && other == stem {
+			next = max(next, number+1)
+		}
+	}
+	names := make([]string, max(0, n))
+	for i := range names {
+		names[i] = format.Numbered(stem, next+int64(i))
+	}
+	return names
+}

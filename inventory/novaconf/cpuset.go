@@ -1,0 +1,86 @@
+package novaconf
+
+import (
+	"fmt"
+	"math/big"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/novacalc/novacalc/inventory/internal/source"
+)
+
+const maxCPUNumber = 16383
+
+// CPUSets are the sizes of the sets of CPUs that nova.conf gives to guests.
+type CPUSets struct {
+	Shared    int64 // cpu_shared_set, or the older vcpu_pin_set
+	Dedicated int64
+	Needed    int64 // CPUs that a host must have for all of them to exist; 0: no set is given
+}
+
+// parseCPUSet follows nova.virt.hardware.parse_cpu_spec: 4-12,^8,15.
+func parseCPUSet(text string) (*big.Int, error) {
+	var included, excluded big.Int
+	for rule := range strings.SplitSeq(text, ",") {
+		if rule = strings.TrimSpace(rule); rule == "" {
+			continue
+		}
+		set := &included
+		if rest, negated := strings.CutPrefix(rule, "^"); negated {
+			set, rule = &excluded, rest
+		}
+		from, to, isRange := strings.Cut(rule, "-")
+		if !isRange {
+			to = from
+		}
+		first, firstErr := strconv.Atoi(strings.TrimSpace(from))
+		last, lastErr := strconv.Atoi(strings.TrimSpace(to))
+		if firstErr != nil || lastErr != nil || first > last || last > maxCPUNumber {
+			return nil, badValue(text, "CPU numbers and ranges, as in 4-12,^8,15", "")
+		}
+		one := big.NewInt(1)
+		span := new(big.Int).Lsh(one, uint(last-first+1))
+		set.Or(set, span.Lsh(span.Sub(span, one), uint(first)))
+	}
+	if included.AndNot(&included, &excluded).Sign() == 0 && text != "" {
+		return nil, fmt.Errorf("Nova would refuse %s, which leaves no CPU", source.Quote(text))
+	}
+	return &included, nil
+}
+
+func size(set *big.Int) (count int64) {
+	for _, word := range set.Bits() {
+		count += int64(bits.OnesCount(uint(word)))
+	}
+	return count
+}
+
+// checkCPUSets applies the checks that nova-compute makes as it starts.
+func (r *reader) checkCPUSets() {
+	parse := func(id, text string) *big.Int {
+		set, err := parseCPUSet(text)
+		if err != nil {
+			r.problems.Addf(source.Position(r.origins[id]), "%s: %v", r.byID[id].name, err)
+			return new(big.Int)
+		}
+		return set
+	}
+	refuse := func(id, reason string) {
+		o := r.byID[id]
+		r.note(Refused, r.found[o][0], o.name, "nova-compute would not start: %s", reason)
+	}
+	shared, dedicated := parse("compute.cpu_shared_set", r.CPUSharedSet), parse("compute.cpu_dedicated_set", r.CPUDedicatedSet)
+	pinned := parse("DEFAULT.vcpu_pin_set", r.VCPUPinSet)
+	switch {
+	case pinned.Sign() != 0 && dedicated.Sign() != 0:
+		refuse("DEFAULT.vcpu_pin_set", "vcpu_pin_set stands beside cpu_dedicated_set; take it out")
+	case pinned.Sign() != 0:
+		shared = pinned // beside it, cpu_shared_set is only for emulator threads
+	case new(big.Int).And(shared, dedicated).Sign() != 0:
+		refuse("compute.cpu_dedicated_set", "cpu_dedicated_set and cpu_shared_set overlap")
+	case r.ReservedHostCPUs > 0 && shared.Sign()+dedicated.Sign() != 0:
+		refuse("DEFAULT.reserved_host_cpus", "reserved_host_cpus stands beside a CPU set; leave those CPUs out of the set instead")
+	}
+	r.CPUSets = CPUSets{size(shared), size(dedicated), int64(max(shared.BitLen(), dedicated.BitLen()))}
+}

@@ -1,0 +1,179 @@
+package novaconf
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/novacalc/novacalc/inventory/internal/source"
+)
+
+// Python's int() and float(), less inf and nan.
+var (
+	pythonInteger = regexp.MustCompile(`^[+-]?\d+(_\d+)*$`)
+	pythonFloat   = regexp.MustCompile(`^[+-]?(\d+(_\d+)*\.?(\d+(_\d+)*)?|\.\d+(_\d+)*)([eE][+-]?\d+)?$`)
+	trailingNote  = regexp.MustCompile(`\s[#;]|^[^#]*\d#`)
+)
+
+func (o *option) assign(value string) error {
+	switch target := o.target.(type) {
+	case *string:
+		*target = value
+	case repeated:
+		*target.values = append(*target.values, value)
+	case *[]string:
+		*target = splitList(value)
+	case *bool:
+		return assignBool(target, value)
+	case *int64:
+		number, err := o.number(value, pythonInteger, "a whole number")
+		*target = int64(number)
+		return err
+	case *float64:
+		if value == "" && strings.HasSuffix(o.name, "_allocation_ratio") && !strings.HasPrefix(o.name, "initial_") {
+			return nil // unset, as by default
+		}
+		number, err := o.number(value, pythonFloat, "a number")
+		*target = number
+		return err
+	case multiplier:
+		number, err := o.number(value, pythonFloat, "a number")
+		target[o.name] = number
+		return err
+	}
+	return nil
+}
+
+func splitList(value string) []string {
+	items := []string{}
+	if value = strings.TrimRight(strings.TrimSpace(value), ","); value != "" {
+		for item := range strings.SplitSeq(value, ",") {
+			items = append(items, strings.TrimSpace(item))
+		}
+	}
+	return items
+}
+
+func assignBool(target *bool, value string) error {
+	switch strings.ToLower(value) {
+	case "true", "yes", "on", "1":
+		*target = true
+	case "false", "no", "off", "0":
+		*target = false
+	default:
+		return badValue(value, "true or false", "")
+	}
+	return nil
+}
+
+func (o *option) number(value string, syntax *regexp.Regexp, wanted string) (float64, error) {
+	value = strings.TrimSpace(value)
+	if value == "" {
+		return 0, errors.New("Nova reads an empty number as none at all, not as the default; give a number, or take the line out")
+	}
+	if !syntax.MatchString(value) {
+		return 0, badValue(value, wanted, o.meant(value, syntax))
+	}
+	number, _ := strconv.ParseFloat(strings.ReplaceAll(value, "_", ""), 64) // too large is infinite
+	switch {
+	case number < o.min && o.min >= 0:
+		return 0, fmt.Errorf("Nova would refuse %s; it must be at least %g", source.Quote(value), o.min)
+	case number < o.min || number > o.max:
+		return 0, fmt.Errorf("%s is beyond the limit of %g", source.Quote(value), o.max)
+	}
+	return number, nil
+}
+
+// meant is the number as Nova would want it, if a person could tell.
+func (o *option) meant(value string, syntax *regexp.Regexp) string {
+	number, err := source.Number(value)
+	if strings.HasSuffix(o.name, "_mb") {
+		var whole int64
+		whole, err = source.WholeSize(value, source.InMiB)
+		number = float64(whole)
+	}
+	if text := strconv.FormatFloat(number, 'f', -1, 64); err == nil && syntax.MatchString(text) {
+		return text
+	}
+	return ""
+}
+
+// badValue shows only the value's first line: the next could be a password's.
+func badValue(value, wanted, meant string) error {
+	first, _, continued := strings.Cut(value, "\n")
+	fix := "it must be " + wanted
+	switch {
+	case continued:
+		fix = "the indented line below it is part of the value, so start that line in column 1"
+	case trailingNote.MatchString(value):
+		fix = "nova.conf has no trailing comments, so put the comment on a line of its own"
+	case strings.ContainsAny(value, curlyQuotes):
+		fix = "take out the curly quotes"
+	case meant != "":
+		fix = "write " + meant
+	}
+	return fmt.Errorf("Nova would refuse %s; %s", source.Quote(first), fix)
+}
+
+const (
+	curlyQuotes   = "“”„‘’"
+	maxExpansions = 1000
+)
+
+var reference = regexp.MustCompile(`\\\$|\$\$|\$[_a-zA-Z][._a-zA-Z0-9]*|\$\{[_a-zA-Z][._a-zA-Z0-9]*\}`)
+
+// expand fills in $name and ${section.name}.
+func (r *reader) expand(value, section string, depth int) (string, error) {
+	var failure error
+	size := 0
+	value = reference.ReplaceAllStringFunc(value, func(match string) string {
+		if match == `\$` || match == "$$" || failure != nil {
+			return "$"
+		}
+		var text string
+		text, failure = r.lookUp(strings.Trim(match, "${}"), section, depth)
+		if size += len(text); size > maxFileSize {
+			failure = errors.New("its $ references make it too long")
+		}
+		return text
+	})
+	return value, failure
+}
+
+func (r *reader) lookUp(name, section string, depth int) (string, error) {
+	if r.expansions++; depth > 10 || r.expansions > maxExpansions {
+		return "", errors.New("its $ references go round in a circle, or are too many")
+	}
+	for _, id := range []string{name, section + "." + name, defaultSection + "." + name} {
+		o := r.byID[id]
+		if o == nil {
+			continue
+		}
+		if found := r.found[o]; len(found) > 0 {
+			return r.expand(found[len(found)-1].value(), o.section, depth+1)
+		}
+		return o.defaultText(), nil
+	}
+	return "", errors.New("its $ names no option that novacalc reads; write the value out, or $$ for a dollar sign")
+}
+
+// defaultText is the value of an option that no file sets.
+func (o *option) defaultText() string {
+	switch target := o.target.(type) {
+	case *string:
+		return *target
+	case *bool:
+		return strconv.FormatBool(*target)
+	case *int64:
+		return strconv.FormatInt(*target, 10)
+	case *float64:
+		return strconv.FormatFloat(*target, 'f', -1, 64)
+	case multiplier:
+		return strconv.FormatFloat(target[o.name], 'f', -1, 64)
+	case *[]string:
+		return strings.Join(*target, ",")
+	}
+	return ""
+}

@@ -1,0 +1,206 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/novacalc/novacalc/inventory/internal/format"
+	"github.com/novacalc/novacalc/inventory/internal/source"
+)
+
+// resolver turns a merged document into a Cloud.
+type resolver struct {
+	cloud      *Cloud
+	precedence Precedence
+	problems   source.Problems
+	unreadable bool // a file could not be parsed at all
+
+	hosts       map[string]*Host // and templates
+	memberships int              // of hosts in aggregates and pools, counting those tried
+	hostNotes   []*hostNote
+	reported    map[[2]string]bool // unknown names, by kind
+}
+
+func (r *resolver) resolve(d *format.Document, in Input) {
+	r.reported = map[[2]string]bool{}
+	r.capturedAt(d)
+	guest := or(d.Guest, format.AverageGuest{})
+	r.cloud.Guest = AverageGuest{RAMGB: or(guest.RAMGB, defaultGuestRAMGB), CPUUtil: or(guest.CPUUtil, defaultGuestCPUUtil)}
+	ceph := or(d.Ceph, format.Ceph{})
+	r.ceph(&ceph)
+	r.addHosts(d.Hosts)
+	if len(r.hosts) == 0 {
+		if r.problems.Len() == 0 {
+			r.problems.Add(noHosts(in.Inventory))
+		}
+		return
+	}
+	if ceph.Mons != nil {
+		r.cloud.Ceph.Mons = r.monitors(&ceph)
+	}
+	r.addAggregates(d.Aggregates)
+	r.addPools(d.Pools)
+	r.addRules(d.Rules)
+	newGuestResolver(r, d).addGuests(d)
+	r.warnOfHosts()
+}
+
+func noHosts(files []File) error {
+	var at source.Position
+	if len(files) > 0 {
+		at.File = files[0].Name
+	}
+	return at.Problemf("the inventory has no hosts").WithFix("`novacalc init` writes one to start from")
+}
+
+// The defaults that are not Nova's.
+const (
+	defaultGuestRAMGB   = 2
+	defaultGuestCPUUtil = 0.1
+	defaultOSDRAMGB     = 3
+	defaultOSDCores     = 1
+	defaultReplicas     = 3
+	defaultProject      = "default"
+	defaultStatus       = "active"
+	defaultDiskFormat   = "raw"
+)
+
+// or is the value of a key, or its default.
+func or[T any](given *T, otherwise T) T {
+	if given != nil {
+		return *given
+	}
+	return otherwise
+}
+
+func (r *resolver) warnf(format string, args ...any) {
+	r.cloud.Warnings = append(r.cloud.Warnings, fmt.Sprintf(format, args...))
+}
+
+// unknown reports a name where it is first used. known is called only then.
+func (r *resolver) unknown(at source.Position, kind, name string, known func() []string) {
+	if key := [2]string{kind, name}; !r.reported[key] && !r.problems.Full() {
+		r.reported[key] = true
+		r.problems.Addf(at, "%v", UnknownName(kind, name, known()))
+	}
+}
+
+func (r *resolver) capturedAt(d *format.Document) {
+	if d.CapturedAt == "" {
+		return
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05", time.DateTime, time.DateOnly} {
+		if when, err := time.Parse(layout, d.CapturedAt); err == nil {
+			r.cloud.CapturedAt = when
+			return
+		}
+	}
+	r.problems.Addf(d.KeyAt("captured_at"), "captured_at: %s is not a time; write it as 2025-03-31 or 2025-03-31T12:00:00Z", source.Quote(d.CapturedAt))
+}
+
+func (r *resolver) ceph(given *format.Ceph) {
+	c := Ceph{
+		OSDRAMGB: or(given.OSDRAMGB, defaultOSDRAMGB), OSDCores: or(given.OSDCores, defaultOSDCores),
+		Replicas: int(or(given.Replicas, defaultReplicas)), FailureDomain: cmp.Or(given.FailureDomain, "host"),
+		UsedGB: given.UsedGB,
+	}
+	least, most := 1, c.Replicas
+	if ec := given.EC; ec != nil {
+		if (ec.K == nil || ec.M == nil) && !ec.Flawed() {
+			r.problems.Addf(ec.At(), "ec needs both k and m, as in {k: 4, m: 2}")
+		}
+		c.ECData, c.ECParity = int(or(ec.K, 1)), int(or(ec.M, 1))
+		least, most = c.ECData, c.ECData+c.ECParity
+	}
+	c.MinSize = int(or(given.MinSize, int64(c.defaultMinSize())))
+	if (c.MinSize < least || c.MinSize > most) && !given.Flawed() {
+		r.problems.Addf(given.KeyAt("min_size"), "min_size: %d must be from %d to %d in this pool", c.MinSize, least, most)
+	}
+	r.cloud.Ceph = c
+}
+
+// defaultMinSize is the min_size that Ceph gives a new pool.
+func (c *Ceph) defaultMinSize() int {
+	if c.ECData > 0 {
+		return c.ECData + min(1, c.ECParity-1)
+	}
+	return c.Replicas - c.Replicas/2
+}
+
+// monitors may run on machines that are no compute hosts, so an unknown name is only a warning.
+func (r *resolver) monitors(given *format.Ceph) []string {
+	mons, strangers := []string{}, []string{}
+	seen := map[string]bool{}
+	for _, name := range given.Mons {
+		names := hostNames(r.hostsNamed(name))
+		if len(names) == 0 {
+			names, strangers = []string{name}, append(strangers, name)
+		}
+		for _, name := range names {
+			if !seen[name] {
+				seen[name], mons = true, append(mons, name)
+			}
+		}
+	}
+	if len(strangers) > 0 {
+		advice := source.DidYouMean(strangers[0], r.cloud.allHostNames())
+		r.warnf("%s: monitors that are no hosts of the inventory are taken never to fail: %s%s",
+			given.KeyAt("mons"), firstFew(strangers), strings.TrimSuffix("; "+advice, "; "))
+	}
+	return mons
+}
+
+func (r *resolver) addRules(rules *format.Rules) {
+	expression := func(e *format.Entry, name, expr string, multiplier float64) Expression {
+		if expr == "" && !e.Flawed() {
+			r.problems.Addf(e.At(), "rule %s has no expr", source.Quote(name))
+		}
+		return Expression{Name: name, Expr: expr, Multiplier: multiplier, At: Position(e.KeyAt("expr"))}
+	}
+	for _, f := range rules.Filters {
+		r.cloud.Filters = append(r.cloud.Filters, expression(&f.Entry, f.Name, f.Expr, 1))
+	}
+	for _, w := range rules.Weighers {
+		r.cloud.Weighers = append(r.cloud.Weighers, expression(&w.Entry, w.Name, w.Expr, or(w.Multiplier, 1)))
+	}
+}
+
+// placementName gives a trait or resource class in capitals, as Placement has them.
+func (r *resolver) placementName(e *format.Entry, key, name string) string {
+	if name = strings.ToUpper(name); !placementNamePattern.MatchString(name) {
+		r.problems.Addf(e.KeyAt(key), "%s: %s is no name that Placement takes; use A-Z, 0-9 and _, and write a list as [A, B]", key, source.Quote(name))
+	}
+	return name
+}
+
+func (r *resolver) traits(e *format.Entry, given []string) []string {
+	traits := slices.Clone(given)
+	for i, trait := range traits {
+		traits[i] = r.placementName(e, "traits", trait)
+	}
+	return traits
+}
+
+func (r *resolver) classes(e *format.Entry, key string, given map[string]int64) map[string]int64 {
+	if len(given) == 0 {
+		return nil
+	}
+	amounts := make(map[string]int64, len(given))
+	for _, class := range slices.Sorted(maps.Keys(given)) {
+		amounts[r.placementName(e, key, class)] += given[class]
+	}
+	return amounts
+}
+
+// firstFew lists names without letting a large cloud flood a message.
+func firstFew(names []string) string {
+	const few = 3
+	if len(names) <= few+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+}

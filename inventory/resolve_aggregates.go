@@ -1,0 +1,87 @@
+package inventory
+
+import (
+	"path"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory/internal/format"
+	"github.com/novacalc/novacalc/inventory/internal/source"
+)
+
+const (
+	zoneKey        = "availability_zone"
+	maxMemberships = 10_000_000
+)
+
+// hostsNamed finds a host or template, the hosts of a counted entry, or those that match a pattern.
+func (r *resolver) hostsNamed(name string) (hosts []*Host) {
+	switch {
+	case r.hosts[name] != nil:
+		return []*Host{r.hosts[name]}
+	case r.memberships > maxMemberships:
+	case format.IsPattern(name):
+		r.memberships += len(r.hosts)
+		for _, h := range slices.Concat(r.cloud.Hosts, r.cloud.Templates) {
+			if matches, _ := path.Match(name, h.Name); matches {
+				hosts = append(hosts, h)
+			}
+		}
+	default:
+		for i := int64(0); r.hosts[format.Numbered(name, i)] != nil; i++ {
+			hosts = append(hosts, r.hosts[format.Numbered(name, i)])
+		}
+		r.memberships += len(hosts)
+	}
+	return hosts
+}
+
+// members are the hosts that an aggregate or pool lists, each once.
+func (r *resolver) members(e *format.Entry, names []string) (members []*Host) {
+	seen := make(map[*Host]bool, len(names))
+	for _, name := range names {
+		hosts := r.hostsNamed(name)
+		if r.memberships > maxMemberships {
+			r.problems.Addf(source.Position{File: e.At().File}, "patterns in lists of hosts stand for more than the limit of %d hosts in all", maxMemberships)
+			return nil
+		}
+		if len(hosts) == 0 {
+			r.unknown(e.KeyAt("hosts"), "host", name, r.cloud.allHostNames)
+		}
+		for _, h := range hosts {
+			if !seen[h] {
+				seen[h], members = true, append(members, h)
+			}
+		}
+	}
+	return members
+}
+
+func (r *resolver) addAggregates(entries []*format.Aggregate) {
+	zoned := map[*Host]bool{}
+	for _, e := range entries {
+		members := r.members(&e.Entry, e.Hosts)
+		aggregate := &Aggregate{Name: e.Name, Hosts: hostNames(members), Metadata: e.Metadata}
+		r.cloud.Aggregates = append(r.cloud.Aggregates, aggregate)
+		zone := e.Metadata[zoneKey]
+		for _, h := range members {
+			h.Aggregates = append(h.Aggregates, aggregate)
+			switch {
+			case zone == "":
+			case !zoned[h]:
+				h.Zone, zoned[h] = zone, true
+			case h.Zone != zone:
+				r.noteHost(h, "more than one availability zone holds %s, which Nova does not allow; reports use the first")
+			}
+		}
+	}
+}
+
+func (r *resolver) addPools(entries []*format.SharedPool) {
+	for _, e := range entries {
+		r.cloud.Pools = append(r.cloud.Pools, &SharedPool{
+			Provider:   Provider{e.Name, r.classes(&e.Entry, "resources", e.Resources), r.traits(&e.Entry, e.Traits)},
+			Hosts:      hostNames(r.members(&e.Entry, e.Hosts)),
+			OtherUsage: r.classes(&e.Entry, "other_usage", e.OtherUsage),
+		})
+	}
+}

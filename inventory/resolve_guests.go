@@ -1,0 +1,240 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/inventory/internal/format"
+	"github.com/novacalc/novacalc/inventory/internal/source"
+)
+
+// guestResolver resolves instances and requests, so that like ones share their parts.
+type guestResolver struct {
+	*resolver
+	flavors directory[Flavor]
+	images  directory[Image]
+	groups  directory[ServerGroup]
+
+	statuses   []string
+	texts      format.Texts
+	ownFlavors map[string]*Flavor // by their text
+	hintSets   map[string]*Hints
+	specs      map[Spec]*Spec
+}
+
+func newGuestResolver(r *resolver, d *format.Document) *guestResolver {
+	r.addFlavors(d.Flavors)
+	r.addImages(d.Images)
+	r.addGroups(d.Groups)
+	return &guestResolver{
+		resolver:   r,
+		flavors:    newDirectory(r.cloud.Flavors, (*Flavor).identify),
+		images:     newDirectory(r.cloud.Images, (*Image).identify),
+		groups:     newDirectory(r.cloud.Groups, (*ServerGroup).identify),
+		statuses:   statuses(),
+		ownFlavors: map[string]*Flavor{}, hintSets: map[string]*Hints{}, specs: map[Spec]*Spec{},
+	}
+}
+
+func (r *guestResolver) addGuests(d *format.Document) {
+	running, ok := r.countGuests(d)
+	if !ok {
+		return
+	}
+	r.cloud.Instances = make([]Instance, 0, running)
+	for _, e := range d.Instances {
+		r.addInstance(e)
+	}
+	r.nameTheUnnamed()
+	r.cloud.Requests = make([]Request, 0, len(d.Requests))
+	for _, e := range d.Requests {
+		r.addRequest(e)
+	}
+	r.checkHintedGuests(d.Requests)
+}
+
+// countGuests enforces the limit before any count is expanded.
+func (r *guestResolver) countGuests(d *format.Document) (running int64, ok bool) {
+	var total int64
+	add := func(e *format.Entry, count *int64) bool {
+		if total += or(count, 1); total > MaxGuests {
+			r.problems.Addf(e.At(), "there are more than the limit of %d guests", MaxGuests)
+		}
+		return total <= MaxGuests
+	}
+	for _, e := range d.Instances {
+		if !add(&e.Entry, e.Count) {
+			return 0, false
+		}
+	}
+	running = total
+	for _, e := range d.Requests {
+		if !add(&e.Entry, e.Count) {
+			return 0, false
+		}
+	}
+	return running, true
+}
+
+func (r *guestResolver) addInstance(e *format.Instance) {
+	spec := r.spec(&e.Entry, &e.Spec)
+	shared := r.specs[spec]
+	if shared == nil {
+		shared = new(spec)
+		r.specs[spec] = shared
+	}
+	instance := Instance{
+		Spec: shared, Name: cmp.Or(e.Name, e.ID), ID: e.ID, Status: r.status(e), Tags: e.Tags,
+		CPUUtil: or(e.CPUUtil, -1), Movable: or(e.Movable, true),
+	}
+	instance.Host = r.hostOf(e, instance.Status)
+	count := or(e.Count, 1)
+	if count > 1 && e.ID != "" {
+		r.problems.Addf(e.KeyAt("id"), "%d guests cannot share one id; take out id or count", count)
+	}
+	for i := range count {
+		if count > 1 && e.Name != "" {
+			instance.Name = format.Numbered(e.Name, i+1)
+		}
+		r.cloud.Instances = append(r.cloud.Instances, instance)
+	}
+}
+
+// nameTheUnnamed names guests after their flavor, numbered on from one entry to the next.
+func (r *guestResolver) nameTheUnnamed() {
+	instances, unnamed := r.cloud.Instances, map[string]int{}
+	for i := range instances {
+		if instances[i].Name == "" {
+			unnamed[instances[i].Flavor.Name]++
+		}
+	}
+	if len(unnamed) == 0 {
+		return
+	}
+	last, taken := map[string]int64{}, map[string]bool{}
+	for i := range instances {
+		taken[instances[i].Name] = true
+	}
+	for i := range instances {
+		if instances[i].Name != "" {
+			continue
+		}
+		stem := instances[i].Flavor.Name
+		name := stem
+		for several := unnamed[stem] > 1; several || taken[name]; several = false {
+			last[stem]++
+			name = format.Numbered(stem, last[stem])
+		}
+		instances[i].Name = name
+	}
+}
+
+// statuses are those of Nova's API, and the VM states that it shows under another name.
+func statuses() []string {
+	return strings.Fields(`active build deleted error hard_reboot migrating password paused reboot rebuild rescue
+		resize revert_resize shelved shelved_offloaded shutoff soft_deleted suspended unknown verify_resize
+		building rescued resized stopped`)
+}
+
+func (r *guestResolver) status(e *format.Instance) string {
+	if e.Status == "" || e.Status == defaultStatus {
+		return defaultStatus
+	}
+	status := source.Fold(e.Status)
+	if !slices.Contains(r.statuses, status) {
+		r.unknown(e.KeyAt("status"), "status", e.Status, statuses)
+	}
+	return status
+}
+
+func (r *guestResolver) hostOf(e *format.Instance, status string) int {
+	h := r.hosts[e.Host]
+	switch {
+	case status == "shelved_offloaded" || status == "deleted":
+	case e.Host == "":
+		if !slices.Contains([]string{"error", "build", "building", "unknown"}, status) && !e.Flawed() {
+			r.problems.Addf(e.At(), "instance %s has no host; name one, or list a guest that is yet to boot under requests", source.Quote(cmp.Or(e.Name, e.ID, e.Flavor.Name)))
+		}
+	case h == nil:
+		r.unknown(e.KeyAt("host"), "host", e.Host, r.cloud.allHostNames)
+	case h.Index < 0:
+		r.problems.Addf(e.KeyAt("host"), "%s is a template (count: 0), so no guest can run on it", source.Quote(e.Host))
+	default:
+		return h.Index
+	}
+	return NoHost
+}
+
+func (r *guestResolver) addRequest(e *format.Request) {
+	request := Request{Spec: r.spec(&e.Entry, &e.Spec), Count: int(or(e.Count, 1)), Atomic: or(e.Atomic, false), At: Position(e.At())}
+	request.Name = cmp.Or(e.Name, request.Flavor.Name)
+	request.Zone = cmp.Or(request.Zone, r.cloud.Conf.DefaultScheduleZone)
+	if request.Count > 0 {
+		r.cloud.Requests = append(r.cloud.Requests, request)
+	}
+}
+
+// spec always has a flavor: a stand-in, after a problem.
+func (r *guestResolver) spec(e *format.Entry, given *format.Spec) Spec {
+	group := given.Group
+	if given.Hints != nil && group == "" {
+		group = given.Hints.Other[groupHint]
+	}
+	return Spec{
+		Flavor:  r.flavorOf(e, given.Flavor),
+		Image:   find(r.resolver, r.images, e, "image", "image", given.Image),
+		Group:   find(r.resolver, r.groups, e, "group", "server group", group),
+		Hints:   r.hints(given.Hints),
+		Project: cmp.Or(given.Project, defaultProject), Zone: given.Zone,
+		BootFromVolume: or(given.BootFromVolume, false), VolumeGB: or(given.VolumeGB, 0), Priority: int(or(given.Priority, 0)),
+	}
+}
+
+// find is nil for no name, and after a problem.
+func find[T any](r *resolver, d directory[T], e *format.Entry, key, kind, name string) *T {
+	if name == "" {
+		return nil
+	}
+	thing, known := d[name]
+	if !known {
+		r.unknown(e.KeyAt(key), kind, name, d.names)
+	} else if thing == nil {
+		r.problems.Addf(e.KeyAt(key), "%v", ambiguous(kind, name))
+	}
+	return thing
+}
+
+func (d directory[T]) names() []string { return slices.Sorted(maps.Keys(d)) }
+
+func (r *guestResolver) flavorOf(e *format.Entry, ref format.FlavorRef) *Flavor {
+	if ref.Inline != nil {
+		text := r.texts.Of(ref.Inline)
+		if r.ownFlavors[text] == nil {
+			r.ownFlavors[text] = r.ownFlavor(ref.Inline)
+		}
+		return r.ownFlavors[text]
+	}
+	if ref.Name == "" && !e.Flawed() {
+		r.problems.Addf(e.At(), "this guest has no flavor")
+	}
+	if flavor := find(r.resolver, r.flavors, e, "flavor", "flavor", ref.Name); flavor != nil {
+		return flavor
+	}
+	return &Flavor{Name: ref.Name}
+}
+
+// ownFlavor is the listed flavor if the guest's copy equals it.
+func (r *guestResolver) ownFlavor(e *format.Flavor) *Flavor {
+	own := r.flavor(e, Flavor{})
+	if own.Name == "" {
+		own.Name = fmt.Sprintf("%dvcpu-%dmb", own.VCPUs, own.RAMMB)
+	}
+	sizes := func(f *Flavor) [5]int64 { return [...]int64{f.VCPUs, f.RAMMB, f.DiskGB, f.EphemeralGB, f.SwapMB} }
+	if listed := r.flavors[own.Name]; listed != nil && sizes(listed) == sizes(own) && maps.Equal(listed.ExtraSpecs, own.ExtraSpecs) {
+		return listed
+	}
+	return own
+}

@@ -1,0 +1,108 @@
+package inventory
+
+import (
+	"encoding/json"
+	"maps"
+	"net/netip"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory/internal/format"
+	"github.com/novacalc/novacalc/inventory/internal/source"
+)
+
+// groupHint is how Nova's own API names a server group.
+const groupHint = "group"
+
+func (r *guestResolver) hints(e *format.Hints) *Hints {
+	if e == nil {
+		return nil
+	}
+	text := r.texts.Of(e)
+	hints, known := r.hintSets[text]
+	if !known {
+		hints = r.newHints(e)
+		r.hintSets[text] = hints
+	}
+	return hints
+}
+
+func (r *guestResolver) newHints(e *format.Hints) *Hints {
+	if e.Query != "" && !json.Valid([]byte(e.Query)) {
+		r.problems.Addf(e.KeyAt("query"), `query is not JSON; write it as '[">=", "$free_ram_mb", 1024]'`)
+	}
+	if _, err := netip.ParseAddr(e.BuildNearHostIP); e.BuildNearHostIP != "" && err != nil {
+		r.problems.Addf(e.KeyAt("build_near_host_ip"), "build_near_host_ip: %s is not an IP address", source.Quote(e.BuildNearHostIP))
+	}
+	h := &Hints{
+		SameHost: e.SameHost, DifferentHost: e.DifferentHost, SoftSameHost: e.SoftSameHost, SoftDifferentHost: e.SoftDifferentHost,
+		Query: string(e.Query), BuildNearHostIP: e.BuildNearHostIP, CIDR: e.CIDR, Other: maps.Clone(e.Other),
+	}
+	delete(h.Other, groupHint)
+	if len(h.SameHost)+len(h.DifferentHost)+len(h.Query)+len(h.BuildNearHostIP)+len(h.CIDR)+len(h.Other) == 0 &&
+		h.SoftSameHost == nil && h.SoftDifferentHost == nil {
+		return nil
+	}
+	return h
+}
+
+// checkHintedGuests checks the names in requests' hints. Those of running
+// guests may name guests that are long gone.
+func (r *guestResolver) checkHintedGuests(requests []*format.Request) {
+	uses := map[string]int{} // how many running guests have each hinted name
+	hinted := func(visit func(e *format.Hints, name string)) {
+		for _, request := range requests {
+			if e := request.Hints; e != nil {
+				for _, name := range slices.Concat(e.SameHost, e.DifferentHost, e.SoftSameHost, e.SoftDifferentHost) {
+					visit(e, name)
+				}
+			}
+		}
+	}
+	if hinted(func(_ *format.Hints, name string) { uses[name] = 0 }); len(uses) == 0 {
+		return
+	}
+	ids := map[string]bool{}
+	for i := range r.cloud.Instances {
+		instance := &r.cloud.Instances[i]
+		if _, wanted := uses[instance.Name]; wanted {
+			uses[instance.Name]++
+		}
+		if _, wanted := uses[instance.ID]; wanted {
+			ids[instance.ID] = true
+		}
+	}
+	requested := r.requestedGuests()
+	hinted(func(e *format.Hints, name string) {
+		switch {
+		case ids[name]:
+		case uses[name] > 1:
+			r.problems.Addf(e.At(), "%v", ambiguous("guest", name))
+		case uses[name] == 0 && !requested(name):
+			r.unknown(e.At(), "guest", name, r.guestNames)
+		}
+	})
+}
+
+// requestedGuests tells whether the workload makes a guest, without listing them all.
+func (r *guestResolver) requestedGuests() func(name string) bool {
+	single, counted := map[string]bool{}, map[string]int64{}
+	for i := range r.cloud.Requests {
+		if request := &r.cloud.Requests[i]; request.Count == 1 {
+			single[request.Name] = true
+		} else {
+			counted[request.Name] = max(counted[request.Name], int64(request.Count))
+		}
+	}
+	return func(name string) bool {
+		stem, number, _ := format.CutNumber(name)
+		return single[name] || number >= 1 && number <= counted[stem]
+	}
+}
+
+func (r *guestResolver) guestNames() []string {
+	names := r.cloud.instanceNames()
+	for i := range r.cloud.Requests[:min(len(r.cloud.Requests), maxSuggestions)] {
+		names = append(names, r.cloud.Requests[i].GuestName(0))
+	}
+	return names
+}

@@ -1,0 +1,196 @@
+package inventory
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"iter"
+	"time"
+
+	"github.com/novacalc/novacalc/inventory/internal/format"
+)
+
+// WriteYAML writes the cloud as an inventory that Load reads back. Hosts keep
+// only their own settings, so that nova.conf and the calculator still apply.
+// Requests are not written.
+func (c *Cloud) WriteYAML(w io.Writer) error { return c.document().WriteYAML(w) }
+
+// WriteJSON is WriteYAML in JSON.
+func (c *Cloud) WriteJSON(w io.Writer) error { return c.document().WriteJSON(w) }
+
+// unless is the key for a value, left out where the value is its default.
+func unless[T comparable](value, standard T) *T {
+	if value == standard {
+		return nil
+	}
+	return &value
+}
+
+func textUnless(value, standard string) string { return or(unless(value, standard), "") }
+
+func (c *Cloud) document() *format.Document {
+	d := &format.Document{Ceph: c.Ceph.entry()}
+	if !c.CapturedAt.IsZero() {
+		d.CapturedAt = c.CapturedAt.Format(time.RFC3339Nano)
+	}
+	if c.Guest != (AverageGuest{defaultGuestRAMGB, defaultGuestCPUUtil}) {
+		d.Guest = &format.AverageGuest{RAMGB: &c.Guest.RAMGB, CPUUtil: &c.Guest.CPUUtil}
+	}
+	for _, hosts := range [][]*Host{c.Hosts, c.Templates} {
+		for _, h := range hosts {
+			d.Hosts = append(d.Hosts, h.entry())
+		}
+	}
+	for _, a := range c.Aggregates {
+		d.Aggregates = append(d.Aggregates, &format.Aggregate{Name: a.Name, Hosts: a.Hosts, Metadata: a.Metadata})
+	}
+	for _, p := range c.Pools {
+		d.Pools = append(d.Pools, &format.SharedPool{Name: p.Name, Hosts: p.Hosts, Resources: p.Resources, Traits: p.Traits, OtherUsage: p.OtherUsage})
+	}
+	d.Rules = c.rulesEntry()
+	d.MoreInstances = c.instanceEntries(c.listCatalog(d))
+	return d
+}
+
+func (c *Ceph) entry() *format.Ceph {
+	e := &format.Ceph{
+		OSDRAMGB: unless(c.OSDRAMGB, defaultOSDRAMGB), OSDCores: unless(c.OSDCores, defaultOSDCores),
+		MinSize: unless(int64(c.MinSize), int64(c.defaultMinSize())), FailureDomain: textUnless(c.FailureDomain, "host"),
+		UsedGB: c.UsedGB, Mons: c.Mons,
+	}
+	if c.ECData > 0 {
+		e.EC = &format.ErasureCode{K: new(int64(c.ECData)), M: new(int64(c.ECParity))}
+	} else {
+		e.Replicas = new(int64(c.Replicas))
+	}
+	return e
+}
+
+// entry is the host as its files gave it, with what a plan may have changed since.
+func (h *Host) entry() *format.Host {
+	e := or(h.own, format.Host{MemoryMB: &h.MemoryMB, Cores: &h.Cores})
+	e.Name, e.Nodename, e.Count = h.Name, textUnless(h.Nodename, h.Name), nil
+	if h.Index < 0 {
+		e.Count = new(int64(0))
+	}
+	e.Enabled, e.Up = unless(h.Enabled, true), unless(h.Up, true)
+	e.Rack, e.IP, e.Labels, e.Traits, e.OtherUsage = h.Rack, h.IP, h.Labels, h.Traits, h.OtherUsage
+	e.IOOps, e.FailedBuilds = unless(int64(h.IOOps), 0), unless(int64(h.FailedBuilds), 0)
+	return &e
+}
+
+func (c *Cloud) rulesEntry() *format.Rules {
+	if len(c.Filters)+len(c.Weighers) == 0 {
+		return nil
+	}
+	rules := &format.Rules{}
+	for _, f := range c.Filters {
+		rules.Filters = append(rules.Filters, &format.Filter{Name: f.Name, Expr: f.Expr})
+	}
+	for _, w := range c.Weighers {
+		rules.Weighers = append(rules.Weighers, &format.Weigher{Name: w.Name, Expr: w.Expr, Multiplier: unless(w.Multiplier, 1)})
+	}
+	return rules
+}
+
+// references say how a saved guest names the flavors, images and groups that are listed.
+type references map[any]string
+
+// listCatalog lists the cloud's flavors, images and groups in d.
+func (c *Cloud) listCatalog(d *format.Document) references {
+	refs := references{}
+	for _, f := range c.Flavors {
+		if refs[f] = f.Name; !f.BuiltIn {
+			d.Flavors = append(d.Flavors, f.entry())
+		}
+	}
+	for _, i := range referTo(refs, c.Images, (*Image).identify) {
+		d.Images = append(d.Images, &format.Image{
+			Name: i.Name, ID: textUnless(i.ID, i.Name), DiskFormat: textUnless(i.DiskFormat, defaultDiskFormat), Properties: i.Properties,
+		})
+	}
+	for _, g := range referTo(refs, c.Groups, (*ServerGroup).identify) {
+		d.Groups = append(d.Groups, &format.Group{
+			Name: g.Name, ID: g.ID, Policy: string(g.Policy),
+			MaxPerHost: unless(int64(g.MaxPerHost), 1), DisruptionBudget: unless(int64(g.DisruptionBudget), -1),
+		})
+	}
+	return refs
+}
+
+// referTo prefers a thing's name, where that finds it.
+func referTo[T any](refs references, things []*T, identify func(*T) (name, id string)) []*T {
+	d := newDirectory(things, identify)
+	for _, thing := range things {
+		name, id := identify(thing)
+		if refs[thing] = name; d[name] != thing {
+			refs[thing] = id
+		}
+	}
+	return things
+}
+
+func (f *Flavor) entry() *format.Flavor {
+	return &format.Flavor{
+		Name: f.Name, VCPUs: &f.VCPUs, RAMMB: &f.RAMMB, DiskGB: &f.DiskGB,
+		EphemeralGB: unless(f.EphemeralGB, 0), SwapMB: unless(f.SwapMB, 0), ExtraSpecs: f.ExtraSpecs,
+	}
+}
+
+func (refs references) entry(s *Spec) format.Spec {
+	e := format.Spec{
+		Flavor: format.FlavorRef{Name: refs[s.Flavor]}, Image: refs[s.Image], Group: refs[s.Group],
+		Project: textUnless(s.Project, defaultProject), Zone: s.Zone,
+		BootFromVolume: unless(s.BootFromVolume, false), VolumeGB: unless(s.VolumeGB, 0), Priority: unless(int64(s.Priority), 0),
+	}
+	if e.Flavor.Name == "" {
+		e.Flavor.Inline = s.Flavor.entry()
+	}
+	if h := s.Hints; h != nil {
+		e.Hints = &format.Hints{
+			SameHost: h.SameHost, DifferentHost: h.DifferentHost, SoftSameHost: h.SoftSameHost, SoftDifferentHost: h.SoftDifferentHost,
+			Query: format.JSONText(h.Query), BuildNearHostIP: h.BuildNearHostIP, CIDR: h.CIDR, Other: h.Other,
+		}
+	}
+	return e
+}
+
+// instanceEntries gives an id to a guest that has none and shares its name,
+// as when a workload is placed twice.
+func (c *Cloud) instanceEntries(refs references) iter.Seq[*format.Instance] {
+	return func(yield func(*format.Instance) bool) {
+		taken := make(map[string]bool, len(c.Instances))
+		for i := range c.Instances {
+			taken[c.Instances[i].Ref()] = c.Instances[i].ID != ""
+		}
+		for i := range c.Instances {
+			instance := &c.Instances[i]
+			e := &format.Instance{
+				Name: instance.Name, ID: instance.ID, Spec: refs.entry(instance.Spec),
+				Status: textUnless(instance.Status, defaultStatus), Tags: instance.Tags, Movable: unless(instance.Movable, true),
+			}
+			if instance.Host != NoHost {
+				e.Host = c.Hosts[instance.Host].Name
+			}
+			if instance.CPUUtil >= 0 {
+				e.CPUUtil = &instance.CPUUtil
+			}
+			if e.ID == "" {
+				ref := e.Name
+				for salt := i; taken[ref]; salt++ {
+					e.ID = madeUpID(e.Name, salt)
+					ref = e.ID
+				}
+				taken[ref] = true
+			}
+			if !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+func madeUpID(name string, salt int) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s/%d", name, salt))
+	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
+}

@@ -1,0 +1,175 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/novacalc/novacalc/calc"
+	"github.com/novacalc/novacalc/inventory/internal/format"
+	"github.com/novacalc/novacalc/inventory/internal/source"
+	"github.com/novacalc/novacalc/inventory/novaconf"
+)
+
+// advised is the calculator's part in a host's settings. Nil is no advice.
+type advised struct {
+	reserveMB          *int64
+	cpuRatio, ramRatio *float64
+	first              bool
+}
+
+// candidates are the values that one setting of one host could take.
+type candidates[T int64 | float64] struct {
+	option   string
+	own      *T
+	conf     T
+	advice   *T
+	initial  T // a ratio's initial_ option; 0 for a reserve
+	standard T
+}
+
+// choose applies the order of precedence.
+func (c candidates[T]) choose(e *format.Host, conf *novaconf.Config, adviceFirst bool) Setting[T] {
+	_, isRatio := any(c.conf).(float64)
+	if c.advice != nil && adviceFirst {
+		return Setting[T]{Value: *c.advice, Origin: FromCalculator}
+	}
+	if c.own != nil {
+		return Setting[T]{*c.own, FromHost, Position(e.KeyAt(c.option))}
+	}
+	if at, set := conf.Origin("DEFAULT", c.option); set && (c.conf != 0 || !isRatio) {
+		return Setting[T]{c.conf, FromNovaConf, Position(at)}
+	}
+	if c.advice != nil {
+		return Setting[T]{Value: *c.advice, Origin: FromCalculator}
+	}
+	if c.initial != 0 {
+		if at, set := conf.Origin("DEFAULT", "initial_"+c.option); set {
+			return Setting[T]{c.initial, FromInitial, Position(at)}
+		}
+	}
+	return Setting[T]{Value: c.standard, Origin: FromDefault}
+}
+
+func chooseSettings(e *format.Host, c *novaconf.Config, a advised) Settings {
+	type whole = candidates[int64]
+	type ratio = candidates[float64]
+	return Settings{
+		ReservedMemoryMB: whole{"reserved_host_memory_mb", e.ReservedMemoryMB, c.ReservedHostMemoryMB, a.reserveMB, 0, 512}.choose(e, c, a.first),
+		ReservedCPUs:     whole{"reserved_host_cpus", e.ReservedCPUs, c.ReservedHostCPUs, nil, 0, 0}.choose(e, c, a.first),
+		ReservedDiskMB:   whole{"reserved_host_disk_mb", e.ReservedDiskMB, c.ReservedHostDiskMB, nil, 0, 0}.choose(e, c, a.first),
+		CPURatio:         ratio{"cpu_allocation_ratio", e.CPURatio, c.CPUAllocationRatio, a.cpuRatio, c.InitialCPUAllocationRatio, 4}.choose(e, c, a.first),
+		RAMRatio:         ratio{"ram_allocation_ratio", e.RAMRatio, c.RAMAllocationRatio, a.ramRatio, c.InitialRAMAllocationRatio, 1}.choose(e, c, a.first),
+		DiskRatio:        ratio{"disk_allocation_ratio", e.DiskRatio, c.DiskAllocationRatio, nil, c.InitialDiskAllocationRatio, 1}.choose(e, c, a.first),
+	}
+}
+
+// SettingsUnder gives the settings that the host would have with this
+// nova.conf, and without the calculator's advice.
+func (h *Host) SettingsUnder(conf *novaconf.Config) Settings {
+	return chooseSettings(cmp.Or(h.own, &format.Host{}), conf, advised{})
+}
+
+// settle gives a host its six nova.conf settings.
+func (r *resolver) settle(h *Host) {
+	var result calc.Result
+	advice := advised{first: r.precedence == Tuned}
+	if h.OSDs > 0 && r.precedence != AsConfigured {
+		var err error
+		if result, err = r.advise(h); err != nil {
+			r.problems.Addf(h.own.At(), "the calculator cannot size this host: %v", err)
+			return
+		}
+		advice.reserveMB, advice.ramRatio = &result.ReservedHostMemoryMB, &result.RAMAllocationRatio
+		if h.SharedCPUs > 0 || !result.Has(calc.NoCPU) { // without shared CPUs no ratio is needed
+			advice.cpuRatio = &result.CPUAllocationRatio
+		}
+	}
+	h.Settings = chooseSettings(h.own, r.cloud.Conf, advice)
+	r.checkAdvice(h, result)
+	r.checkReserves(h)
+}
+
+func (r *resolver) advise(h *Host) (calc.Result, error) {
+	constants := calc.RedHat()
+	constants.OSDRAMGB, constants.OSDCores = h.OSDRAMGB, h.OSDCores
+	node := calc.Node{RAMGB: float64(h.MemoryMB) / 1024, Cores: cmp.Or(h.Cores, h.SharedCPUs+h.DedicatedCPUs), OSDs: h.OSDs}
+	return calc.Calculate(node, calc.Guest{RAMGB: r.cloud.Guest.RAMGB, CPUUtil: r.cloud.Guest.CPUUtil}, constants)
+}
+
+// checkAdvice refuses advice that leaves nothing, and says where advice fills in for nova.conf.
+func (r *resolver) checkAdvice(h *Host, advice calc.Result) {
+	s := &h.Settings
+	for _, p := range advice.Problems {
+		if p.Kind == calc.NoMemory && s.ReservedMemoryMB.Origin == FromCalculator ||
+			p.Kind == calc.NoCPU && s.CPURatio.Origin == FromCalculator {
+			if key := [2]string{string(p.Kind), source.Position(h.At).String()}; !r.reported[key] {
+				r.reported[key] = true
+				r.problems.Addf(source.Position(h.At), "host %s: %s", source.Quote(h.Name), p.Message)
+			}
+		}
+	}
+	if r.precedence != FillIn || len(r.cloud.Conf.Files) == 0 {
+		return
+	}
+	var options []string
+	for i, origin := range []Origin{s.ReservedMemoryMB.Origin, s.CPURatio.Origin, s.RAMRatio.Origin} {
+		if origin == FromCalculator {
+			options = append(options, [...]string{"reserved_host_memory_mb", "cpu_allocation_ratio", "ram_allocation_ratio"}[i])
+		}
+	}
+	if len(options) > 0 {
+		r.noteHost(h, "nova.conf does not set "+firstFew(options)+", so the calculator's advice fills in on %s; --as-configured shows what Nova would do")
+	}
+}
+
+func (r *resolver) checkReserves(h *Host) {
+	s := &h.Settings
+	if s.ReservedCPUs.Value > 0 && len(h.NUMA) > 0 {
+		r.noteHost(h, "reserved_host_cpus is taken off VCPU on %s, but real Nova would not start with it beside the CPU sets of numa")
+	}
+	if s.ReservedMemoryMB.Value >= h.MemoryMB {
+		r.noteHost(h, "reserved_host_memory_mb leaves no RAM for guests on %s")
+	}
+	if s.ReservedCPUs.Value >= h.SharedCPUs && h.SharedCPUs > 0 {
+		r.noteHost(h, "reserved_host_cpus leaves no vCPUs for guests on %s")
+	}
+	if len(r.cloud.Conf.ReservedHugePages) > 0 {
+		r.noteHost(h, "nova.conf's reserved_huge_pages is not applied to %s; list under numa only the huge pages that guests may use")
+	}
+}
+
+// applyCPUSets narrows a host to nova.conf's CPU sets, unless it has its own.
+func (r *resolver) applyCPUSets(h *Host) {
+	const sets = "nova.conf's cpu_shared_set, cpu_dedicated_set or vcpu_pin_set"
+	switch given := r.cloud.Conf.CPUSets; {
+	case given.Needed == 0, h.SharedCPUs == given.Shared && h.DedicatedCPUs == given.Dedicated:
+	case len(h.NUMA) > 0 || h.DedicatedCPUs > 0:
+		r.noteHost(h, sets+" is not applied to %s, where numa or PCPU gives other counts")
+	case given.Needed > h.Cores:
+		r.noteHost(h, sets+" is not applied to %s, with fewer cores than it names")
+	default:
+		h.SharedCPUs, h.DedicatedCPUs = given.Shared, given.Dedicated
+	}
+}
+
+// hostNote is one warning about any number of hosts. Its text has a %s for them.
+type hostNote struct {
+	text  string
+	hosts []string
+}
+
+func (r *resolver) noteHost(h *Host, text string) {
+	for _, note := range r.hostNotes {
+		if note.text == text {
+			note.hosts = append(note.hosts, h.Name)
+			return
+		}
+	}
+	r.hostNotes = append(r.hostNotes, &hostNote{text, []string{h.Name}})
+}
+
+func (r *resolver) warnOfHosts() {
+	for _, note := range r.hostNotes {
+		r.cloud.Warnings = append(r.cloud.Warnings, fmt.Sprintf(note.text, firstFew(note.hosts)))
+	}
+}
