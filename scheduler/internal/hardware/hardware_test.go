@@ -111,15 +111,6 @@ func TestHostWithOnlyDedicatedCPUs(t *testing.T) {
 	}
 }
 
-func TestReservedHugePagesAreNotFree(t *testing.T) {
-	conf := testConf()
-	conf.ReservedHugePages = []string{"node:0,size:1GB,count:3", "node:1,size:1048576,count:1", "node:7,size:2048,count:1"}
-	cell := inventory.NUMACell{SharedCPUs: 64, MemoryMB: 16384, HugePages: map[int64]int64{gibKB: 8}}
-	if count := fillUp(testHost(conf, nil, cell, cell), testRequest(t, 1, 1, "hw:mem_page_size=1GB")); count != 12 {
-		t.Errorf("%d fit, want 16 - 3 - 1", count)
-	}
-}
-
 // 16 cells can be arranged in 2 * 10^13 ways.
 func TestManyCells(t *testing.T) {
 	cells := slices.Repeat([]inventory.NUMACell{{DedicatedCPUs: 4, MemoryMB: 8192}}, 16)
@@ -188,12 +179,12 @@ func BenchmarkNUMAFilter(b *testing.B) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(demandingGuest, `{"name": "x", "vendor_id": "10de"}`, "node:0,size:1GB,count:3")
-	f.Add("hw:numa_nodes=2 hw:numa_cpus.0=0-2,^1 hw:numa_cpus.1=1,3 hw:numa_mem.0=4096 hw:numa_mem.1=4096", `{"name": "x"}`, "")
-	f.Add("hw:cpu_policy=mixed hw:cpu_dedicated_mask=^0 hw:emulator_threads_policy=isolate hw:mem_page_size=2MiB", `{"name": "x"}`, "")
-	f.Fuzz(func(t *testing.T, extraSpecs, alias, reserved string) {
+	f.Add(demandingGuest, `{"name": "x", "vendor_id": "10de"}`)
+	f.Add("hw:numa_nodes=2 hw:numa_cpus.0=0-2,^1 hw:numa_cpus.1=1,3 hw:numa_mem.0=4096 hw:numa_mem.1=4096", `{"name": "x"}`)
+	f.Add("hw:cpu_policy=mixed hw:cpu_dedicated_mask=^0 hw:emulator_threads_policy=isolate hw:mem_page_size=2MiB", `{"name": "x"}`)
+	f.Fuzz(func(t *testing.T, extraSpecs, alias string) {
 		conf := testConf()
-		conf.PCIAliases, conf.ReservedHugePages = append(conf.PCIAliases, alias), []string{reserved}
+		conf.PCIAliases = append(conf.PCIAliases, alias)
 		spec := testSpec(4, 8, extraSpecs)
 		_, _ = spec.Demand()
 		request, err := Parse(spec, conf)

@@ -3,8 +3,6 @@ package hardware
 import (
 	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/inventory/novaconf"
@@ -58,11 +56,6 @@ func NewHost(facts *inventory.Host, conf *novaconf.Config) *Host {
 		h.cells = append(h.cells, built)
 		h.hasThreads = h.hasThreads || built.threads > 1
 	}
-	if len(h.cells) > 0 {
-		for _, line := range conf.ReservedHugePages {
-			h.reservePages(line)
-		}
-	}
 	// Nova sorts pools by how many keys they have, and SR-IOV pools have one more.
 	for _, plain := range []bool{true, false} {
 		for _, pool := range facts.PCI {
@@ -91,35 +84,6 @@ func newHostCell(id int, facts inventory.NUMACell) hostCell {
 	cell.pages = append(cell.pages, pagePool{smallPageKB, smallKB, smallKB})
 	slices.SortFunc(cell.pages, func(a, b pagePool) int { return cmp.Compare(a.sizeKB, b.sizeKB) })
 	return cell
-}
-
-// reservePages applies one reserved_huge_pages line: node:0,size:2048,count:64.
-// Like Nova, it passes over nodes and sizes that the host does not have.
-func (h *Host) reservePages(line string) {
-	fields := map[string]string{}
-	for pair := range strings.SplitSeq(line, ",") {
-		key, value, _ := strings.Cut(pair, ":")
-		fields[strings.TrimSpace(key)] = strings.TrimSpace(value)
-	}
-	node, nodeErr := strconv.ParseUint(fields["node"], 10, 31)
-	count, countErr := strconv.ParseUint(fields["count"], 10, 31)
-	if nodeErr != nil || countErr != nil || int(node) >= len(h.cells) {
-		return
-	}
-	if pages := h.cells[node].pagesOf(parseKB(fields["size"])); pages != nil {
-		pages.freeKB = pages.totalKB - int64(count)*pages.sizeKB
-	}
-}
-
-// parseKB reads 2048, 2MB or 1GiB; it gives 0 for anything else.
-func parseKB(text string) int64 {
-	digits := strings.TrimRight(text, "KMGiB")
-	number, err := strconv.ParseInt(digits, 10, 32)
-	if err != nil {
-		return 0
-	}
-	unit := strings.TrimRight(text[len(digits):], "iB")
-	return number * map[string]int64{"": 1, "K": 1, "M": 1 << 10, "G": 1 << 20}[unit]
 }
 
 func (c *hostCell) pagesOf(sizeKB int64) *pagePool {

@@ -102,7 +102,7 @@ func (r *recordedHost) build() (*Host, *novaconf.Config) {
 	for _, cell := range r.NUMA {
 		pages := map[int64]int64{}
 		for size, count := range cell.HugePages {
-			pages[parseKB(size)] = count
+			pages[map[string]int64{"2MB": 2048, "1GB": gibKB}[size]] = count
 		}
 		facts.NUMA = append(facts.NUMA, inventory.NUMACell{
 			SharedCPUs: cell.Shared, DedicatedCPUs: cell.Dedicated, ThreadsPerCore: cell.Threads, MemoryMB: cell.MemoryMB, HugePages: pages,
