@@ -1,0 +1,136 @@
+package state
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+)
+
+// draw is an amount taken from one account.
+type draw struct {
+	account *Account
+	amount  int64
+}
+
+// Serves reports whether an account may supply the unnumbered part of a demand.
+// A required trait that only some of the class's providers carry picks among them.
+func (h *Host) Serves(account *Account, demand *inventory.Demand) bool {
+	if h.Plain() {
+		return true
+	}
+	if slices.ContainsFunc(demand.Forbidden, account.Provider.Has) {
+		return false
+	}
+	for _, trait := range demand.Required {
+		if account.Provider.Has(trait) || h.Sources[0].Has(trait) {
+			continue
+		}
+		if slices.ContainsFunc(h.Accounts, func(other *Account) bool {
+			return other.Class == account.Class && other.Provider.Has(trait)
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
+// CanAllocate reports whether the host's providers can serve the whole demand, numbered groups included.
+func (h *Host) CanAllocate(demand *inventory.Demand) bool {
+	_, ok := h.allocate(demand)
+	return ok
+}
+
+// allocation is a search for Placement's first allocation candidate on one host.
+type allocation struct {
+	host   *Host
+	demand *inventory.Demand
+	draws  []draw
+	taken  []*Provider // by the numbered groups so far
+	steps  int
+}
+
+// mostAllocationSteps bounds a search that is exponential in the numbered groups.
+const mostAllocationSteps = 10000
+
+func (h *Host) allocate(demand *inventory.Demand) ([]draw, bool) {
+	a := allocation{host: h, demand: demand}
+	ok := a.serveGroups(demand.Groups)
+	return a.draws, ok
+}
+
+func (a *allocation) serveGroups(groups []inventory.DemandGroup) bool {
+	if len(groups) == 0 {
+		return a.serveRest()
+	}
+	group, drawn, taken := &groups[0], len(a.draws), len(a.taken)
+	for _, provider := range a.host.Sources {
+		if a.steps++; a.steps > mostAllocationSteps {
+			return false
+		}
+		if a.suits(provider, group) && a.drawAll(group.Resources, func(c *Account) bool { return c.Provider == provider }) {
+			a.taken = append(a.taken, provider)
+			if a.serveGroups(groups[1:]) {
+				return true
+			}
+		}
+		a.draws, a.taken = a.draws[:drawn], a.taken[:taken]
+	}
+	return false
+}
+
+func (a *allocation) suits(provider *Provider, group *inventory.DemandGroup) bool {
+	lacks := func(trait string) bool { return !provider.Has(trait) }
+	isolatedOut := a.demand.Isolate && slices.Contains(a.taken, provider)
+	return !isolatedOut && !slices.ContainsFunc(group.Required, lacks) && !slices.ContainsFunc(group.Forbidden, provider.Has)
+}
+
+func (a *allocation) serveRest() bool {
+	return a.drawAll(a.demand.Resources, func(c *Account) bool { return a.host.Serves(c, a.demand) })
+}
+
+func (a *allocation) drawAll(resources map[string]int64, may func(*Account) bool) bool {
+	for class, amount := range resources {
+		i := slices.IndexFunc(a.host.Accounts, func(c *Account) bool {
+			return c.Class == class && may(c) && c.Room(a.drawnFrom(c)+amount) > 0
+		})
+		if i < 0 {
+			return false
+		}
+		a.draws = append(a.draws, draw{a.host.Accounts[i], amount})
+	}
+	return true
+}
+
+func (a *allocation) drawnFrom(account *Account) (sum int64) {
+	for _, d := range a.draws {
+		if d.account == account {
+			sum += d.amount
+		}
+	}
+	return sum
+}
+
+// drawsFor chooses a guest's accounts; nil means Host.Standard. Where the guest
+// does not fit, which one that already runs need not, it overdraws the emptiest.
+func (h *Host) drawsFor(f *Footprint) []draw {
+	if f.simple && h.Plain() {
+		return nil
+	}
+	if draws, ok := h.allocate(&f.Ask); ok {
+		return draws
+	}
+	draws := []draw{}
+	for _, class := range slices.Sorted(maps.Keys(f.Total)) {
+		var emptiest *Account
+		for _, c := range h.Accounts {
+			if c.Class == class && (emptiest == nil || emptiest.MaxUnit == 0 || c.Free() > emptiest.Free()) {
+				emptiest = c
+			}
+		}
+		if emptiest != nil {
+			draws = append(draws, draw{emptiest, f.Total[class]})
+		}
+	}
+	return draws
+}

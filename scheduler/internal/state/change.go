@@ -1,0 +1,161 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/novacalc/novacalc/scheduler/internal/hardware"
+)
+
+// Claim boots a guest on the host if every test of the shape allows it.
+func (s *State) Claim(shape *Shape, h *Host, name string) (GuestID, bool) {
+	if !shape.Admits(h) {
+		return 0, false
+	}
+	return s.boot(shape, h, name), true
+}
+
+// Reserve is the scheduler's part of a multi-create, for a host that Builds: it
+// lasts only until the Rollback that must follow.
+func (s *State) Reserve(shape *Shape, h *Host) {
+	s.settle(s.add(Guest{Request: shape.Request, tentative: true}), h, h.Hardware.Tentative)
+}
+
+// Confirm boots a guest of a multi-create where the scheduler put it. The filters are not asked again.
+func (s *State) Confirm(shape *Shape, h *Host, name string) (GuestID, bool) {
+	if !shape.Builds(h) {
+		return 0, false
+	}
+	return s.boot(shape, h, name), true
+}
+
+// Builds reports whether Placement and the host itself would take the guest, whatever the filters say.
+func (s *Shape) Builds(h *Host) bool {
+	for i := range s.Filters {
+		if s.Filters[i].Stage == Placement && s.Filters[i].Room(h) <= 0 {
+			return false
+		}
+	}
+	return Passes(s.Late, h)
+}
+
+// Move takes a guest to another host if the shape, compiled for that move,
+// allows it. The guest still counts on its source meanwhile, as in Nova, so a
+// series of moves is safe in its order. A released guest may be moved too.
+func (s *State) Move(id GuestID, shape *Shape, to *Host) bool {
+	if to == s.Guests[id].Host || !shape.Admits(to) {
+		return false
+	}
+	s.Release(id)
+	s.note(undo{guest: id})
+	s.settle(id, to, to.Hardware.Claim)
+	return true
+}
+
+// Release frees all that a guest holds, its Ceph space too.
+func (s *State) Release(id GuestID) {
+	guest := s.Guests[id]
+	if guest.Host == nil {
+		return
+	}
+	if s.openMarks > 0 {
+		s.note(undo{guest: id, released: &guest, position: lastIndex(guest.Host.Guests, id)})
+	}
+	s.vacate(id)
+}
+
+// SetAvailable lets guests come to a host, or keeps them away. Those that are there stay.
+func (s *State) SetAvailable(h *Host, available bool) {
+	if h.Available != available {
+		s.noteHost(h)
+		h.Available = available
+	}
+}
+
+func (s *State) boot(shape *Shape, h *Host, name string) GuestID {
+	if h.FailedBuilds != 0 { // one success clears the count: ResourceTracker.build_succeeded
+		s.noteHost(h)
+		h.FailedBuilds = 0
+	}
+	id := s.add(Guest{Request: shape.Request, Name: name})
+	s.settle(id, h, h.Hardware.Claim)
+	return id
+}
+
+func (s *State) add(guest Guest) GuestID {
+	id := GuestID(len(s.Guests))
+	s.Guests = append(s.Guests, guest)
+	s.index(id)
+	s.note(undo{guest: id, added: true})
+	return id
+}
+
+// settle chooses what the guest holds on the host, and charges it.
+func (s *State) settle(id GuestID, h *Host, fit func(*hardware.Request) *hardware.Grant) {
+	guest := &s.Guests[id]
+	guest.Host, guest.draws, guest.grant = h, h.drawsFor(guest.Footprint), nil
+	if guest.Hardware != nil {
+		guest.grant = fit(guest.Hardware)
+	}
+	h.Guests = append(h.Guests, id)
+	s.charge(guest, +1)
+}
+
+func (s *State) vacate(id GuestID) {
+	guest := &s.Guests[id]
+	h := guest.Host
+	s.charge(guest, -1)
+	i := lastIndex(h.Guests, id)
+	h.Guests, guest.Host = slices.Delete(h.Guests, i, i+1), nil
+}
+
+// lastIndex searches from the end, where a rollback finds its guest.
+func lastIndex(guests []GuestID, id GuestID) int {
+	i := len(guests) - 1
+	for guests[i] != id {
+		i--
+	}
+	return i
+}
+
+// charge adds a guest to every count, or with sign -1 takes it off.
+func (s *State) charge(guest *Guest, sign int64) {
+	h, flavor := guest.Host, guest.Flavor
+	s.touch(h)
+	s.chargePlacement(guest, sign)
+	h.UsedVCPUs += sign * flavor.VCPUs
+	h.FreeRAMMB -= sign * flavor.RAMMB
+	if guest.tentative { // HostState.consume_from_request: root even from a volume, never swap
+		h.FreeDiskGB -= sign * (flavor.DiskGB + flavor.EphemeralGB)
+		h.IOOps += int(sign)
+	} else {
+		h.FreeDiskGB -= sign * guest.TrackedDiskGB
+	}
+	s.CephUsedGB += float64(sign * guest.CephGB(h.OnCeph))
+
+	if members := guest.Members; members != nil {
+		if members.ByHost[h.Index] += int(sign); members.ByHost[h.Index] == 0 {
+			delete(members.ByHost, h.Index)
+		}
+	}
+	switch {
+	case guest.grant == nil:
+	case sign > 0:
+		h.Hardware.Take(guest.grant)
+	default:
+		h.Hardware.Give(guest.grant)
+	}
+}
+
+func (s *State) chargePlacement(guest *Guest, sign int64) {
+	if guest.draws == nil {
+		for i, amount := range guest.standard {
+			guest.Host.Standard[i].Used += sign * amount
+		}
+	}
+	for _, d := range guest.draws {
+		d.account.Used += sign * d.amount
+		for _, sharer := range d.account.Provider.Sharers {
+			s.touch(sharer)
+		}
+	}
+}

@@ -1,0 +1,76 @@
+package state
+
+import "math"
+
+// Unlimited is the Room of a check that no number of such guests would trip.
+const Unlimited = math.MaxInt32
+
+// Scope says what a check or a measure depends on.
+type Scope int
+
+// The scopes, narrowest first.
+const (
+	Facts    Scope = iota // what never changes
+	OneHost               // the usage of the host in question
+	AllHosts              // the usage of other hosts too
+)
+
+// Check is one rule, bound to one request. Checks that compare equal must give
+// equal answers: the engine lets their shapes share its work.
+type Check interface {
+	Reads() Scope
+	// Room is how many more such guests may come to the host; 0 refuses.
+	Room(*Host) int
+	// Stepwise reports that Room cannot count ahead, and says only 0 or 1.
+	Stepwise() bool
+	// Why is called only to explain, also for a host that passes.
+	Why(*Host) Reason
+}
+
+// Reason is what a check wanted of a host, and what it found.
+type Reason struct {
+	Resource     string // what Wanted and Free count, such as "MiB of RAM"; empty if they count nothing
+	Wanted, Free int64
+	Detail       string // a clause about a host that is refused
+	Fix          string // what would make that host pass
+}
+
+// Stage is when Nova applies a check.
+type Stage int
+
+// The stages, in the order of a boot.
+const (
+	// Placement offers hosts once for a request, and checks again at each claim.
+	Placement Stage = iota
+	// FilterOnce runs only for the first guest of a multi-create.
+	FilterOnce
+	// FilterEach runs for every guest.
+	FilterEach
+	// Build comes after weighing, so a host that it refuses still counts in the weighers' scales.
+	Build
+)
+
+// Test is a check under the name that operators know it by.
+type Test struct {
+	Check
+	Name  string
+	Stage Stage
+}
+
+// Measure is one weigher, bound to one request. Shapes that share the pointer share work.
+type Measure struct {
+	Name  string
+	Reads Scope
+	Raw   func(*Host) float64
+	// Multipliers has one for each host; Uniform says that they are all the same.
+	Multipliers []float64
+	Uniform     bool
+	// FromZero scales from 0, not from the smallest value. Raw is then never negative.
+	FromZero bool
+	// Full is Raw of the host when empty, where that has a meaning.
+	Full func(*Host) float64
+	// MultiCreateOnly marks a measure that tells hosts apart only within a multi-create.
+	MultiCreateOnly bool
+	// Missing are the hosts that make Nova fail the boot if it weighs them. Mostly nil.
+	Missing HostSet
+}

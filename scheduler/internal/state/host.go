@@ -1,0 +1,54 @@
+package state
+
+import (
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/hardware"
+)
+
+// Host is a host's usage. As in Nova there are two views of it: Placement's
+// accounts, which admit guests, and the resource tracker's, which filters and weighers read.
+// Only State's methods may change it.
+type Host struct {
+	*inventory.Host
+	// Available is false while a plan keeps guests away from the host.
+	Available bool
+
+	// Standard are the host's own accounts of VCPU, PCPU, MEMORY_MB and DISK_GB.
+	Standard [len(standardClasses)]Account
+	// Accounts are all that the host can draw on: its own, its nested providers' and shared pools'.
+	Accounts []*Account
+	// Sources are the providers of those accounts, the host's own first.
+	Sources []*Provider
+
+	// The tracker counts what is reserved as used, and knows no allocation ratio.
+	UsedVCPUs    int64
+	FreeRAMMB    int64
+	FreeDiskGB   int64
+	IOOps        int
+	FailedBuilds int
+
+	Guests   []GuestID
+	Hardware *hardware.Host
+}
+
+// Plain reports that the host has no nested or sharing provider.
+func (h *Host) Plain() bool { return len(h.Sources) == 1 }
+
+// GuestRAMMB is the sum of the RAM of the guests' flavors.
+func (h *Host) GuestRAMMB() int64 {
+	return h.MemoryMB - h.Settings.ReservedMemoryMB.Value - h.FreeRAMMB
+}
+
+func (s *State) initHost(h *Host, facts *inventory.Host) {
+	*h = Host{
+		Host:         facts,
+		Available:    true,
+		UsedVCPUs:    facts.Settings.ReservedCPUs.Value,
+		FreeRAMMB:    facts.MemoryMB - facts.Settings.ReservedMemoryMB.Value,
+		FreeDiskGB:   facts.DiskGB - facts.Settings.ReservedDiskMB.Value/1024,
+		IOOps:        facts.IOOps,
+		FailedBuilds: facts.FailedBuilds,
+		Hardware:     hardware.NewHost(facts, s.Cloud.Conf),
+	}
+	h.openAccounts()
+}

@@ -1,0 +1,100 @@
+package state
+
+import (
+	"iter"
+	"slices"
+)
+
+// undo is one step back. With host set it restores that host's flags; with
+// released, it puts the guest back; otherwise it takes the guest off its host.
+type undo struct {
+	guest    GuestID
+	added    bool // the guest is forgotten too
+	released *Guest
+	position int // in Host.Guests
+
+	host         *Host
+	available    bool
+	failedBuilds int
+}
+
+// Mark is a moment to return to.
+type Mark struct {
+	steps      int
+	cephUsedGB float64
+}
+
+// Mark starts recording changes. Marks nest; end each with one Rollback or one Keep.
+func (s *State) Mark() Mark {
+	s.openMarks++
+	return Mark{len(s.journal), s.CephUsedGB}
+}
+
+// Keep ends the innermost mark and leaves its changes. An outer mark can still undo them.
+func (s *State) Keep() {
+	if s.openMarks--; s.openMarks == 0 {
+		s.journal = s.journal[:0]
+	}
+}
+
+// Rollback ends the innermost mark and restores the state exactly as it was then.
+func (s *State) Rollback(mark Mark) {
+	for _, step := range slices.Backward(s.journal[mark.steps:]) {
+		s.revert(step)
+	}
+	s.journal = s.journal[:mark.steps]
+	s.CephUsedGB = mark.cephUsedGB // sums of fractions do not cancel exactly
+	s.openMarks--
+}
+
+func (s *State) revert(step undo) {
+	switch {
+	case step.host != nil:
+		step.host.Available, step.host.FailedBuilds = step.available, step.failedBuilds
+		s.touch(step.host)
+	case step.released != nil:
+		guest := &s.Guests[step.guest]
+		*guest = *step.released
+		guest.Host.Guests = slices.Insert(guest.Host.Guests, step.position, step.guest)
+		s.charge(guest, +1)
+	default:
+		s.vacate(step.guest)
+	}
+	if step.added {
+		if name := s.Guests[step.guest].Name; s.byRef != nil && name != "" {
+			s.byRef[name] = s.byRef[name][:len(s.byRef[name])-1]
+		}
+		s.Guests = s.Guests[:step.guest]
+	}
+}
+
+func (s *State) note(step undo) {
+	if s.openMarks > 0 {
+		s.journal = append(s.journal, step)
+	}
+}
+
+func (s *State) noteHost(h *Host) {
+	s.note(undo{host: h, available: h.Available, failedBuilds: h.FailedBuilds})
+	s.touch(h)
+}
+
+func (s *State) touch(h *Host) {
+	s.changes[s.version%len(s.changes)] = int32(h.Index)
+	s.version++
+}
+
+// Version grows by one each time a host changes, also in a rollback.
+func (s *State) Version() int { return s.version }
+
+// ChangedSince yields the hosts that changed after a version, which may be at
+// most len(Hosts) behind. A host may come more than once.
+func (s *State) ChangedSince(version int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for v := version; v < s.version; v++ {
+			if !yield(int(s.changes[v%len(s.changes)])) {
+				return
+			}
+		}
+	}
+}

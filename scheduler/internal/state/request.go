@@ -1,0 +1,92 @@
+package state
+
+import (
+	"fmt"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/hardware"
+)
+
+// Request is a kind of guest, with what it takes of a host. Equal specs share one.
+type Request struct {
+	*inventory.Spec
+	*Footprint
+	Members *Members // of its server group; nil without one
+}
+
+// Footprint is the part of a request that flavor and image decide.
+type Footprint struct {
+	Ask      inventory.Demand
+	Total    map[string]int64  // Ask by class
+	Hardware *hardware.Request // nil: no NUMA or PCI wishes
+	// TrackedDiskGB is what the resource tracker counts: unlike Placement, it rounds swap down.
+	TrackedDiskGB int64
+
+	standard [len(standardClasses)]int64
+	simple   bool // standard classes only, in no numbered group
+}
+
+type footprintKey struct {
+	flavor     *inventory.Flavor
+	image      *inventory.Image
+	fromVolume bool
+}
+
+// Request digests a spec. It fails where Nova's API would refuse the flavor or image.
+func (s *State) Request(spec inventory.Spec) (*Request, error) {
+	if known := s.requests[spec]; known != nil {
+		return known, nil
+	}
+	own := spec
+	key := footprintKey{spec.Flavor, spec.Image, spec.BootFromVolume}
+	if s.footprints[key] == nil {
+		footprint, err := s.newFootprint(&own)
+		if err != nil {
+			return nil, FlavorError(spec.Flavor, err)
+		}
+		s.footprints[key] = footprint
+	}
+	request := &Request{Spec: &own, Footprint: s.footprints[key], Members: s.Members(spec.Group)}
+	s.requests[spec] = request
+	return request, nil
+}
+
+func (s *State) newFootprint(spec *inventory.Spec) (*Footprint, error) {
+	demand, err := spec.Demand()
+	if err != nil {
+		return nil, err
+	}
+	wishes, err := hardware.Parse(spec, s.Cloud.Conf)
+	if err != nil {
+		return nil, err
+	}
+	f := &Footprint{Ask: demand, Total: demand.Total(), Hardware: wishes, simple: len(demand.Groups) == 0}
+	f.TrackedDiskGB = spec.Flavor.EphemeralGB + spec.Flavor.SwapMB/1024
+	if !spec.BootFromVolume {
+		f.TrackedDiskGB += spec.Flavor.DiskGB
+	}
+	for class, amount := range f.Total {
+		if i := StandardIndex(class); i >= 0 {
+			f.standard[i] = amount
+		} else {
+			f.simple = false
+		}
+	}
+	return f, nil
+}
+
+// FlavorError says which flavor, on which line, is at fault.
+func FlavorError(flavor *inventory.Flavor, err error) error {
+	return fmt.Errorf("%sflavor %s: %w", Prefix(flavor.At), flavor.Name, err)
+}
+
+// Prefix starts a message with "file:line: ", as far as those are known.
+func Prefix(at inventory.Position) string {
+	switch {
+	case at.File == "":
+		return ""
+	case at.Line == 0:
+		return at.File + ": "
+	}
+	return fmt.Sprintf("%s:%d: ", at.File, at.Line)
+}

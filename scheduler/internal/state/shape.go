@@ -1,0 +1,70 @@
+package state
+
+// MoveKind is how a guest changes hosts.
+type MoveKind string
+
+// Nova's ways to move a guest.
+const (
+	Live     MoveKind = "live"
+	Cold     MoveKind = "cold"
+	Evacuate MoveKind = "evacuate"
+)
+
+// Move makes a request one for a guest that already runs. It is zero for a boot.
+// It holds only what rules read of the source host, so that guests from like hosts share a Shape.
+type Move struct {
+	Kind              MoveKind
+	FromCeph          bool
+	Cell              string
+	HypervisorType    string
+	HypervisorVersion int64
+}
+
+// MoveFrom describes a move away from this host.
+func MoveFrom(source *Host, kind MoveKind) Move {
+	return Move{kind, source.OnCeph, source.Cell, source.HypervisorType, source.HypervisorVersion}
+}
+
+// Shape is a compiled request.
+type Shape struct {
+	*Request
+	Move     Move
+	Tests    []Test  // all of them, in Nova's order
+	Hosts    HostSet // those that pass the tests of Facts
+	Filters  []Test  // the other tests that come before weighing
+	Late     []Test  // the tests of the Build stage
+	Measures []*Measure
+}
+
+// Candidate reports whether Nova would weigh the host.
+func (s *Shape) Candidate(h *Host) bool {
+	return h.Available && s.Hosts.Has(h.Index) && Passes(s.Filters, h)
+}
+
+// Admits reports whether the host takes one more such guest.
+func (s *Shape) Admits(h *Host) bool { return s.Candidate(h) && Passes(s.Late, h) }
+
+// Room is how many more such guests the host takes, and the test that says so
+// (nil if the host is not available). Where a test is stepwise it is at most 1.
+func (s *Shape) Room(h *Host) (int, *Test) {
+	if !h.Available {
+		return 0, nil
+	}
+	room, limit := Unlimited, (*Test)(nil)
+	for i := range s.Tests {
+		if n := s.Tests[i].Room(h); n < room {
+			room, limit = n, &s.Tests[i]
+		}
+	}
+	return room, limit
+}
+
+// Passes reports whether every test has room on the host.
+func Passes(tests []Test, h *Host) bool {
+	for i := range tests {
+		if tests[i].Room(h) <= 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,146 @@
+// Package state tracks what is used on each host. Guests are claimed, moved and
+// released, and every change can be rolled back. A State belongs to one goroutine.
+package state
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/hardware"
+)
+
+// GuestID indexes State.Guests. The cloud's instance number i is guest i.
+type GuestID int32
+
+// Guest is a guest and what it holds.
+type Guest struct {
+	*Request
+	Name string
+	Host *Host // nil once released
+
+	draws     []draw
+	grant     *hardware.Grant
+	tentative bool
+}
+
+// State is a cloud's usage.
+type State struct {
+	Cloud  *inventory.Cloud
+	Hosts  []*Host
+	Guests []Guest
+	// Ceph is the pool as it was at the start; CephUsedGB follows the guests.
+	Ceph       inventory.CephSpace
+	CephUsedGB float64
+
+	requests   map[inventory.Spec]*Request
+	footprints map[footprintKey]*Footprint
+	members    map[*inventory.ServerGroup]*Members
+	byRef      map[string][]GuestID // made on first use
+
+	journal   []undo
+	openMarks int
+	changes   []int32 // a ring of the hosts that changed last
+	version   int
+}
+
+// New loads the running guests unchecked: real clouds are overfull and break group policies.
+func New(cloud *inventory.Cloud) (*State, error) {
+	s := &State{
+		Cloud:      cloud,
+		Hosts:      make([]*Host, len(cloud.Hosts)),
+		Guests:     make([]Guest, len(cloud.Instances)),
+		Ceph:       cloud.CephSpace(),
+		requests:   map[inventory.Spec]*Request{},
+		footprints: map[footprintKey]*Footprint{},
+		members:    map[*inventory.ServerGroup]*Members{},
+		changes:    make([]int32, len(cloud.Hosts)+1),
+	}
+	hosts := make([]Host, len(cloud.Hosts))
+	for i, facts := range cloud.Hosts {
+		s.Hosts[i] = &hosts[i]
+		s.initHost(&hosts[i], facts)
+	}
+	s.openPools()
+	if err := s.loadInstances(); err != nil {
+		return nil, err
+	}
+	s.CephUsedGB = s.Ceph.UsedGB
+	return s, nil
+}
+
+func (s *State) loadInstances() error {
+	var problems []error
+	faulty := map[*inventory.Flavor]bool{}
+	for i := range s.Cloud.Instances {
+		instance := &s.Cloud.Instances[i]
+		if faulty[instance.Flavor] {
+			continue
+		}
+		request, err := s.Request(*instance.Spec)
+		if err != nil {
+			faulty[instance.Flavor], problems = true, append(problems, err)
+			continue
+		}
+		s.Guests[i] = Guest{Request: request, Name: instance.Name}
+		if instance.Host != inventory.NoHost {
+			h := s.Hosts[instance.Host]
+			s.settle(GuestID(i), h, h.Hardware.Force)
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// Named gives the guests with this name or id.
+func (s *State) Named(ref string) []GuestID {
+	if s.byRef == nil {
+		s.byRef = make(map[string][]GuestID, len(s.Guests))
+		for i := range s.Guests {
+			s.index(GuestID(i))
+		}
+		for i, instance := range s.Cloud.Instances {
+			if instance.ID != "" && instance.ID != instance.Name {
+				s.byRef[instance.ID] = append(s.byRef[instance.ID], GuestID(i))
+			}
+		}
+	}
+	return s.byRef[ref]
+}
+
+func (s *State) index(id GuestID) {
+	if name := s.Guests[id].Name; s.byRef != nil && name != "" {
+		s.byRef[name] = append(s.byRef[name], id)
+	}
+}
+
+// Instances lists the guests as they stand now, for Cloud.WithInstances. Released guests are left out.
+func (s *State) Instances() []inventory.Instance {
+	instances := make([]inventory.Instance, 0, len(s.Guests))
+	for i, guest := range s.Guests {
+		instance := inventory.Instance{Spec: guest.Spec, Name: guest.Name, Status: "active", CPUUtil: -1, Movable: true}
+		if i < len(s.Cloud.Instances) {
+			instance = s.Cloud.Instances[i]
+		}
+		switch {
+		case guest.Host != nil:
+			instance.Host = guest.Host.Index
+		case instance.Host != inventory.NoHost:
+			continue
+		}
+		instances = append(instances, instance)
+	}
+	return slices.Clip(instances)
+}
+
+// Members counts a server group's guests by host.
+type Members struct {
+	ByHost map[int]int // no zeros
+}
+
+// Members gives the group's counts, which follow the state; nil for no group.
+func (s *State) Members(group *inventory.ServerGroup) *Members {
+	if group != nil && s.members[group] == nil {
+		s.members[group] = &Members{ByHost: map[int]int{}}
+	}
+	return s.members[group]
+}
