@@ -1,0 +1,154 @@
+// Package engine compiles requests into shapes and picks hosts for them as
+// Nova's filter scheduler does. It names no rule: those are in package rules.
+package engine
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/rules"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Options has the fields of scheduler.Options, which converts to it.
+type Options struct {
+	IgnoreFilters []string
+	Normalize     string
+	Chance        bool
+	Seed          *uint64
+	Progress      func(done, total int)
+}
+
+// Engine is a State with the rules that govern it.
+type Engine struct {
+	*state.State
+	Rules *rules.Set
+
+	options  Options
+	random   *rand.Rand // nil: the best host always wins
+	shapes   map[shapeKey]*state.Shape
+	forest   forest
+	scanning scan
+}
+
+type shapeKey struct {
+	spec inventory.Spec
+	move state.Move
+}
+
+// New loads the cloud and reads its scheduler's configuration.
+func New(cloud *inventory.Cloud, options Options) (*Engine, error) {
+	switch options.Normalize {
+	case "", normalizeNova, normalizeRank, normalizeHost:
+	default:
+		return nil, fmt.Errorf("unknown way to normalize %q: choose nova, rank or host", options.Normalize)
+	}
+	s, err := state.New(cloud)
+	if err != nil {
+		return nil, err
+	}
+	set, err := rules.New(s, options.IgnoreFilters)
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{State: s, Rules: set, options: options, shapes: map[shapeKey]*state.Shape{}}
+	e.forest = newForest(len(s.Hosts))
+	e.seed()
+	return e, nil
+}
+
+func (e *Engine) seed() {
+	conf := &e.Cloud.Conf.Filter
+	picksAtRandom := conf.HostSubsetSize > 1 || conf.ShuffleBest
+	switch {
+	case e.options.Seed != nil && (picksAtRandom || e.options.Chance):
+		e.random = rand.New(rand.NewPCG(*e.options.Seed, 0))
+	case e.options.Chance:
+		e.random = rand.New(rand.NewPCG(0, 0))
+	case picksAtRandom:
+		e.Rules.Warn("nova.conf has Nova choose at random among the best hosts (host_subset_size or " +
+			"shuffle_best_same_weighed_hosts); this answer takes the best one; give --seed N for one random outcome")
+	}
+}
+
+// Warnings are what the rules have had to say so far, each once.
+func (e *Engine) Warnings() []string { return e.Rules.Warnings() }
+
+// Err is the first failure of an operator's own expression. Check it before giving an answer.
+func (e *Engine) Err() error { return e.Rules.Err() }
+
+// Report tells the caller how far a long job is.
+func (e *Engine) Report(done, total int) {
+	if e.options.Progress != nil {
+		e.options.Progress(done, total)
+	}
+}
+
+// Shape compiles the boot of a guest. It is cheap for a spec seen before.
+func (e *Engine) Shape(spec inventory.Spec) (*state.Shape, error) {
+	return e.compile(shapeKey{spec: spec})
+}
+
+// MoveShape compiles a move of the guest away from the host that it is on.
+func (e *Engine) MoveShape(id state.GuestID, kind state.MoveKind) (*state.Shape, error) {
+	guest := &e.Guests[id]
+	return e.compile(shapeKey{*guest.Spec, state.MoveFrom(guest.Host, kind)})
+}
+
+func (e *Engine) compile(key shapeKey) (*state.Shape, error) {
+	if shape := e.shapes[key]; shape != nil {
+		return shape, nil
+	}
+	request, err := e.Request(key.spec)
+	if err != nil {
+		return nil, err
+	}
+	shape, err := e.Rules.Bind(request, key.move)
+	if err != nil {
+		return nil, err
+	}
+	e.shapes[key] = shape
+	return shape, nil
+}
+
+// Pick is the host that Nova would choose, or nil. It changes nothing.
+func (e *Engine) Pick(shape *state.Shape) *state.Host {
+	family := e.familyOf(shape)
+	if family.refused == shape && family.refusedAt == e.Version() {
+		return nil
+	}
+	host, sure := e.pickByTree(family, shape)
+	if !sure {
+		host = e.pickByScan(shape)
+	}
+	if host == nil {
+		family.refused, family.refusedAt = shape, e.Version()
+	}
+	return host
+}
+
+// Boot places one guest where Nova would, and gives its host, or nil.
+func (e *Engine) Boot(shape *state.Shape, name string) *state.Host {
+	host := e.Pick(shape)
+	if host == nil {
+		return nil
+	}
+	if _, ok := e.Claim(shape, host, name); !ok {
+		return nil
+	}
+	return host
+}
+
+// Relocate moves a guest where Nova would, by a shape from MoveShape, and gives its new host, or nil.
+func (e *Engine) Relocate(id state.GuestID, shape *state.Shape) *state.Host {
+	if source := e.Guests[id].Host; source != nil && source.Available {
+		e.SetAvailable(source, false)
+		defer e.SetAvailable(source, true)
+	}
+	host := e.Pick(shape)
+	if host == nil || !e.Move(id, shape, host) {
+		return nil
+	}
+	return host
+}

@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Step is one rule's place in the funnel.
+type Step struct {
+	Rule          string
+	Before, After int
+	// Nearest is why the refused host with the most free was refused.
+	Nearest state.Reason
+	// TotalFree is the sum over the refused hosts, where Nearest counts something.
+	TotalFree int64
+}
+
+// Refusal says why no host takes a guest.
+type Refusal struct {
+	Steps  []Step // the rules that refused hosts, in order
+	Before int    // how many guests of a multi-create had found a host
+}
+
+// Funnel runs the shape's tests in order over the available hosts, each on those that the others left.
+func (e *Engine) Funnel(shape *state.Shape) []Step {
+	steps := make([]Step, len(shape.Tests))
+	left := 0
+	for _, h := range e.Hosts {
+		if h.Available {
+			left++
+			tally(steps, shape.Tests, h)
+		}
+	}
+	for i := range steps {
+		refused := steps[i].Before
+		steps[i].Rule, steps[i].Before, steps[i].After = shape.Tests[i].Name, left, left-refused
+		left -= refused
+	}
+	if measure := e.candidates(shape).unweighable(shape); measure != nil && !e.options.Chance {
+		steps = append(steps, Step{Rule: measure.Name, Before: left, Nearest: state.Reason{
+			Detail: "a candidate lacks a metric, which fails the whole boot",
+			Fix:    "enable MetricsFilter, or set [metrics] required = false",
+		}})
+	}
+	return steps
+}
+
+// tally counts the host, in Before, against the first test that refuses it.
+func tally(steps []Step, tests []state.Test, h *state.Host) {
+	for i, test := range tests {
+		if test.Room(h) > 0 {
+			continue
+		}
+		step := &steps[i]
+		if step.Before++; step.Before > 1 && step.Nearest.Resource == "" && test.Reads() == state.Facts {
+			return // words cost more than numbers, and one host's are enough
+		}
+		reason := test.Why(h)
+		if step.TotalFree += reason.Free; step.Before == 1 || isNearer(reason, step.Nearest) {
+			step.Nearest = reason
+		}
+		return
+	}
+}
+
+func isNearer(reason, than state.Reason) bool {
+	return reason.Free > than.Free || reason.Free == than.Free && reason.Detail == "" && than.Detail != ""
+}
+
+// Refuse explains a nil from Pick, in the state as it is now. It costs a scan.
+func (e *Engine) Refuse(shape *state.Shape) *Refusal {
+	refusal := &Refusal{}
+	for _, step := range e.Funnel(shape) {
+		if step.After < step.Before {
+			refusal.Steps = append(refusal.Steps, step)
+		}
+	}
+	return refusal
+}
+
+// noHosts is the limit of a cloud without an available host.
+const noHosts = "hosts"
+
+// Limit names the rule that refused the last hosts.
+func (r *Refusal) Limit() string {
+	if len(r.Steps) == 0 {
+		return noHosts
+	}
+	return r.Steps[len(r.Steps)-1].Rule
+}
+
+// String gives the refusal as one sentence, with its numbers.
+func (r *Refusal) String() string {
+	parts := make([]string, len(r.Steps))
+	for i, step := range r.Steps {
+		parts[i] = step.String()
+	}
+	text := strings.Join(parts, "; ")
+	if text == "" {
+		text = "there is no host to take it"
+	}
+	if r.Before > 0 {
+		text = fmt.Sprintf("all or nothing, and after %d found a host, %s", r.Before, text)
+	}
+	return text
+}
+
+func (s Step) String() string {
+	if s.Before-s.After == 1 {
+		return fmt.Sprintf("%s refused 1 host (%s)", s.Rule, s.Why())
+	}
+	return fmt.Sprintf("%s refused %d hosts (%s)", s.Rule, s.Before-s.After, s.Why())
+}
+
+// Why gives the numbers behind the step; nothing if it refused no host.
+func (s Step) Why() string {
+	reason := s.Nearest
+	wanted := fmt.Sprintf("wanted %d %s; ", reason.Wanted, reason.Resource)
+	switch {
+	case reason.Resource == "":
+		return reason.Detail
+	case reason.Detail != "":
+		return wanted + reason.Detail
+	case s.TotalFree > reason.Free:
+		return wanted + fmt.Sprintf("%d free in all, at most %d on one host", s.TotalFree, reason.Free)
+	}
+	return wanted + fmt.Sprintf("at most %d free on one host", reason.Free)
+}

@@ -1,0 +1,67 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+func bindSameHost(b *binding) (state.Check, error) {
+	if b.Hints == nil || len(b.Hints.SameHost) == 0 {
+		return nil, nil
+	}
+	names := strings.Join(b.Hints.SameHost, ", ")
+	return b.besideGuests(b.Hints.SameHost, true, because("drop the hint same_host, or make room beside "+names, "does not run %s", names))
+}
+
+func bindDifferentHost(b *binding) (state.Check, error) {
+	if b.Hints == nil || len(b.Hints.DifferentHost) == 0 {
+		return nil, nil
+	}
+	return b.besideGuests(b.Hints.DifferentHost, false, because("drop the hint different_host", "runs %s", strings.Join(b.Hints.DifferentHost, " or ")))
+}
+
+func (b *binding) besideGuests(refs []string, wanted bool, why func(*state.Host) state.Reason) (state.Check, error) {
+	runsOne, err := b.RunsOneOf(refs)
+	if err != nil {
+		return nil, err
+	}
+	return b.counting(fmt.Sprintf("%q", refs), func(h *state.Host) int { return allOrNone(runsOne(h) == wanted) }, why)
+}
+
+// RunsOneOf gives a test for the hosts of the guests that a hint names, which follows the state.
+func (s *Set) RunsOneOf(refs []string) (func(*state.Host) bool, error) {
+	for _, ref := range refs {
+		switch n := len(s.state.Named(ref)); {
+		case n > 1:
+			return nil, fmt.Errorf("a hint names %q, and %d guests have that name: give the id of one", ref, n)
+		case n == 0:
+			s.Warn("a hint names the guest %q, which is on no host when the hint is first read", ref)
+		}
+	}
+	return func(h *state.Host) bool {
+		return slices.ContainsFunc(refs, func(ref string) bool {
+			named := s.state.Named(ref)
+			return len(named) > 0 && s.state.Guests[named[0]].Host == h
+		})
+	}, nil
+}
+
+func bindCIDR(b *binding) (state.Check, error) {
+	if b.Hints == nil || b.Hints.BuildNearHostIP == "" {
+		return nil, nil
+	}
+	bits := strings.TrimPrefix(cmp.Or(b.Hints.CIDR, "/24"), "/")
+	network, err := netip.ParsePrefix(b.Hints.BuildNearHostIP + "/" + bits)
+	if err != nil {
+		return nil, fmt.Errorf("the hints build_near_host_ip %q and cidr /%s make no network such as 192.0.2.1/24", b.Hints.BuildNearHostIP, bits)
+	}
+	return b.fact(network, func(h *state.Host) bool {
+		address, err := netip.ParseAddr(hostIP(h))
+		return err == nil && network.Contains(address)
+	}, because("widen the hint cidr", "its ip is not in %s", network.Masked()))
+}

@@ -1,0 +1,92 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+func bindImageProperties(b *binding) (state.Check, error) {
+	properties := b.imageProperties(b.Image)
+	wanted := slices.DeleteFunc([]string{
+		cmp.Or(properties["hw_architecture"], canonical(b.conf.Filter.ImageDefaultArchitecture)),
+		properties["img_hv_type"],
+		properties["hw_vm_mode"],
+	}, func(word string) bool { return word == "" })
+	if len(wanted) == 0 { // Nova then reads no version either
+		return nil, nil
+	}
+	versions := properties["img_hv_requested_version"]
+	isRecent, err := parseVersionPredicate(versions)
+	if err != nil {
+		return nil, fmt.Errorf("%simage %s: img_hv_requested_version: %w", state.Prefix(b.Image.At), b.Image.Name, err)
+	}
+	bits, _ := strconv.ParseFloat(properties["hw_maxphysaddr_bits"], 64) // 0 if unset
+
+	fault := func(h *state.Host) string {
+		runs := func(kind [3]string) bool {
+			return !slices.ContainsFunc(wanted, func(word string) bool { return !slices.Contains(kind[:], word) })
+		}
+		address, _ := h.CPUInfo["maxphysaddr"].(map[string]any)
+		hostBits, _ := asNumber(address["bits"])
+		switch {
+		case !slices.ContainsFunc(h.SupportedInstances, runs):
+			return "cannot run " + strings.Join(wanted, ", ")
+		case h.HypervisorVersion != 0 && !isRecent(h.HypervisorVersion):
+			return "its hypervisor is not " + versions
+		case hostBits != 0 && hostBits < bits:
+			return "its CPU has too few address bits"
+		}
+		return ""
+	}
+	return b.fact(fmt.Sprint(wanted, versions, bits),
+		func(h *state.Host) bool { return fault(h) == "" },
+		func(h *state.Host) state.Reason { return state.Reason{Detail: fault(h), Fix: "use another image"} })
+}
+
+var versionClause = regexp.MustCompile(`^\s*(<=|>=|<|>|!=|==)\s*(\d+(?:\.\d+)*)\s*$`)
+
+// parseVersionPredicate reads ">=7.0, !=7.1" for versions such as 7002000, which is 7.2.0.
+func parseVersionPredicate(text string) (func(version int64) bool, error) {
+	type clause struct {
+		operator string
+		version  []int64
+	}
+	var clauses []clause
+	for part := range strings.SplitSeq(text, ",") {
+		if text == "" {
+			break
+		}
+		found := versionClause.FindStringSubmatch(part)
+		if found == nil {
+			return nil, fmt.Errorf("%q is not like >=7.0 or >=6.2,!=7.1", text)
+		}
+		var version []int64
+		for field := range strings.SplitSeq(found[2], ".") {
+			number, _ := strconv.ParseInt(field, 10, 64) // digits only; too many give the largest
+			version = append(version, number)
+		}
+		clauses = append(clauses, clause{found[1], withoutTrailingZeros(version)})
+	}
+	return func(packed int64) bool {
+		var version []int64
+		for ; packed > 0; packed /= 1000 {
+			version = slices.Insert(version, 0, packed%1000)
+		}
+		return !slices.ContainsFunc(clauses, func(c clause) bool {
+			return !holds(float64(slices.Compare(withoutTrailingZeros(version), c.version)), c.operator, 0)
+		})
+	}, nil
+}
+
+func withoutTrailingZeros(version []int64) []int64 {
+	for len(version) > 0 && version[len(version)-1] == 0 {
+		version = version[:len(version)-1]
+	}
+	return version
+}

@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+func (b *binding) limits(from source, option string, configured int64) []float64 {
+	return share(b, option, func() []float64 {
+		return b.numbers(from, option, true, func(*state.Host) float64 { return float64(configured) })
+	})
+}
+
+func bindNumInstances(from source) func(*binding) (state.Check, error) {
+	return func(b *binding) (state.Check, error) {
+		limits := b.limits(from, "max_instances_per_host", b.conf.Filter.MaxInstancesPerHost)
+		return b.counting(nil,
+			func(h *state.Host) int {
+				return int(min(max(0, limits[h.Index]-float64(len(h.Guests))), state.Unlimited))
+			},
+			func(h *state.Host) state.Reason {
+				return state.Reason{
+					Detail: fmt.Sprintf("runs %d guests, and max_instances_per_host is %.0f", len(h.Guests), limits[h.Index]),
+					Fix:    fmt.Sprintf("raise max_instances_per_host to %d", len(h.Guests)+1),
+				}
+			})
+	}
+}
+
+// bindIOOps does not limit a series of boots: each is built before the next. Only a multi-create adds up.
+func bindIOOps(from source) func(*binding) (state.Check, error) {
+	return func(b *binding) (state.Check, error) {
+		limits := b.limits(from, "max_io_ops_per_host", b.conf.Filter.MaxIOOpsPerHost)
+		return b.counting(nil,
+			func(h *state.Host) int { return allOrNone(float64(h.IOOps) < limits[h.Index]) },
+			func(h *state.Host) state.Reason {
+				return state.Reason{
+					Detail: fmt.Sprintf("has %d I/O operations, and max_io_ops_per_host is %.0f", h.IOOps, limits[h.Index]),
+					Fix:    "wait for its builds and moves to end, or raise max_io_ops_per_host",
+				}
+			})
+	}
+}
+
+func bindOneFlavor(b *binding) (state.Check, error) {
+	flavor, s := b.Flavor.Name, b.state
+	isOther := func(id state.GuestID) bool { return s.Guests[id].Flavor.Name != flavor }
+	return b.counting(flavor,
+		func(h *state.Host) int { return allOrNone(!slices.ContainsFunc(h.Guests, isOther)) },
+		because("empty it of other flavors", "runs flavors other than %s", flavor))
+}

@@ -1,0 +1,154 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// resourceRules has one rule for each class that the request draws on, named for the class.
+func (b *binding) resourceRules() []rule {
+	classes := slices.DeleteFunc([]string{inventory.VCPU, inventory.PCPU, inventory.MemoryMB, inventory.DiskGB},
+		func(class string) bool { return b.Total[class] == 0 })
+	for _, class := range slices.Sorted(maps.Keys(b.Total)) {
+		if state.StandardIndex(class) < 0 {
+			classes = append(classes, class)
+		}
+	}
+	rules := make([]rule, len(classes))
+	for i, class := range classes {
+		check := resourceCheck{class: class, standard: state.StandardIndex(class), amount: b.Total[class], scope: state.OneHost}
+		if len(b.Ask.Groups) > 0 || len(b.Ask.Required)+len(b.Ask.Forbidden) > 0 {
+			check.demand = &b.Ask
+		}
+		if slices.ContainsFunc(b.state.Cloud.Pools, func(p *inventory.SharedPool) bool { return p.Resources[class] > 0 }) {
+			check.scope = state.AllHosts
+		}
+		rules[i] = rule{name: class, stage: state.Placement, bind: func(*binding) (state.Check, error) { return check, nil }}
+	}
+	return append(rules, groupsRule())
+}
+
+// resourceCheck is Placement's admission for one class.
+type resourceCheck struct {
+	class    string
+	standard int // index in Host.Standard, or -1
+	amount   int64
+	demand   *inventory.Demand // nil unless traits or groups choose among providers
+	scope    state.Scope
+}
+
+func (c resourceCheck) Reads() state.Scope { return c.scope }
+func (c resourceCheck) Stepwise() bool     { return false }
+
+func (c resourceCheck) Room(h *state.Host) int {
+	if c.standard >= 0 && h.Plain() {
+		return h.Standard[c.standard].Room(c.amount)
+	}
+	room, free := 0, int64(0)
+	for _, account := range h.Accounts {
+		if c.drawsOn(h, account) {
+			room, free = room+account.Room(c.amount), free+account.Free()
+		}
+	}
+	if c.split(h) {
+		room = int(free / c.amount) // an upper bound: request_groups has the last word
+	}
+	return min(room, state.Unlimited)
+}
+
+// split reports that numbered groups may spread the amount over several providers.
+func (c resourceCheck) split(h *state.Host) bool {
+	return c.demand != nil && len(c.demand.Groups) > 0 && !h.Plain()
+}
+
+func (c resourceCheck) drawsOn(h *state.Host, account *state.Account) bool {
+	return account.Class == c.class && (c.demand == nil || c.split(h) || h.Serves(account, c.demand))
+}
+
+func (c resourceCheck) Why(h *state.Host) state.Reason {
+	reason := state.Reason{Resource: unitOf(c.class), Wanted: c.amount}
+	var largest int64
+	for _, account := range h.Accounts {
+		if c.drawsOn(h, account) {
+			reason.Free, largest = max(reason.Free, account.Free()), max(largest, account.MaxUnit)
+		}
+	}
+	switch {
+	case reason.Free > state.Endless/2:
+		return state.Reason{}
+	case largest == 0:
+		reason.Detail = "it has no " + c.class
+	case largest < c.amount:
+		reason.Free = min(reason.Free, largest)
+		reason.Detail = fmt.Sprintf("whatever the ratio, one guest gets at most the %d that it has", largest)
+		reason.Fix = "use a smaller flavor or a larger host"
+	}
+	return reason
+}
+
+func unitOf(class string) string {
+	switch class {
+	case inventory.VCPU:
+		return "vCPUs"
+	case inventory.PCPU:
+		return "pinned CPUs"
+	case inventory.MemoryMB:
+		return "MiB of RAM"
+	case inventory.DiskGB:
+		return "GiB of disk"
+	}
+	return class
+}
+
+func bindRequestGroups(b *binding) (state.Check, error) {
+	if len(b.Ask.Groups) == 0 {
+		return nil, nil
+	}
+	scope := state.OneHost
+	if len(b.state.Cloud.Pools) > 0 {
+		scope = state.AllHosts
+	}
+	demand := &b.Ask
+	return b.stepwise(b.Footprint, scope,
+		func(h *state.Host) bool { return h.CanAllocate(demand) },
+		because("", "its providers cannot serve the numbered request groups"))
+}
+
+func bindCeph(b *binding) (state.Check, error) {
+	onCeph, elsewhere := b.CephGB(true), b.CephGB(false)
+	if !b.state.Ceph.Known || b.move.Kind != "" || onCeph == 0 { // a move adds no data
+		return nil, nil
+	}
+	s := b.state
+	wanted := func(h *state.Host) int64 {
+		if h.OnCeph {
+			return onCeph
+		}
+		return elsewhere
+	}
+	const rounding = 1e-6 // keeps 0.85 x 14000 from being 11899.99
+	free := func() int64 { return int64(max(0, s.Ceph.NearfullGB-s.CephUsedGB+rounding)) }
+	room := func(h *state.Host) int {
+		if wanted(h) == 0 {
+			return state.Unlimited
+		}
+		return int(min(free()/wanted(h), state.Unlimited-1))
+	}
+	why := func(h *state.Host) state.Reason {
+		reason := state.Reason{Resource: "GiB in Ceph", Wanted: wanted(h), Free: free(), Fix: "add OSDs or delete data"}
+		if reason.Free < reason.Wanted {
+			reason.Detail = fmt.Sprintf("the pool has %d left below nearfull", reason.Free)
+		}
+		return reason
+	}
+	if s.Ceph.UsableGB == 0 {
+		for _, note := range s.Ceph.Notes {
+			b.Warn("%s", note)
+		}
+	}
+	return &usageCheck{scope: state.AllHosts, room: room, why: why}, nil
+}

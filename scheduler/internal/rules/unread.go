@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/inventory"
+)
+
+// warnOfUnread names each hint and extra spec that was meant to steer the guest, and will not.
+func (b *binding) warnOfUnread() {
+	b.warnOfHints()
+	if !b.hasFilter(numaFilter) && b.wantsCells() {
+		b.Warn("flavor %s needs NUMA cells, but %s is not enabled: real Nova may pick a host that then fails the build; such hosts are skipped here", b.Flavor.Name, numaFilter)
+	}
+	if !b.hasFilter(pciFilter) && b.wantsDevices() {
+		b.Warn("flavor %s needs PCI devices, but %s is not enabled: real Nova may pick a host that then fails the build; such hosts are skipped here", b.Flavor.Name, pciFilter)
+	}
+	if b.zone() != "" && !b.conf.Scheduler.QueryPlacementForZone && !b.hasFilter(zoneFilter) {
+		b.Warn("zones are not enforced: query_placement_for_availability_zone is off, and so is %s", zoneFilter)
+	}
+	for _, key := range slices.Sorted(maps.Keys(b.Flavor.ExtraSpecs)) {
+		if problem := b.unreadSpec(key); problem != "" {
+			b.Warn("flavor %s: %s", b.Flavor.Name, problem)
+		}
+	}
+}
+
+func (b *binding) warnOfHints() {
+	hints := b.Hints
+	if hints == nil {
+		return
+	}
+	for _, hint := range []struct {
+		name, filter string
+		given        bool
+	}{
+		{"same_host", sameHostFilter, len(hints.SameHost) > 0},
+		{"different_host", differentHostFilter, len(hints.DifferentHost) > 0},
+		{"query", jsonFilter, hints.Query != ""},
+		{"build_near_host_ip", cidrFilter, hints.BuildNearHostIP != ""},
+	} {
+		if hint.given && !b.hasFilter(hint.filter) {
+			b.Warn("the hint %s has no effect: %s is not in enabled_filters", hint.name, hint.filter)
+		}
+	}
+	if hints.CIDR != "" && hints.BuildNearHostIP == "" {
+		b.Warn("the hint cidr has no effect without build_near_host_ip")
+	}
+	for _, soft := range []struct {
+		name, cost string
+		given      bool
+	}{{"soft_same_host", "AffinityCost", hints.SoftSameHost != nil}, {"soft_different_host", "AntiAffinityCost", hints.SoftDifferentHost != nil}} {
+		if soft.given && !slices.ContainsFunc(b.conf.Solver.Costs, func(path string) bool { return className(path) == soft.cost }) {
+			b.Warn("the hint %s has no effect: only the solver's %s reads it", soft.name, soft.cost)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(hints.Other)) {
+		if !b.expressionReads(name) {
+			b.Warn("the hint %s has no effect: no filter reads it", name)
+		}
+	}
+}
+
+// hardwareSpecs are the keys in Nova's hw: namespace, less any ".N".
+const hardwareSpecs = `boot_menu cpu_cores cpu_dedicated_mask cpu_max_cores cpu_max_sockets cpu_max_threads cpu_policy
+	cpu_realtime cpu_realtime_mask cpu_sockets cpu_thread_policy cpu_threads emulator_threads_policy ephemeral_encryption
+	ephemeral_encryption_format hide_hypervisor_id locked_memory maxphysaddr_bits maxphysaddr_mode mem_encryption
+	mem_encryption_model mem_page_size numa_cpus numa_mem numa_nodes pci_numa_affinity_policy pmem pmu redirected_usb_ports
+	serial_port_count sound_model tpm_model tpm_secret_security tpm_version usb_model vif_multiqueue_enabled viommu_model
+	virtio_packed_ring watchdog_action`
+
+// unreadSpec says what is wrong with an extra spec. Those that only configure the guest, such as quota:, are in order.
+func (b *binding) unreadSpec(key string) string {
+	needs := func(filter string) string {
+		if b.hasFilter(filter) {
+			return ""
+		}
+		return "the extra spec " + key + " has no effect: " + filter + " is not in enabled_filters"
+	}
+	scope, name, scoped := strings.Cut(key, ":")
+	name, _, _ = strings.Cut(name, ".")
+	switch {
+	case b.expressionReads(key), key == "group_policy", key == "hide_hypervisor_id", key == "pci_passthrough:alias":
+		return ""
+	case !scoped && isAttribute(key), scope == capabilitiesScope:
+		return needs(capabilitiesFilter)
+	case !scoped, scope == aggregateScope:
+		return needs(aggregateSpecsFilter)
+	case key == trustSpec:
+		return needs(trustedFilter)
+	case scope == "accel":
+		return "the extra spec " + key + " is not simulated: Cyborg's devices are not counted"
+	case scope == "hw" && !isWordOf(name, hardwareSpecs):
+		return "it has no effect: " + inventory.UnknownName("extra spec hw:", name, strings.Fields(hardwareSpecs)).Error()
+	case isWordOf(scope, "hw hw_rng hw_video os quota vmware powervm"), strings.HasPrefix(scope, "resources"), strings.HasPrefix(scope, "trait"):
+		return ""
+	}
+	return "the extra spec " + key + " has no effect: no filter reads it"
+}
