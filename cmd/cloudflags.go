@@ -2,9 +2,11 @@ package cmd
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/novacalc/novacalc/cmd/internal/render"
 	"github.com/novacalc/novacalc/inventory"
 )
 
@@ -15,6 +17,8 @@ type cloudFlags struct {
 	tuned        bool
 	asConfigured bool
 	down         []string
+
+	optional bool // the command can do without an inventory
 }
 
 // bindFiles adds -i and --nova-conf alone.
@@ -34,7 +38,7 @@ func (f *cloudFlags) bind(command *cobra.Command) {
 
 // load reads the cloud together with these workload files.
 func (f *cloudFlags) load(t *terminal, workloads ...string) (*inventory.Cloud, error) {
-	if len(f.inventory) == 0 {
+	if len(f.inventory) == 0 && !f.optional {
 		return nil, errors.New("no inventory: give one with -i FILE; `novacalc init` writes one to start from")
 	}
 	var in inventory.Input
@@ -66,4 +70,24 @@ func (f *cloudFlags) load(t *terminal, workloads ...string) (*inventory.Cloud, e
 		return nil, err
 	}
 	return cloud.WithDown(lost), nil
+}
+
+// String gives the flags again, for the command to try next.
+func (f *cloudFlags) String() string {
+	var words []string
+	for _, repeated := range []struct {
+		flag   string
+		values []string
+	}{{"-i", f.inventory}, {"--nova-conf", f.novaConf}, {"--down", f.down}} {
+		for _, value := range repeated.values {
+			words = append(words, repeated.flag, render.ShellWord(value))
+		}
+	}
+	if f.tuned {
+		words = append(words, "--tuned")
+	}
+	if f.asConfigured {
+		words = append(words, "--as-configured")
+	}
+	return strings.Join(words, " ")
 }

@@ -1,5 +1,108 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
-func newFitCommand(*terminal) *cobra.Command { return nil } // PENDING
+	"github.com/spf13/cobra"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler"
+)
+
+type fitOptions struct {
+	cloud     cloudFlags
+	scheduler schedulerFlags
+	guests    guestFlags
+	output    outputFlag
+	by        string
+	mix       bool
+	atLeast   uint
+	all       bool
+}
+
+func newFitCommand(t *terminal) *cobra.Command {
+	var o fitOptions
+	command := &cobra.Command{
+		Use:   "fit -i INVENTORY [FLAVOR...]",
+		Short: "Count how many more guests fit, and what limits them",
+		Long: `Count how many more guests of each flavor Nova would boot, each flavor on its
+own, and name the rule that ends the count. With no FLAVOR, all are counted.
+
+Exit status: 0, or 1 if a count is under --at-least; 2 on bad input.`,
+		Example: `  novacalc fit -i inventory.yaml
+  novacalc fit -i inventory.yaml m1.large --by zone --at-least 20
+  novacalc fit -i inventory.yaml --mix m1.small=3 m1.large=1
+  novacalc fit -i inventory.yaml m1.small --tolerate 1`,
+		RunE: func(_ *cobra.Command, args []string) error { return o.run(t, args) },
+	}
+	o.cloud.bind(command)
+	o.scheduler.bind(command)
+	o.guests.bind(command)
+	o.output.bind(command, "prometheus")
+	bindGrouping(command, &o.by)
+	flags := command.Flags()
+	flags.BoolVar(&o.mix, "mix", false, "fit the flavors together, in the proportions given as FLAVOR=COUNT")
+	flags.UintVar(&o.atLeast, "at-least", 0, "exit 1 unless `N` of each flavor fit, or N sets of a mix")
+	flags.BoolVar(&o.all, "all", false, "list every row of --by")
+	return command
+}
+
+func (o *fitOptions) run(t *terminal, args []string) error {
+	cloud, err := o.cloud.load(t)
+	if err != nil {
+		return err
+	}
+	requests, err := o.requests(cloud, args)
+	if err != nil {
+		return err
+	}
+	options := o.scheduler.options()
+	report, wipe := t.progress("counting guests")
+	options.Progress = report
+	room, err := o.count(cloud, requests, options)
+	wipe()
+	if err != nil {
+		return err
+	}
+	answer := fitView{room, o, requests}.answer()
+	answer.Warnings = slices.Concat(cloud.Warnings, room.Warnings)
+	return o.output.print(t, answer)
+}
+
+func (o *fitOptions) count(cloud *inventory.Cloud, requests []inventory.Request, options scheduler.Options) (*scheduler.Room, error) {
+	if o.mix {
+		return scheduler.FitMix(cloud, requests, scheduler.Grouping(o.by), options)
+	}
+	kinds := make([]inventory.Spec, len(requests))
+	for i, request := range requests {
+		kinds[i] = request.Spec
+	}
+	return scheduler.Fit(cloud, kinds, scheduler.Grouping(o.by), options)
+}
+
+func (o *fitOptions) requests(cloud *inventory.Cloud, args []string) ([]inventory.Request, error) {
+	var names []string
+	for _, arg := range args {
+		if _, err := cloud.Flavor(arg); err == nil {
+			names = append(names, arg)
+		} else {
+			names = append(names, strings.Split(arg, ",")...)
+		}
+	}
+	switch {
+	case len(names) == 0 && o.mix:
+		return nil, errors.New("--mix needs flavors in proportion, as in --mix m1.small=3 m1.large=1")
+	case len(names) == 0:
+		for _, flavor := range cloud.Flavors {
+			names = append(names, flavor.Name)
+		}
+	}
+	requests, err := o.guests.requests(cloud, withoutRepeats(names))
+	if i := slices.IndexFunc(requests, func(r inventory.Request) bool { return r.Count != 1 }); err == nil && i >= 0 && !o.mix {
+		err = fmt.Errorf("%s=%d: fit finds the count itself; did you mean --mix, --at-least %[2]d, or `novacalc place`?", requests[i].Name, requests[i].Count)
+	}
+	return requests, err
+}

@@ -1,5 +1,101 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
 
-func newPlaceCommand(*terminal) *cobra.Command { return nil } // PENDING
+	"github.com/spf13/cobra"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler"
+)
+
+type placeOptions struct {
+	cloud     cloudFlags
+	scheduler schedulerFlags
+	guests    guestFlags
+	output    outputFlag
+	solver    solverFlags
+	engine    string
+	save      string
+	all       bool
+}
+
+func newPlaceCommand(t *terminal) *cobra.Command {
+	var o placeOptions
+	command := &cobra.Command{
+		Use:   "place -i INVENTORY WORKLOAD...",
+		Short: "Dry-run a workload: where each guest lands",
+		Long: `Boot a workload on paper, and say where each guest lands or why it does not.
+A WORKLOAD is a file of requests, or FLAVOR=COUNT.
+
+Exit status: 0 if all guests are placed, 1 if one is not, 2 on bad input.`,
+		Example: `  novacalc place -i inventory.yaml m1.small=40 m1.xlarge=3
+  novacalc place -i inventory.yaml --nova-conf nova.conf workload.yaml --all
+  novacalc place -i inventory.yaml m1.large=20 --save after.yaml
+  novacalc place -i inventory.yaml workload.yaml --engine exact --objective pack`,
+		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
+	}
+	o.cloud.bind(command)
+	o.scheduler.bind(command)
+	o.guests.bind(command)
+	o.output.bind(command, "sh")
+	o.solver.bind(command)
+	bindChoice(command, &o.engine, "engine", "", "the `ENGINE`, by default nova.conf's or filter", "filter", "chance", "fast", "exact")
+	command.Flags().StringVar(&o.save, "save", "", "write the inventory as it would be afterwards to `FILE`")
+	command.Flags().BoolVar(&o.all, "all", false, "list every guest, request and host")
+	return command
+}
+
+func (o *placeOptions) run(ctx context.Context, t *terminal, args []string) error {
+	if len(args) == 0 {
+		return errors.New("nothing to place: give a workload file, or guests as in m1.small=40")
+	}
+	cloud, requests, err := loadWorkload(t, &o.cloud, &o.guests, args)
+	if err != nil {
+		return err
+	}
+	engine := o.engineFor(cloud)
+	options := o.scheduler.options()
+	options.Chance = engine == "chance"
+	report, wipe := t.progress("placing guests")
+	options.Progress = report
+
+	view := placeView{options: o}
+	if engine == "fast" || engine == "exact" {
+		err = o.solver.solve(ctx, engine, cloud, requests, options, &view)
+	} else if err = o.solver.checkUnused(); err == nil {
+		view.placement, err = scheduler.Place(cloud, requests, options)
+		view.data = view.placement
+	}
+	wipe()
+	if err != nil {
+		return err
+	}
+	if o.save != "" {
+		if err := saveCloud(o.save, view.placement.Cloud()); err != nil {
+			return err
+		}
+	}
+	answer := view.answer()
+	answer.Warnings = slices.Concat(cloud.Warnings, view.placement.Warnings)
+	return o.output.print(t, answer)
+}
+
+// engineFor is --engine, or else the one that nova.conf's scheduler_driver names.
+func (o *placeOptions) engineFor(cloud *inventory.Cloud) string {
+	driver := strings.ToLower(cloud.Conf.Scheduler.Driver)
+	switch {
+	case o.engine != "":
+		return o.engine
+	case strings.Contains(driver, "chance"):
+		return "chance"
+	case !strings.Contains(driver, "solver"):
+		return "filter"
+	case strings.Contains(strings.ToLower(cloud.Conf.Solver.HostSolver), "pulp"):
+		return "exact"
+	}
+	return "fast"
+}

@@ -1,5 +1,55 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
 
-func newUsageCommand(*terminal) *cobra.Command { return nil } // PENDING
+	"github.com/novacalc/novacalc/scheduler"
+)
+
+type usageOptions struct {
+	cloud  cloudFlags
+	output outputFlag
+	by     string
+	all    bool
+}
+
+func newUsageCommand(t *terminal) *cobra.Command {
+	o := usageOptions{by: string(scheduler.ByHost)}
+	command := &cobra.Command{
+		Use:   "usage -i INVENTORY",
+		Short: "Show capacity, used and free",
+		Long: `Show capacity, used and free as Placement counts them: (total - reserved) x ratio,
+each host at its own settings. Down and disabled hosts are shown apart, and
+Ceph's space is counted once.
+
+Exit status: 0, or 2 on bad input.`,
+		Example: `  novacalc usage -i inventory.yaml
+  novacalc usage -i inventory.yaml --by rack
+  novacalc usage -i inventory.yaml -o prometheus`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return o.run(t) },
+	}
+	o.cloud.bind(command)
+	o.output.bind(command, "prometheus")
+	bindGrouping(command, &o.by)
+	command.Flags().BoolVar(&o.all, "all", false, "list every row")
+	return command
+}
+
+func bindGrouping(command *cobra.Command, by *string) {
+	bindChoice(command, by, "by", "", "a row for each `GROUP`", "host", "zone", "aggregate", "rack")
+}
+
+func (o *usageOptions) run(t *terminal) error {
+	cloud, err := o.cloud.load(t)
+	if err != nil {
+		return err
+	}
+	usage, err := scheduler.Usage(cloud, scheduler.Grouping(o.by))
+	if err != nil {
+		return err
+	}
+	answer := usageView{usage, o}.answer()
+	answer.Warnings = cloud.Warnings
+	return o.output.print(t, answer)
+}

@@ -1,0 +1,134 @@
+package cmd
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler"
+)
+
+type explainView struct {
+	*scheduler.Explanation
+	options *explainOptions
+	guest   *inventory.Spec
+}
+
+func (v explainView) answer() render.Answer {
+	return render.Answer{Data: v.Explanation, No: v.Host == nil, Text: v.text, CSV: v.csv}
+}
+
+func (v explainView) text(page *render.Page) {
+	if v.Host != nil {
+		page.Verdict(true, "%s lands on %s.", v.Flavor, *v.Host)
+	} else {
+		page.Verdict(false, "No host takes %s.", v.Flavor)
+	}
+	table := render.Table{Header: []string{"RULE", "BEFORE", "AFTER", "WHY"}}
+	for _, step := range v.Funnel {
+		if step.Before > 0 {
+			table.Add(step.Rule, step.Before, step.After, step.Why)
+		}
+	}
+	page.Blank()
+	page.Table(table)
+	if v.Host != nil {
+		v.weights(page)
+	}
+	if v.NearestMiss != nil {
+		page.Blank()
+		page.Heading("Nearest miss: %s", v.NearestMiss.Host)
+		explainFixes(page, v.NearestMiss)
+	}
+	switch {
+	case v.Asked != nil:
+		v.verdicts(page)
+	case v.NearestMiss != nil:
+		page.Next("novacalc explain %s %s --host %s", &v.options.cloud, flagsFor(v.guest), render.ShellWord(v.NearestMiss.Host))
+	}
+}
+
+func explainWeight(weight float64) render.Figure { return render.Figure(fmt.Sprintf("%.3f", weight)) }
+
+func (v explainView) weights(page *render.Page) {
+	const best = 5
+	table := render.Table{Header: []string{"HOST", "WEIGHT"}}
+	for _, share := range v.Candidates[0].Shares {
+		name := strings.TrimPrefix(strings.TrimSuffix(share.Weigher, "Weigher"), "ServerGroup")
+		table.Header = append(table.Header, name)
+	}
+	for place, candidate := range v.Candidates {
+		if place >= best && !v.options.all && candidate.Host != v.options.host {
+			continue
+		}
+		row := []any{candidate.Host, explainWeight(candidate.Weight)}
+		for _, share := range candidate.Shares {
+			row = append(row, explainWeight(share.Weight))
+		}
+		table.Add(row...)
+	}
+	page.Blank()
+	page.Table(table)
+	if rest := len(v.Candidates) - len(table.Rows); rest > 0 {
+		page.Line("and %s; --all lists them", render.Count(rest, "more host"))
+	}
+	if len(v.Candidates) > 1 && v.Candidates[0].Weight == v.Candidates[1].Weight {
+		page.Line("The best hosts tie. Real Nova may take any of them.")
+	}
+}
+
+func explainFixes(page *render.Page, host *scheduler.HostVerdicts) {
+	for _, verdict := range host.Verdicts {
+		if verdict.Passes {
+			continue
+		}
+		var found []string
+		if verdict.Wanted != nil {
+			found = append(found, fmt.Sprintf("wanted %d %s, %d free", *verdict.Wanted, verdict.Resource, *verdict.Free))
+		}
+		if verdict.Detail != "" {
+			found = append(found, verdict.Detail)
+		}
+		page.Line("- %s: %s.", verdict.Rule, strings.Join(found, "; "))
+		if verdict.Fix != "" {
+			page.Line("  To admit it, %s.", verdict.Fix)
+		}
+	}
+}
+
+func (v explainView) verdicts(page *render.Page) {
+	host := v.Asked
+	page.Blank()
+	place := slices.IndexFunc(v.Candidates, func(c scheduler.Candidate) bool { return c.Host == host.Host })
+	if host.Admits {
+		page.Heading("%s would take it, and ranks %d of %d.", host.Host, place+1, len(v.Candidates))
+	} else {
+		page.Heading("%s refuses it.", host.Host)
+	}
+	table := render.Table{Header: []string{"RULE", "VERDICT", "WANTED", "FREE", ""}}
+	for _, verdict := range host.Verdicts {
+		row := []any{verdict.Rule, "refuses", nil, nil, verdict.Resource}
+		if verdict.Passes {
+			row[1] = "passes"
+		}
+		if verdict.Wanted != nil {
+			row[2], row[3] = *verdict.Wanted, *verdict.Free
+		}
+		table.Add(row...)
+	}
+	page.Table(table)
+	if !host.Admits && (v.NearestMiss == nil || v.NearestMiss.Host != host.Host) {
+		page.Blank()
+		explainFixes(page, host)
+	}
+}
+
+func (v explainView) csv() render.Table {
+	table := render.Table{Header: []string{"rule", "before", "after", "why"}}
+	for _, step := range v.Funnel {
+		table.Add(step.Rule, step.Before, step.After, step.Why)
+	}
+	return table
+}

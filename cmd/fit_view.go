@@ -1,0 +1,151 @@
+package cmd
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler"
+)
+
+type fitView struct {
+	*scheduler.Room
+	options  *fitOptions
+	requests []inventory.Request
+}
+
+func (v fitView) answer() render.Answer {
+	return render.Answer{
+		Data: v.Room, No: len(v.short()) > 0, Text: v.text, CSV: v.csv,
+		Formats: map[string]func(io.Writer) error{"prometheus": v.prometheus},
+	}
+}
+
+// short names what is under --at-least.
+func (v fitView) short() (names []string) {
+	if v.Sets != nil {
+		if uint(*v.Sets) < v.options.atLeast {
+			return []string{"the mix"}
+		}
+		return nil
+	}
+	for _, flavor := range v.Flavors {
+		if uint(flavor.Count) < v.options.atLeast {
+			names = append(names, flavor.Name)
+		}
+	}
+	return names
+}
+
+func (v fitView) text(page *render.Page) {
+	v.verdict(page)
+	table := render.Table{Header: []string{"FLAVOR", "VCPUS", "RAM GIB", "FIT", "LIMITED BY"}}
+	for _, flavor := range v.Flavors {
+		table.Add(flavor.Name, flavor.VCPUs, render.Decimal(float64(flavor.RAMMB)/1024), flavor.Count, limitsText(flavor))
+	}
+	page.Blank()
+	page.Table(table)
+	if v.options.by != "" {
+		v.groups(page)
+	}
+
+	refused := slices.IndexFunc(v.Flavors, func(f scheduler.FlavorRoom) bool { return f.Reason != "" })
+	if refused < 0 {
+		if len(v.Flavors) > 0 {
+			page.Next("novacalc place %s %s", &v.options.cloud, render.ShellWord(fmt.Sprintf("%s=%d", v.Flavors[0].Name, min(10, v.Flavors[0].Count))))
+		}
+		return
+	}
+	page.Blank()
+	page.Heading("Why no more")
+	for _, flavor := range v.Flavors {
+		if flavor.Reason != "" {
+			page.Line("- %s: %s", flavor.Name, flavor.Reason)
+		}
+	}
+	if v.Flavors[refused].Count == 0 {
+		page.Next("novacalc explain %s %s", &v.options.cloud, flagsFor(&v.requests[refused].Spec))
+	}
+}
+
+func (v fitView) verdict(page *render.Page) {
+	switch {
+	case v.Sets != nil:
+		page.Heading("Room for %s of this mix.", render.Count(*v.Sets, "more set"))
+	case len(v.Flavors) == 1:
+		page.Heading("Room for %d more %s.", v.Flavors[0].Count, v.Flavors[0].Name)
+	default:
+		page.Heading("Room for more guests, each flavor on its own:")
+	}
+	if short := v.short(); len(short) > 0 {
+		page.Verdict(false, "Under the %d asked for: %s.", v.options.atLeast, render.Names(short, 5))
+	}
+}
+
+// limitsText adds the other rules, where hosts differ in what stops them.
+func limitsText(flavor scheduler.FlavorRoom) string {
+	var others []string
+	for _, limit := range flavor.Limits {
+		if limit.Rule != flavor.LimitedBy {
+			others = append(others, fmt.Sprintf("%s on %s", limit.Rule, render.Count(limit.Hosts, "host")))
+		}
+	}
+	if len(others) == 0 || flavor.Reason != "" {
+		return flavor.LimitedBy
+	}
+	return fmt.Sprintf("%s (%s)", flavor.LimitedBy, render.Names(others, 2))
+}
+
+func (v fitView) groups(page *render.Page) {
+	table := render.Table{Header: []string{"FLAVOR", strings.ToUpper(v.options.by), "FIT", "LIMITED BY"}}
+	rest, overlap := func(*render.Page) {}, false
+	for _, flavor := range v.Flavors {
+		var shown []scheduler.GroupRoom
+		shown, rest = shortened(flavor.Groups, v.options.all, v.options.by)
+		for _, group := range shown {
+			table.Add(flavor.Name, group.Name, group.Count, group.LimitedBy)
+		}
+		overlap = overlap || flavor.LimitedBy == "ceph" && v.Sets == nil
+	}
+	page.Blank()
+	page.Table(table)
+	rest(page)
+	if overlap {
+		page.Line("All hosts share Ceph's space, so each row counts as if it alone were filled.")
+	}
+}
+
+func (v fitView) csv() render.Table {
+	table := render.Table{Header: []string{"name", "count", "limited_by"}}
+	if v.options.by != "" {
+		table.Header = slices.Insert(table.Header, 1, v.options.by)
+	}
+	for _, flavor := range v.Flavors {
+		if v.options.by == "" {
+			table.Add(flavor.Name, flavor.Count, flavor.LimitedBy)
+		}
+		for _, group := range flavor.Groups {
+			table.Add(flavor.Name, group.Name, group.Count, group.LimitedBy)
+		}
+	}
+	return table
+}
+
+func (v fitView) prometheus(w io.Writer) error {
+	by := cmp.Or(v.options.by, "group")
+	total := render.Gauge{Name: "novacalc_fit_guests", Help: "How many more guests of the flavor fit."}
+	limit := render.Gauge{Name: "novacalc_fit_limit_info", Help: "The rule that limits the flavor."}
+	groups := render.Gauge{Name: "novacalc_" + by + "_fit_guests", Help: "How many more guests of the flavor fit there."}
+	for _, flavor := range v.Flavors {
+		total.Set(float64(flavor.Count), "flavor", flavor.Name)
+		limit.Set(1, "flavor", flavor.Name, "limited_by", flavor.LimitedBy)
+		for _, group := range flavor.Groups {
+			groups.Set(float64(group.Count), "flavor", flavor.Name, by, group.Name)
+		}
+	}
+	return render.WriteGauges(w, &total, &limit, &groups)
+}

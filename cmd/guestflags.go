@@ -1,0 +1,144 @@
+package cmd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/inventory"
+)
+
+// guestFlags describe the guests that are named on the command line by their flavor.
+type guestFlags struct {
+	image, project, zone, group string
+	hints                       []string
+	fromVolume                  bool
+	volumeGB                    uint32
+	priority                    int
+}
+
+func (f *guestFlags) bind(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.image, "image", "", "boot from the image of this `NAME`")
+	flags.StringVar(&f.project, "project", "", "boot in this `PROJECT`")
+	flags.StringVar(&f.zone, "zone", "", "boot in this availability `ZONE`")
+	flags.StringVar(&f.group, "group", "", "boot in this server `GROUP`")
+	flags.StringArrayVar(&f.hints, "hint", nil, "a scheduler hint, as `KEY=VALUE`; may repeat")
+	flags.BoolVar(&f.fromVolume, "boot-from-volume", false, "the root disk is a volume")
+	flags.Uint32Var(&f.volumeGB, "volume-gb", 0, "`GIB` of volumes for each guest")
+}
+
+func (f *guestFlags) given() bool {
+	return f.image+f.project+f.zone+f.group != "" || len(f.hints) > 0 || f.fromVolume || f.volumeGB > 0 || f.priority != 0
+}
+
+// spec is such a guest, still without its flavor.
+func (f *guestFlags) spec(cloud *inventory.Cloud) (inventory.Spec, error) {
+	spec := inventory.Spec{
+		Project: cmp.Or(f.project, "default"), Zone: cmp.Or(f.zone, cloud.Conf.DefaultScheduleZone),
+		BootFromVolume: f.fromVolume, VolumeGB: int64(f.volumeGB), Priority: f.priority,
+	}
+	var imageErr, groupErr, hintsErr error
+	if f.image != "" {
+		spec.Image, imageErr = cloud.Image(f.image)
+	}
+	if f.group != "" {
+		spec.Group, groupErr = cloud.Group(f.group)
+	}
+	spec.Hints, hintsErr = parseHints(f.hints)
+	return spec, errors.Join(imageErr, groupErr, hintsErr, checkZone(cloud, f.zone))
+}
+
+func checkZone(cloud *inventory.Cloud, zone string) error {
+	zones := []string{cloud.Conf.DefaultAvailabilityZone}
+	for _, host := range slices.Concat(cloud.Hosts, cloud.Templates) {
+		zones = append(zones, host.Zone)
+	}
+	if zone == "" || slices.Contains(zones, zone) {
+		return nil
+	}
+	slices.Sort(zones)
+	return inventory.UnknownName("zone", zone, slices.Compact(zones))
+}
+
+func parseHints(pairs []string) (*inventory.Hints, error) {
+	if len(pairs) == 0 {
+		return nil, nil
+	}
+	hints := &inventory.Hints{Other: map[string]string{}}
+	lists := map[string]*[]string{
+		"same_host": &hints.SameHost, "different_host": &hints.DifferentHost,
+		"soft_same_host": &hints.SoftSameHost, "soft_different_host": &hints.SoftDifferentHost,
+	}
+	texts := map[string]*string{"query": &hints.Query, "build_near_host_ip": &hints.BuildNearHostIP, "cidr": &hints.CIDR}
+	for _, pair := range pairs {
+		key, value, found := strings.Cut(pair, "=")
+		switch {
+		case !found || key == "" || value == "":
+			return nil, fmt.Errorf("--hint %q: write KEY=VALUE, as in same_host=db-1", pair)
+		case key == "group":
+			return nil, fmt.Errorf("--hint %q: name a server group with --group", pair)
+		case lists[key] != nil:
+			*lists[key] = append(*lists[key], value)
+		case texts[key] != nil:
+			*texts[key] = value
+		default:
+			hints.Other[key] = value
+		}
+	}
+	return hints, nil
+}
+
+// requests reads arguments of the form FLAVOR=COUNT, or FLAVOR for one guest.
+func (f *guestFlags) requests(cloud *inventory.Cloud, args []string) ([]inventory.Request, error) {
+	spec, err := f.spec(cloud)
+	problems := []error{err}
+	var requests []inventory.Request
+	for _, arg := range args {
+		request := inventory.Request{Spec: spec, Name: arg, Count: 1}
+		request.Flavor, err = cloud.Flavor(arg)
+		if i := strings.LastIndex(arg, "="); err != nil && i >= 0 {
+			request.Name = arg[:i]
+			request.Flavor, err = cloud.Flavor(request.Name)
+			count, countErr := strconv.ParseUint(arg[i+1:], 10, 31)
+			if request.Count = int(count); countErr != nil {
+				problems = append(problems, fmt.Errorf("%s: the count must be a whole number from 0 to 5 million, as in %s=10", arg, request.Name))
+			}
+		}
+		requests, problems = append(requests, request), append(problems, err)
+	}
+	return requests, errors.Join(problems...)
+}
+
+// flagsFor gives the flags that describe a guest, for the command to try next.
+func flagsFor(spec *inventory.Spec) string {
+	var words []string
+	add := func(flag, value string) {
+		if value != "" {
+			words = append(words, flag, render.ShellWord(value))
+		}
+	}
+	if spec.Image != nil {
+		add("--image", spec.Image.Name)
+	}
+	if spec.Project != "default" {
+		add("--project", spec.Project)
+	}
+	add("--zone", spec.Zone)
+	if spec.Group != nil {
+		add("--group", spec.Group.Name)
+	}
+	if spec.BootFromVolume {
+		words = append(words, "--boot-from-volume")
+	}
+	if spec.VolumeGB > 0 {
+		add("--volume-gb", strconv.FormatInt(spec.VolumeGB, 10))
+	}
+	return strings.Join(append([]string{render.ShellWord(spec.Flavor.Name)}, words...), " ")
+}

@@ -1,0 +1,163 @@
+package cmd
+
+import (
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/scheduler"
+)
+
+type usageView struct {
+	*scheduler.CloudUsage
+	options *usageOptions
+}
+
+func (v usageView) answer() render.Answer {
+	return render.Answer{Data: v.CloudUsage, Text: v.text, CSV: v.csv, Formats: map[string]func(io.Writer) error{"prometheus": v.prometheus}}
+}
+
+// usedOf gives "40/460", in units of this many.
+func usedOf(amount scheduler.Amount, unit float64) render.Figure {
+	return render.Decimal(float64(amount.Used)/unit) + "/" + render.Decimal(float64(amount.Capacity)/unit)
+}
+
+func (v usageView) text(page *render.Page) {
+	total := v.Total
+	page.Heading("%s on %s use %s of the RAM and %s of the vCPUs.", render.Count(total.Guests, "guest"), render.Count(total.Hosts, "host"),
+		render.Percent(total.RAMMB.Fraction()), render.Percent(total.VCPUs.Fraction()))
+	page.Blank()
+	page.Table(v.totals())
+	if v.Ceph != nil {
+		v.ceph(page)
+	}
+
+	shown, rest := shortened(v.Groups, v.options.all, string(v.By))
+	const bar = 10
+	table := render.Table{Header: []string{strings.ToUpper(string(v.By)), "GUESTS", "VCPUS", "", "RAM GIB", ""}}
+	for _, g := range shown {
+		table.Add(g.Name, g.Guests, usedOf(g.VCPUs, 1), render.Bar(g.VCPUs.Fraction(), bar), usedOf(g.RAMMB, 1024), render.Bar(g.RAMMB.Fraction(), bar))
+	}
+	page.Blank()
+	page.Table(table)
+	rest(page)
+
+	if len(v.Unavailable) > 0 {
+		shown, rest := shortened(v.Unavailable, v.options.all, "host")
+		table := render.Table{Header: []string{"NOT COUNTED", "STATUS", "GUESTS", "VCPUS", "RAM GIB"}}
+		for _, h := range shown {
+			table.Add(h.Name, h.Status, h.Guests, usedOf(h.VCPUs, 1), usedOf(h.RAMMB, 1024))
+		}
+		page.Blank()
+		page.Table(table)
+		rest(page)
+	}
+	page.Next("novacalc fit %s", &v.options.cloud)
+}
+
+func (v usageView) totals() render.Table {
+	const bar = 20
+	table := render.Table{Header: []string{"RESOURCE", "CAPACITY", "USED", "FREE", "", ""}}
+	add := func(name string, capacity, used, free, fraction float64) {
+		table.Add(name, render.Decimal(capacity), render.Decimal(used), render.Decimal(free), render.Bar(fraction, bar), render.Percent(fraction))
+	}
+	addAmount := func(name string, a scheduler.Amount, unit float64) {
+		add(name, float64(a.Capacity)/unit, float64(a.Used)/unit, float64(a.Free)/unit, a.Fraction())
+	}
+	addAmount("vCPUs", v.Total.VCPUs, 1)
+	addAmount("RAM, GiB", v.Total.RAMMB, 1024)
+	if v.Total.DiskGB.Capacity > 0 {
+		addAmount("disk, GiB", v.Total.DiskGB, 1)
+	}
+	for _, class := range slices.Sorted(maps.Keys(v.Total.Resources)) {
+		addAmount(class, v.Total.Resources[class], 1)
+	}
+	if c := v.Ceph; c != nil && c.NearfullGB > 0 {
+		add("Ceph, GiB", c.NearfullGB, c.UsedGB, max(0, c.NearfullGB-c.UsedGB), c.UsedGB/c.NearfullGB)
+	}
+	return table
+}
+
+func (v usageView) ceph(page *render.Page) {
+	page.Blank()
+	if c := v.Ceph; c.Known {
+		page.Line("Ceph: %s GiB raw hold %s GiB of data: %s up to nearfull, which is the capacity above, and %s if a lost disk is to be rebuilt.",
+			render.Decimal(c.RawGB), render.Decimal(c.UsableGB), render.Decimal(c.NearfullGB), render.Decimal(c.SafeGB))
+	}
+	for _, note := range v.Ceph.Notes {
+		page.Line("- %s", note)
+	}
+}
+
+type namedAmount struct {
+	name string
+	scheduler.Amount
+}
+
+// amountsOf lists a load's resources under their JSON keys.
+func amountsOf(load scheduler.Load) []namedAmount {
+	amounts := []namedAmount{{"vcpus", load.VCPUs}, {"ram_mb", load.RAMMB}, {"disk_gb", load.DiskGB}}
+	for _, class := range slices.Sorted(maps.Keys(load.Resources)) {
+		amounts = append(amounts, namedAmount{class, load.Resources[class]})
+	}
+	return amounts
+}
+
+func (v usageView) csv() render.Table {
+	table := render.Table{Header: []string{string(v.By), "status", "guests"}}
+	columns := amountsOf(v.Total)
+	for _, column := range columns {
+		table.Header = append(table.Header, column.name+"_capacity", column.name+"_used", column.name+"_free")
+	}
+	for _, g := range slices.Concat(v.Groups, v.Unavailable) {
+		row, amounts := []any{g.Name, g.Status, g.Guests}, map[string]scheduler.Amount{}
+		for _, a := range amountsOf(g.Load) {
+			amounts[a.name] = a.Amount
+		}
+		for _, column := range columns {
+			row = append(row, amounts[column.name].Capacity, amounts[column.name].Used, amounts[column.name].Free)
+		}
+		table.Add(row...)
+	}
+	return table
+}
+
+func (v usageView) prometheus(w io.Writer) error {
+	var gauges []*render.Gauge
+	gauge := func(name, help string) *render.Gauge {
+		gauges = append(gauges, &render.Gauge{Name: "novacalc_" + name, Help: help})
+		return gauges[len(gauges)-1]
+	}
+	for _, level := range []struct {
+		prefix string
+		groups []scheduler.GroupLoad
+	}{{"cloud", []scheduler.GroupLoad{{Load: v.Total}}}, {string(v.By), v.Groups}} {
+		guests := gauge(level.prefix+"_guests", "Guests on hosts that are up and enabled.")
+		capacity := gauge(level.prefix+"_capacity", "What Placement admits, in the resource's own unit.")
+		used := gauge(level.prefix+"_used", "What Placement has allocated.")
+		free := gauge(level.prefix+"_free", "What Placement can still allocate.")
+		for _, g := range level.groups {
+			var labels []string
+			if g.Name != "" {
+				labels = []string{level.prefix, g.Name}
+			}
+			guests.Set(float64(g.Guests), labels...)
+			for _, a := range amountsOf(g.Load) {
+				labels := append(slices.Clone(labels), "resource", a.name)
+				capacity.Set(float64(a.Capacity), labels...)
+				used.Set(float64(a.Used), labels...)
+				free.Set(float64(a.Free), labels...)
+			}
+		}
+	}
+	gauge("unavailable_hosts", "Hosts that are down or disabled.").Set(float64(len(v.Unavailable)))
+	if c := v.Ceph; c != nil && c.Known {
+		const gib = 1 << 30
+		gauge("ceph_usable_bytes", "Data that the pool can hold.").Set(c.UsableGB * gib)
+		gauge("ceph_nearfull_bytes", "Data that the pool can hold below nearfull.").Set(c.NearfullGB * gib)
+		gauge("ceph_used_bytes", "Data stored, before replication.").Set(c.UsedGB * gib)
+	}
+	return render.WriteGauges(w, gauges...)
+}

@@ -1,0 +1,100 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/engine"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Explanation says why one boot lands where it does, or nowhere.
+type Explanation struct {
+	Flavor string  `json:"flavor"`
+	Host   *string `json:"host"`
+	Reason *string `json:"reason"`
+	// Funnel is the number of hosts before and after each rule.
+	Funnel []FunnelStep `json:"funnel"`
+	// NearestMiss is the host that needs the smallest change, if none takes the guest.
+	NearestMiss *HostVerdicts `json:"nearest_miss"`
+	// Candidates are the hosts that Nova weighs: the winner, then the others from heaviest down.
+	Candidates []Candidate `json:"candidates"`
+	// Asked holds every verdict on the host that was asked about.
+	Asked    *HostVerdicts `json:"asked,omitempty"`
+	Warnings []string      `json:"-"`
+}
+
+// FunnelStep is one rule's effect.
+type FunnelStep struct {
+	Rule   string `json:"rule"`
+	Before int    `json:"before"`
+	After  int    `json:"after"`
+	Why    string `json:"why,omitempty"`
+}
+
+// Candidate is a host's weight and each weigher's share in it.
+type Candidate struct {
+	Host   string  `json:"host"`
+	Weight float64 `json:"weight"`
+	Shares []Share `json:"shares"`
+}
+
+// Share is a weigher's raw value, scaled and multiplied into Weight.
+type Share struct {
+	Weigher    string  `json:"weigher"`
+	Raw        float64 `json:"raw"`
+	Multiplier float64 `json:"multiplier"`
+	Weight     float64 `json:"weight"`
+}
+
+// Explain tries one boot. With askAbout, which may be empty, it also gives every verdict on that host.
+func Explain(cloud *inventory.Cloud, guest inventory.Spec, askAbout string, options Options) (*Explanation, error) {
+	e, err := engine.New(cloud, engine.Options(options))
+	if err != nil {
+		return nil, err
+	}
+	shape, err := e.Shape(guest)
+	if err != nil {
+		return nil, err
+	}
+	x := &Explanation{Flavor: guest.Flavor.Name}
+	for _, step := range e.Funnel(shape) {
+		x.Funnel = append(x.Funnel, FunnelStep{step.Rule, step.Before, step.After, step.Why()})
+	}
+	winner := e.Pick(shape)
+	if winner != nil {
+		x.Host = &winner.Name
+	} else {
+		x.Reason, x.NearestMiss = new(e.Refuse(shape).String()), nearestMiss(e, shape)
+	}
+	x.Candidates = candidatesOf(e, shape, winner)
+	if askAbout != "" {
+		facts, err := cloud.Host(askAbout)
+		if err != nil {
+			return nil, err
+		}
+		if facts.Index < 0 {
+			return nil, fmt.Errorf("%s is a template (count: 0), not a host of the cloud", askAbout)
+		}
+		x.Asked = new(judge(e, shape, e.Hosts[facts.Index]))
+	}
+	x.Warnings = e.Warnings()
+	return x, e.Err()
+}
+
+func candidatesOf(e *engine.Engine, shape *state.Shape, winner *state.Host) []Candidate {
+	candidates := []Candidate{}
+	for _, weighed := range e.Weigh(shape) {
+		candidate := Candidate{Host: weighed.Host.Name, Weight: weighed.Weight, Shares: []Share{}}
+		for _, share := range weighed.Shares {
+			candidate.Shares = append(candidate.Shares, Share(share))
+		}
+		if weighed.Host == winner {
+			candidates = slices.Insert(candidates, 0, candidate)
+		} else {
+			candidates = append(candidates, candidate)
+		}
+	}
+	return candidates
+}

@@ -1,0 +1,123 @@
+package scheduler
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/engine"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Room is how many more guests fit.
+type Room struct {
+	Flavors  []FlavorRoom `json:"flavors"`
+	Sets     *int         `json:"sets,omitempty"` // of a mix
+	Warnings []string     `json:"-"`
+}
+
+// FlavorRoom is the count for one kind of guest.
+type FlavorRoom struct {
+	Name      string `json:"name"`
+	VCPUs     int64  `json:"vcpus"`
+	RAMMB     int64  `json:"ram_mb"`
+	Count     int    `json:"count"`
+	LimitedBy string `json:"limited_by"`
+	// Limits counts the hosts by the rule that stops them, most first.
+	Limits []Limit `json:"limits"`
+	// Reason is why the next guest is refused, where not even one fits or a mix ends.
+	Reason string      `json:"reason,omitempty"`
+	Groups []GroupRoom `json:"groups,omitempty"`
+}
+
+// Limit is a rule and the number of hosts that it stops.
+type Limit struct {
+	Rule  string `json:"rule"`
+	Hosts int    `json:"hosts"`
+}
+
+// GroupRoom is the count on a host, zone, aggregate or rack. Ceph's space is
+// shared, so where it limits, each group is counted as if it alone were filled.
+type GroupRoom struct {
+	Name      string `json:"name"`
+	Count     int    `json:"count"`
+	LimitedBy string `json:"limited_by"`
+}
+
+// Fit counts how many more guests of each kind fit, each kind on its own.
+// A count equals the number that Place would boot before its first refusal.
+func Fit(cloud *inventory.Cloud, kinds []inventory.Spec, by Grouping, options Options) (*Room, error) {
+	e, err := engine.New(cloud, engine.Options(options))
+	if err != nil {
+		return nil, err
+	}
+	groups, err := by.groups(e.Hosts)
+	if err != nil {
+		return nil, err
+	}
+	room := &Room{Flavors: []FlavorRoom{}}
+	var worst ramPressure
+	var worstFlavor string
+	for _, kind := range kinds {
+		shape, err := e.Shape(kind)
+		if err != nil {
+			return nil, err
+		}
+		count, err := e.Count(shape)
+		if err != nil {
+			return nil, state.FlavorError(kind.Flavor, err)
+		}
+		room.Flavors = append(room.Flavors, flavorRoom(e, shape, &count, groups))
+		if pressure := pressureOf(e, shape, &count); pressure.excess() > worst.excess() {
+			worst, worstFlavor = pressure, kind.Flavor.Name
+		}
+	}
+	room.Warnings = append(e.Warnings(), worst.warning("filled with "+worstFlavor)...)
+	return room, e.Err()
+}
+
+func flavorRoom(e *engine.Engine, shape *state.Shape, count *engine.Count, groups []hostGroup) FlavorRoom {
+	flavor := shape.Flavor
+	room := FlavorRoom{Name: flavor.Name, VCPUs: flavor.VCPUs, RAMMB: flavor.RAMMB, Count: count.Total}
+	_, room.LimitedBy = count.Within(e.Hosts)
+	room.Limits = limitsOf(count.Limits)
+	if count.Total == 0 {
+		refusal := e.Refuse(shape)
+		room.LimitedBy, room.Reason = refusal.Limit(), refusal.String()
+	}
+	for _, group := range groups {
+		n, limit := count.Within(group.hosts)
+		room.Groups = append(room.Groups, GroupRoom{group.name, n, limit})
+	}
+	return room
+}
+
+func limitsOf(tests []*state.Test) []Limit {
+	limits := []Limit{}
+	for _, test := range tests {
+		if test == nil {
+			continue
+		}
+		i := slices.IndexFunc(limits, func(l Limit) bool { return l.Rule == test.Name })
+		if i < 0 {
+			i, limits = len(limits), append(limits, Limit{Rule: test.Name})
+		}
+		limits[i].Hosts++
+	}
+	slices.SortStableFunc(limits, func(a, b Limit) int { return cmp.Compare(b.Hosts, a.Hosts) })
+	return limits
+}
+
+func pressureOf(e *engine.Engine, shape *state.Shape, count *engine.Count) (pressure ramPressure) {
+	sum := 0
+	for _, n := range count.ByHost {
+		sum += n
+	}
+	for i, n := range count.ByHost {
+		if n > 0 {
+			// Where Ceph ends the count first, Nova's spreading gives each host about its share.
+			pressure.add(e.Hosts[i], int(float64(n)*float64(count.Total)/float64(sum)), shape.Flavor.RAMMB)
+		}
+	}
+	return pressure
+}

@@ -1,0 +1,115 @@
+package scheduler
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/engine"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// FitMix counts how many whole sets of these requests fit, booted set after set as Nova would.
+func FitMix(cloud *inventory.Cloud, set []inventory.Request, by Grouping, options Options) (*Room, error) {
+	e, err := engine.New(cloud, engine.Options(options))
+	if err != nil {
+		return nil, err
+	}
+	groups, err := by.groups(e.Hosts)
+	if err != nil {
+		return nil, err
+	}
+	m, err := newMix(e, set)
+	if err != nil {
+		return nil, err
+	}
+	sets, refusal := 0, m.bootSet()
+	for ; refusal == nil; refusal = m.bootSet() {
+		if sets++; sets*m.size > engine.MostTrialGuests {
+			return nil, engine.ErrTooMany
+		}
+		e.Report(sets*m.size, 0)
+	}
+
+	room := &Room{Sets: &sets}
+	for i, request := range set {
+		room.Flavors = append(room.Flavors, m.room(i, sets*request.Count, refusal, groups))
+	}
+	var pressure ramPressure
+	for i, h := range e.Hosts {
+		if slices.ContainsFunc(m.byHost, func(counts []int) bool { return counts[i] > 0 }) {
+			pressure.add(h, 0, 0)
+		}
+	}
+	room.Warnings = append(e.Warnings(), pressure.warning("filled with this mix")...)
+	return room, e.Err()
+}
+
+type mix struct {
+	engine *engine.Engine
+	set    []inventory.Request
+	size   int
+	shapes []*state.Shape
+	byHost [][]int // for each request
+	failed int     // the request that ended the last set
+}
+
+func newMix(e *engine.Engine, set []inventory.Request) (*mix, error) {
+	size, err := checkRequests(e, set)
+	if err != nil {
+		return nil, err
+	}
+	if size == 0 {
+		return nil, errors.New("a mix needs at least one guest, as in m1.small=3 m1.large=1")
+	}
+	m := &mix{engine: e, set: set, size: size}
+	for i := range set {
+		shape, err := e.Shape(set[i].Spec)
+		if err != nil {
+			return nil, requestError(&set[i], err)
+		}
+		m.shapes, m.byHost = append(m.shapes, shape), append(m.byHost, make([]int, len(e.Hosts)))
+	}
+	return m, nil
+}
+
+// bootSet boots one whole set, or none of it.
+func (m *mix) bootSet() *engine.Refusal {
+	mark := m.engine.Mark()
+	var tallies []*int
+	for i, request := range m.set {
+		for range request.Count {
+			host := m.engine.Boot(m.shapes[i], "")
+			if host == nil {
+				defer m.engine.Rollback(mark)
+				m.failed = i
+				return m.engine.Refuse(m.shapes[i])
+			}
+			tallies = append(tallies, &m.byHost[i][host.Index])
+		}
+	}
+	m.engine.Keep()
+	for _, tally := range tallies {
+		*tally++
+	}
+	return nil
+}
+
+func (m *mix) room(i, count int, refusal *engine.Refusal, groups []hostGroup) FlavorRoom {
+	flavor := m.set[i].Flavor
+	room := FlavorRoom{Name: flavor.Name, VCPUs: flavor.VCPUs, RAMMB: flavor.RAMMB, Count: count, LimitedBy: refusal.Limit(), Limits: []Limit{}}
+	if i == m.failed {
+		room.Reason = refusal.String()
+		for _, step := range refusal.Steps {
+			room.Limits = append(room.Limits, Limit{step.Rule, step.Before - step.After})
+		}
+	}
+	for _, group := range groups {
+		sum := 0
+		for _, h := range group.hosts {
+			sum += m.byHost[i][h.Index]
+		}
+		room.Groups = append(room.Groups, GroupRoom{group.name, sum, room.LimitedBy})
+	}
+	return room
+}
