@@ -1,0 +1,112 @@
+package ceph
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/novacalc/novacalc/inventory/internal/source"
+	"github.com/novacalc/novacalc/inventory/openstack/internal/saved/found"
+)
+
+// node is a bucket or an OSD in `ceph osd tree`, `osd df` or `osd df tree`.
+type node struct {
+	ID       *int          `json:"id"`
+	Name     string        `json:"name"`
+	Type     string        `json:"type"`
+	Children []int         `json:"children"`
+	Class    string        `json:"device_class"`
+	Weight   found.Amount  `json:"crush_weight"`
+	Reweight *found.Amount `json:"reweight"`
+	Status   string        `json:"status"`
+	KB       found.Amount  `json:"kb"`
+}
+
+func (o *osd) name() string { return "osd." + strconv.Itoa(o.id) }
+
+// Document reports whether the object is one of Ceph's, and if so reads it.
+func (c *Cluster) Document(d *found.Document) bool {
+	switch {
+	case d.Has("nodes") && d.Has("stray", "summary") || d.Has("nodes") && strings.Contains(string(d.Data), `"osd.`):
+		c.into.Problems.Add(c.readTree(d))
+	case d.Has("stats") && d.Has("pools"):
+		c.into.Problems.Add(c.readSpace(d))
+	default:
+		return false
+	}
+	return true
+}
+
+func (c *Cluster) readTree(d *found.Document) error {
+	var tree struct {
+		Nodes   []node `json:"nodes"`
+		Stray   []node `json:"stray"`
+		Summary struct {
+			TotalKB found.Amount `json:"total_kb"`
+		} `json:"summary"`
+	}
+	if err := d.Decode(&tree); err != nil {
+		return err
+	}
+	if tree.Summary.TotalKB > 0 && c.rawGB == nil {
+		c.rawGB = gibibytes(tree.Summary.TotalKB * 1024)
+	}
+	return c.addNodes(d.At, append(tree.Nodes, tree.Stray...))
+}
+
+func (c *Cluster) addNodes(at source.Position, nodes []node) error {
+	parents := map[int]*node{}
+	for i := range nodes {
+		n := &nodes[i]
+		if n.Type = strings.ToLower(n.Type); n.ID == nil || n.Type == "" || n.Type == "host" && n.Name == "" {
+			return at.Problemf("entry %d of nodes lacks its id, name or type", i+1)
+		}
+		for _, child := range n.Children {
+			if parents[child] == nil && !n.isShadow() {
+				parents[child] = n
+			}
+		}
+	}
+	for i := range nodes {
+		n := &nodes[i]
+		home := bucket{name: enclosing(n, "host", parents), rack: enclosing(n, "rack", parents), at: at}
+		switch {
+		case n.Type == "host" && !n.isShadow():
+			c.buckets = append(c.buckets, home)
+		case n.Type == "osd":
+			o := c.osd(*n.ID, at)
+			if o.bucket.name != "" && home.name != "" && o.bucket.name != home.name {
+				return at.Problemf("%s is on %s here and on %s in %s", o.name(), home.name, o.bucket.name, o.bucket.at.File).
+					WithFix("give the files of one Ceph cluster, saved at one time")
+			}
+			if home.name != "" {
+				o.bucket = home
+			}
+			o.update(n)
+		}
+	}
+	return nil
+}
+
+// isShadow is true of the copies that CRUSH keeps for each device class.
+func (n *node) isShadow() bool { return strings.Contains(n.Name, "~") }
+
+// enclosing names the node, or its nearest ancestor, of a type.
+func enclosing(n *node, kind string, parents map[int]*node) string {
+	const deepest = 32 // ends a cycle
+	for depth := 0; n != nil && depth < deepest; n, depth = parents[*n.ID], depth+1 {
+		if n.Type == kind {
+			return n.Name
+		}
+	}
+	return ""
+}
+
+func (o *osd) update(n *node) {
+	o.class = cmp.Or(o.class, strings.ToLower(n.Class))
+	o.reportedGB = cmp.Or(o.reportedGB, float64(n.KB)/(1<<20))
+	o.weightGB = cmp.Or(o.weightGB, float64(n.Weight)*1024)
+	status := strings.ToLower(n.Status)
+	o.gone = o.gone || status == "destroyed" || status == "dne"
+	o.idle = o.idle || status == "down" || n.Reweight != nil && *n.Reweight == 0
+}
