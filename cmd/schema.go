@@ -1,5 +1,35 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
 
-func newSchemaCommand(*terminal) *cobra.Command { return nil } // PENDING
+	"github.com/novacalc/novacalc/inventory"
+)
+
+type schemaOptions struct{ file string }
+
+func newSchemaCommand(t *terminal) *cobra.Command {
+	var opts schemaOptions
+	command := &cobra.Command{
+		Use:   "schema",
+		Short: "Print the JSON Schema of inventories and workloads",
+		Long: `Print the JSON Schema of inventory and workload files, with which an editor
+completes and checks their keys. Save it, then start a YAML file with
+
+  # yaml-language-server: $schema=inventory.schema.json
+
+Exit status: 0 written; 2 it cannot be written.`,
+		Example: "  novacalc schema --file inventory.schema.json",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return runSchema(t, opts) },
+	}
+	command.Flags().StringVar(&opts.file, "file", "", "write to `FILE`, not to stdout")
+	return command
+}
+
+func runSchema(t *terminal, opts schemaOptions) error {
+	if opts.file == "" || opts.file == "-" {
+		return inventory.WriteSchema(t.out)
+	}
+	return writeFile(opts.file, inventory.WriteSchema)
+}

@@ -134,3 +134,6 @@ func inventoryKeys(d *format.Document) (keys []string) {
 	slices.Sort(keys)
 	return keys
 }
+
+// WriteSchema writes the JSON Schema of inventory and workload files.
+func WriteSchema(w io.Writer) error { return format.WriteSchema(w) }

@@ -3,6 +3,7 @@ package format
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -110,6 +111,9 @@ func (d *decoder) checkPresence(v reflect.Value, l *layout, f *field) {
 	}
 }
 
+// ignoredKeys are for the user's own notes and anchors, and for editors.
+var ignoredKeys = regexp.MustCompile(`^(x-|\$schema$)`)
+
 func (d *decoder) otherKey(v reflect.Value, l *layout, key string, line int) {
 	if l.others != nil {
 		others := v.FieldByIndex(l.others.index).Addr().Interface().(*map[string]string)
@@ -122,7 +126,7 @@ func (d *decoder) otherKey(v reflect.Value, l *layout, key string, line int) {
 	}
 	found, _ := d.in.peek()
 	d.in.skip()
-	if d.stopped() || strings.HasPrefix(key, "x-") || key == "$schema" {
+	if d.stopped() || ignoredKeys.MatchString(key) {
 		return
 	}
 	d.problems.Add(d.at(line).Problemf("unknown key %s in this %s", source.Quote(key), l.noun).WithFix(keyAdvice(l, key, found)))
