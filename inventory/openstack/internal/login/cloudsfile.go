@@ -59,22 +59,27 @@ func readCloud(name, region string, env map[string]string) (Settings, error) {
 	return settings, nil
 }
 
-// add takes an entry's options, then those of its auth section and its region.
+// add takes an entry's options, and then those of its region.
 func (s Settings) add(options entry, region string) {
-	for _, key := range slices.Sorted(maps.Keys(options)) {
-		var text string
-		if node := options[key]; node.Decode(&text) == nil {
-			s.set(key, text)
-		}
-	}
-	var auth entry
-	if node, found := options["auth"]; found && node.Decode(&auth) == nil {
-		delete(auth, "auth") // an alias could make it endless
-		s.add(auth, region)
-	}
+	s.addWithAuth(options)
 	var regions []yaml.Node
 	if node, found := options["regions"]; found && node.Decode(&regions) == nil {
 		s.addRegion(regions, region)
+	}
+}
+
+func (s Settings) addWithAuth(options entry) {
+	var auth entry
+	if node, found := options["auth"]; found {
+		_ = node.Decode(&auth) // Auth names what is then missing
+	}
+	for _, section := range []entry{options, auth} {
+		for _, key := range slices.Sorted(maps.Keys(section)) {
+			var text string
+			if node := section[key]; node.Decode(&text) == nil {
+				s.set(key, text)
+			}
+		}
 	}
 }
 
@@ -93,8 +98,7 @@ func (s Settings) addRegion(regions []yaml.Node, wanted string) {
 		}
 		if wanted == "" || wanted == region.Name {
 			s.set("region_name", region.Name)
-			delete(region.Values, "regions")
-			s.add(region.Values, region.Name)
+			s.addWithAuth(region.Values)
 			return
 		}
 	}

@@ -1,0 +1,1 @@
+"""Start, seed, query and stop a real OpenStack on loopback."""
