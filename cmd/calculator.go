@@ -134,7 +134,8 @@ func (o *calculatorOptions) warnings(a calculatorAnswer) []string {
 	for _, problem := range a.Problems {
 		stated := problem.Fatal && format == "table"
 		if format == "script" {
-			stated = slices.Contains([]calc.ProblemKind{calc.LargeReserve, calc.LowCPURatio, calc.HighCPURatio}, problem.Kind)
+			stated = slices.Contains([]calc.ProblemKind{calc.LargeReserve, calc.LowCPURatio, calc.HighCPURatio}, problem.Kind) ||
+				problem.Kind == calc.NoGuests && a.Has(calc.LargeReserve)
 		}
 		if !stated {
 			warnings = append(warnings, problem.Message)

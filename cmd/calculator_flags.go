@@ -4,8 +4,10 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/novacalc/novacalc/calc"
+	"github.com/novacalc/novacalc/cmd/internal/render"
 	"github.com/novacalc/novacalc/inventory/tune"
 )
 
@@ -15,21 +17,28 @@ type calculatorFlags struct {
 	osdsPerDevice, guestVCPUs int64
 	changes                   []func(*calc.Constants)
 	guest                     calc.Guest
+	flags                     *pflag.FlagSet
 }
 
 // calculatorValue is a flag that reads a number as the five arguments are read.
 type calculatorValue struct {
 	read  func(string) (float64, error)
 	store func(float64)
+	text  string
 }
 
-func (calculatorValue) String() string { return "" }
-func (calculatorValue) Type() string   { return "N" }
+func calculatorFlag(read func(string) (float64, error), store func(float64)) *calculatorValue {
+	return &calculatorValue{read: read, store: store}
+}
 
-func (v calculatorValue) Set(text string) error {
+func (v *calculatorValue) String() string { return v.text }
+func (*calculatorValue) Type() string     { return "N" }
+
+func (v *calculatorValue) Set(text string) error {
 	value, err := v.read(text)
 	if err == nil {
 		v.store(value)
+		v.text = text
 	}
 	return err
 }
@@ -46,19 +55,20 @@ func calculatorAboveZero(read func(string) (float64, error)) func(string) (float
 
 func (f *calculatorFlags) bind(command *cobra.Command) {
 	flags := command.Flags()
+	f.flags = flags
 	f.profile = calc.Profiles()[0]
 	bindChoice(command, &f.profile, "profile", "", "the `SET` of constants", calc.Profiles()...)
 	bindChoice(command, &f.osdType, "osd-type", "", "the `KIND` of OSD, for the tripleo and ceph profiles", calc.OSDTypes()...)
 	count := func(name, usage string, target *int64) {
-		flags.Var(calculatorValue{calculatorAboveZero(calculatorWhole), func(n float64) { *target = int64(n) }}, name, usage)
+		flags.Var(calculatorFlag(calculatorAboveZero(calculatorWhole), func(n float64) { *target = int64(n) }), name, usage)
 	}
 	count("osds-per-device", "OSDs on each NVMe drive; at 4, tripleo gives each 3 cores", &f.osdsPerDevice)
 	count("guest-vcpus", "vCPUs of the average guest, for the guest count (default 1)", &f.guestVCPUs)
 
 	constant := func(name, usage string, read func(string) (float64, error), field func(*calc.Constants) *float64) {
-		flags.Var(calculatorValue{read, func(value float64) {
+		flags.Var(calculatorFlag(read, func(value float64) {
 			f.changes = append(f.changes, func(c *calc.Constants) { *field(c) = value })
-		}}, name, usage)
+		}), name, usage)
 	}
 	constant("osd-ram", "`GB` for each OSD (redhat: 3)", calculatorSize, func(c *calc.Constants) *float64 { return &c.OSDRAMGB })
 	constant("osd-cores", "cores for each OSD (redhat: 1)", calculatorPlain, func(c *calc.Constants) *float64 { return &c.OSDCores })
@@ -75,9 +85,9 @@ func (f *calculatorFlags) bind(command *cobra.Command) {
 
 // bindForCloud also offers the average guest, which the calculator takes as arguments.
 func (f *calculatorFlags) bindForCloud(command *cobra.Command) {
-	command.Flags().Var(calculatorValue{calculatorAboveZero(calculatorSize), func(gb float64) { f.guest.RAMGB = gb }},
+	command.Flags().Var(calculatorFlag(calculatorAboveZero(calculatorSize), func(gb float64) { f.guest.RAMGB = gb }),
 		"guest-ram", "`GB` of the average guest, in place of the inventory's")
-	command.Flags().Var(calculatorValue{calculatorAboveZero(calculatorFraction), func(share float64) { f.guest.CPUUtil = share }},
+	command.Flags().Var(calculatorFlag(calculatorAboveZero(calculatorFraction), func(share float64) { f.guest.CPUUtil = share }),
 		"guest-util", "the `SHARE` of time that its vCPUs are busy, likewise")
 	f.bind(command)
 }
@@ -104,4 +114,16 @@ func (f *calculatorFlags) warnings() []string {
 		warnings = append(warnings, "--osds-per-device changes nothing but under --profile tripleo")
 	}
 	return warnings
+}
+
+// asGiven repeats the assumptions for a next command, which must share them.
+func (f *calculatorFlags) asGiven() string {
+	var text string
+	f.flags.Visit(func(flag *pflag.Flag) {
+		_, isNumber := flag.Value.(*calculatorValue)
+		if isNumber && flag.Name != "tolerance" || flag.Name == "profile" || flag.Name == "osd-type" {
+			text += " --" + flag.Name + " " + render.ShellWord(flag.Value.String())
+		}
+	})
+	return text
 }

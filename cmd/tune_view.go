@@ -37,11 +37,13 @@ func (o *tuneOptions) text(page *render.Page, advice tune.Advice) {
 		page.Blank()
 		o.groupText(page, group)
 	}
-	page.Blank()
+	if len(advice.Notes) > 0 {
+		page.Blank()
+	}
 	for _, note := range advice.Notes {
 		page.Line("%s", note)
 	}
-	page.Verbatim("Next: novacalc audit" + render.Printable(tuneFileFlags(o.cloud)) + "\n")
+	page.Next("novacalc audit%s%s", tuneFileFlags(o.cloud), o.constants.asGiven())
 }
 
 func (o *tuneOptions) groupText(page *render.Page, group tune.Group) {

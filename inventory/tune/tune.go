@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/novacalc/novacalc/calc"
 	"github.com/novacalc/novacalc/inventory"
@@ -140,21 +138,8 @@ func (g Group) likeness() likeness {
 }
 
 func (a *Advice) annotate(cloud *inventory.Cloud) {
-	var partial []string
-	for _, host := range cloud.Hosts {
-		if host.OSDs > 0 && host.SharedCPUs != host.Cores {
-			partial = append(partial, host.Name)
-		}
-	}
-	if len(partial) > 0 {
-		a.Warnings = append(a.Warnings, names(partial)+": the CPU ratio assumes that guests share all cores with Ceph, but only some cores are shared; check it against cpu_shared_set")
-	}
+	a.Warnings = append(a.groupWarnings(), a.cpuSetWarnings(cloud)...)
 	for _, group := range a.Groups {
-		for _, problem := range group.Problems {
-			if !problem.Fatal {
-				a.Warnings = append(a.Warnings, names(group.Hosts)+": "+problem.Message)
-			}
-		}
 		if note := SmallOSDNote(group.Constants); note != "" && !slices.Contains(a.Notes, note) {
 			a.Notes = append(a.Notes, note)
 		}
@@ -162,6 +147,42 @@ func (a *Advice) annotate(cloud *inventory.Cloud) {
 	if len(a.WithoutOSDs) > 0 {
 		a.Notes = append(a.Notes, "No calculated advice for hosts without OSDs: "+names(a.WithoutOSDs)+".")
 	}
+}
+
+func (a *Advice) groupWarnings() []string {
+	var warnings []string
+	for _, group := range a.Groups {
+		for _, problem := range group.Problems {
+			if !problem.Fatal {
+				warnings = append(warnings, names(group.Hosts)+": "+problem.Message)
+			}
+		}
+	}
+	return warnings
+}
+
+// cpuSetWarnings are for hosts where guests do not share all cores with Ceph,
+// as the formula assumes.
+func (a *Advice) cpuSetWarnings(cloud *inventory.Cloud) []string {
+	var found remarks
+	advised := a.Hosts
+	for _, host := range cloud.Hosts {
+		if host.OSDs == 0 {
+			continue
+		}
+		group, layout := a.Groups[advised[0].Group], layoutOf(host, cloud.Conf)
+		advised = advised[1:]
+		if layout.shared == 0 || layout.shared == host.Cores && layout.outside == 0 {
+			continue
+		}
+		const assumption = "the CPU ratio assumes that guests share all cores with Ceph, but they share only %d; "
+		if ratio := layout.ratio(group, a.Guest.CPUUtil); ratio > 0 {
+			found.add(host.Name, assumption+"for those alone it would be %s", layout.shared, Ratio(ratio))
+		} else {
+			found.add(host.Name, assumption+"Ceph needs all of those", layout.shared)
+		}
+	}
+	return found.sentences()
 }
 
 // SmallOSDNote says, in one line, that the constants allow an OSD less than
@@ -172,23 +193,4 @@ func SmallOSDNote(c calc.Constants) string {
 		return ""
 	}
 	return fmt.Sprintf("%g GB is below what a current OSD takes (4 GiB and more): use --profile ceph.", c.OSDRAMGB)
-}
-
-// Ratio writes an allocation ratio with a point and no exponent, so that INI and
-// YAML readers both take it for a float.
-func Ratio(value float64) string {
-	text := strconv.FormatFloat(value, 'f', -1, 64)
-	if !strings.Contains(text, ".") {
-		text += ".0"
-	}
-	return text
-}
-
-// names lists the first few and counts the rest.
-func names(all []string) string {
-	const most = 4
-	if len(all) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(all[:most], ", "), len(all)-most)
-	}
-	return strings.Join(all, ", ")
 }

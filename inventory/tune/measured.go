@@ -1,0 +1,131 @@
+package tune
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/novacalc/novacalc/calc"
+	"github.com/novacalc/novacalc/inventory"
+)
+
+// MeasuredGuest is the average of the guests that run on hosts with OSDs.
+type MeasuredGuest struct {
+	Guests int     `json:"guests"`
+	RAMGB  float64 `json:"ram_gb"`
+	VCPUs  float64 `json:"vcpus"`
+	// CPUUtil is the average over the vCPUs of the GuestsWithUtil that state theirs.
+	CPUUtil        float64 `json:"cpu_util"`
+	GuestsWithUtil int     `json:"guests_with_util"`
+}
+
+// fewestForAverage is how many guests it takes before their average is a finding.
+const fewestForAverage = 5
+
+func measure(cloud *inventory.Cloud) *MeasuredGuest {
+	var m MeasuredGuest
+	var ramMB, vcpus, measuredVCPUs, busy float64
+	for i := range cloud.Instances {
+		guest := &cloud.Instances[i]
+		if guest.Host == inventory.NoHost || cloud.Hosts[guest.Host].OSDs == 0 {
+			continue
+		}
+		m.Guests++
+		ramMB += float64(guest.Flavor.RAMMB)
+		vcpus += float64(guest.Flavor.VCPUs)
+		if guest.CPUUtil >= 0 {
+			m.GuestsWithUtil++
+			measuredVCPUs += float64(guest.Flavor.VCPUs)
+			busy += float64(guest.CPUUtil * float64(guest.Flavor.VCPUs))
+		}
+	}
+	if m.Guests == 0 {
+		return nil
+	}
+	// The floors keep the figures fit to offer: the formula divides by both.
+	m.RAMGB = max(math.Round(ramMB/1024/float64(m.Guests)*100)/100, 0.01)
+	m.VCPUs = math.Round(vcpus/float64(m.Guests)*100) / 100
+	if measuredVCPUs > 0 {
+		m.CPUUtil = max(math.Round(busy/measuredVCPUs*1000)/1000, 0.001)
+	}
+	return &m
+}
+
+// checkAverageGuest reports a measured guest only if it would change the advice.
+func (a *auditor) checkAverageGuest() {
+	m := measure(a.cloud)
+	if a.MeasuredGuest = m; m == nil {
+		return
+	}
+	if m.Guests < fewestForAverage && !a.near(m.RAMGB, a.Guest.RAMGB) {
+		a.Notes = append(a.Notes, fmt.Sprintf("The measured average guest has %g GiB, not the assumed %g, but %s cannot settle it.",
+			m.RAMGB, a.Guest.RAMGB, count(m.Guests, "guest")))
+	}
+	if m.Guests >= fewestForAverage {
+		a.checkGuestRAM(m)
+	}
+	if m.GuestsWithUtil >= fewestForAverage {
+		a.checkGuestUtil(m)
+	}
+}
+
+const setInInventory = "To size for the guests you have, put this in the inventory and audit again:"
+
+func (a *auditor) checkGuestRAM(m *MeasuredGuest) {
+	guest := a.Guest
+	guest.RAMGB = m.RAMGB
+	assumed, measured := a.largestChange(guest, func(g Group) float64 { return float64(g.ReservedHostMemoryMB) })
+	if a.near(assumed, measured) {
+		return
+	}
+	finding := Finding{
+		Kind: AverageGuest, Severity: Low, Setting: "guest.ram_gb", Actual: a.Guest.RAMGB, Recommended: m.RAMGB,
+		Summary: fmt.Sprintf("the average guest has %g GiB, and the calculator assumes %g", m.RAMGB, a.Guest.RAMGB),
+		Risk: fmt.Sprintf("That is measured over %s on hosts with OSDs. For them a host would reserve %.0f MB, not %.0f.",
+			count(m.Guests, "guest"), measured, assumed),
+		Fix: setInInventory, Snippet: fmt.Sprintf("guest:\n  ram_gb: %g\n", m.RAMGB),
+	}
+	if measured > assumed {
+		finding.Severity = Medium
+	}
+	a.add(finding)
+}
+
+func (a *auditor) checkGuestUtil(m *MeasuredGuest) {
+	guest := a.Guest
+	guest.CPUUtil = m.CPUUtil
+	assumed, measured := a.largestChange(guest, func(g Group) float64 { return min(g.CPUAllocationRatio, g.Constants.MaxCPURatio) })
+	if a.near(assumed, measured) {
+		return
+	}
+	finding := Finding{
+		Kind: AverageGuest, Severity: Low, Setting: "guest.cpu_util", Actual: a.Guest.CPUUtil, Recommended: m.CPUUtil,
+		Summary: fmt.Sprintf("the average guest is %s busy, and the calculator assumes %s", percent(m.CPUUtil), percent(a.Guest.CPUUtil)),
+		Risk: fmt.Sprintf("That is measured over %s on hosts with OSDs. For them a host's CPU ratio would be %s, not %s.",
+			count(m.GuestsWithUtil, "guest"), Ratio(measured), Ratio(assumed)),
+		Fix: setInInventory, Snippet: fmt.Sprintf("guest:\n  cpu_util: %g\n", m.CPUUtil),
+	}
+	if measured < assumed {
+		finding.Severity = Medium
+	}
+	a.add(finding)
+}
+
+// largestChange gives a setting for the assumed and for another guest, on the
+// host where the two differ most.
+func (a *auditor) largestChange(other calc.Guest, setting func(Group) float64) (assumed, changed float64) {
+	largest := 0.0
+	for _, host := range a.cloud.Hosts {
+		if host.OSDs == 0 {
+			continue
+		}
+		before, err1 := a.options.calculate(a.cloud, host, a.Guest)
+		after, err2 := a.options.calculate(a.cloud, host, other)
+		if err1 != nil || err2 != nil || !before.Deployable() {
+			continue
+		}
+		if change := math.Abs(setting(before)-setting(after)) / setting(after); change > largest {
+			largest, assumed, changed = change, setting(before), setting(after)
+		}
+	}
+	return assumed, changed
+}
