@@ -58,10 +58,14 @@ func Classify(ctx context.Context, source Source, window Window, rule Rule) (*Cl
 		c.Warnings = append(c.Warnings, fmt.Sprintf("%s judged idle on samples that lack %s",
 			count(idleWithout[lacking], "guest"), lacking))
 	}
+	c.sumUp()
+	return c, nil
+}
+
+func (c *Classification) sumUp() {
 	slices.SortStableFunc(c.Guests, func(a, b Verdict) int { return a.Compare(b.Guest) })
 	c.doubtStale()
 	c.tally()
-	return c, nil
 }
 
 func judge(history *History, rule Rule) (verdict Verdict, lacking []string) {
@@ -88,7 +92,7 @@ func (c *Classification) doubtStale() {
 	}
 	for i := range c.Guests {
 		v := &c.Guests[i]
-		if v.Status != Idle {
+		if v.Status != Idle || v.LastSample == nil {
 			continue
 		}
 		// A guest whose clock runs ahead must not make all others look stale.
@@ -100,6 +104,7 @@ func (c *Classification) doubtStale() {
 }
 
 func (c *Classification) tally() {
+	c.Idle, c.Busy, c.Unknown = 0, 0, 0
 	for i, v := range c.Guests {
 		switch v.Status {
 		case Idle:

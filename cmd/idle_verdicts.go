@@ -1,0 +1,122 @@
+package cmd
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/inventory/idle"
+)
+
+// idleVerdictFlags are all that it takes to judge guests. A command that binds
+// none of them sets files, or server.URL, and gets the default rule.
+type idleVerdictFlags struct {
+	idleSampleFlags
+	rule idleRuleFlags
+}
+
+func newIdleVerdictFlags() idleVerdictFlags {
+	return idleVerdictFlags{idleSampleFlags: newIdleSampleFlags()}
+}
+
+func (f *idleVerdictFlags) bind(command *cobra.Command) {
+	f.idleSampleFlags.bind(command)
+	f.rule.bind(command)
+}
+
+// classifier checks the flags, and gives a function that reads and judges the samples anew at each call.
+func (f *idleVerdictFlags) classifier(t *terminal) (func(context.Context) (*idle.Classification, error), error) {
+	window, err := f.span()
+	if err != nil {
+		return nil, err
+	}
+	rule, hours, err := f.rule.load(t, window)
+	if err != nil {
+		return nil, err
+	}
+	source, err := f.source(t)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) (*idle.Classification, error) {
+		verdicts, err := idle.Classify(ctx, idleWithProgress(t, source), window, rule)
+		if err == nil && verdicts.Idle > 0 && hours < 24 {
+			longer := "--quiet-for"
+			if f.rule.isDefault() {
+				longer = "--window"
+			}
+			verdicts.Warnings = append(verdicts.Warnings, fmt.Sprintf(
+				"the rule looks back only %s, so a guest with a nightly job may pass as idle; %s 7d looks further", render.Count(hours, "hour"), longer))
+		}
+		return verdicts, err
+	}, nil
+}
+
+func idleWithProgress(t *terminal, source idle.Source) idle.Source {
+	return func(ctx context.Context, window idle.Window, visit func(*idle.History)) ([]string, error) {
+		report, wipe := t.progress("guests read")
+		defer wipe()
+		read := 0
+		return source(ctx, window, func(history *idle.History) {
+			visit(history)
+			read++
+			report(read, 0)
+		})
+	}
+}
+
+// load judges the samples, or reads verdicts that `idle classify -o json` saved.
+func (f *idleVerdictFlags) load(ctx context.Context, t *terminal) (*idle.Classification, error) {
+	if len(f.files) == 0 || slices.ContainsFunc(f.files, func(path string) bool { return !idleHoldsVerdicts(t, path) }) {
+		classify, err := f.classifier(t)
+		if err != nil {
+			return nil, err
+		}
+		return classify(ctx)
+	}
+	if slices.ContainsFunc([]string{"rule", "model", "alpha", "quiet-for", "window", "until", "prometheus"}, f.rule.has) {
+		return nil, errors.New("these files hold verdicts, not samples: give the flags that judge samples to `idle classify`")
+	}
+	files, closeAll, err := t.open(f.files)
+	defer closeAll()
+	verdicts := &idle.Classification{Guests: []idle.Verdict{}}
+	for i := 0; i < len(files) && err == nil; i++ {
+		err = verdicts.ReadVerdicts(files[i].Name, files[i].Data)
+	}
+	return verdicts, err
+}
+
+func idleHoldsVerdicts(t *terminal, path string) bool {
+	if strings.EqualFold(filepath.Ext(path), ".json") {
+		return true
+	}
+	if path == "-" {
+		stdin := bufio.NewReader(t.in)
+		t.in = stdin
+		return idleStartsAsJSON(stdin)
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false // a look would use up a pipe
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }() // only read
+	return idleStartsAsJSON(bufio.NewReader(file))
+}
+
+// idleStartsAsJSON looks past white space, a byte-order mark and the zeros of UTF-16.
+func idleStartsAsJSON(data *bufio.Reader) bool {
+	start, _ := data.Peek(16) // the reader proper reports a failure
+	return bytes.HasPrefix(bytes.TrimLeft(start, " \t\r\n\x00\ufeff\ufffd"), []byte("{"))
+}

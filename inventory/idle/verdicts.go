@@ -1,0 +1,45 @@
+package idle
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"github.com/novacalc/novacalc/inventory/internal/source"
+)
+
+// ReadVerdicts adds the guests of a Classification that was saved as JSON. Each needs only a name and a status.
+func (c *Classification) ReadVerdicts(name string, data io.Reader) error {
+	text, err := source.Read(name, data, 128*source.MiB)
+	if err != nil {
+		return err
+	}
+	at := source.Position{File: name}
+	const rewrite = "write them with `novacalc idle classify -o json`"
+	var saved struct {
+		Classification
+		Warnings []string `json:"warnings"`
+	}
+	if err := json.Unmarshal(source.Straighten(text.Data), &saved); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			at.Line = 1 + bytes.Count(text.Data[:min(int(syntax.Offset), len(text.Data))], []byte("\n"))
+		}
+		return at.Problemf("cannot read the verdicts: %v", err).WithFix(rewrite)
+	}
+	if saved.Guests == nil {
+		return at.Problemf(`there is no list "guests" of verdicts`).WithFix(rewrite)
+	}
+	for i := range saved.Guests {
+		v := &saved.Guests[i]
+		v.Status = Status(source.Fold(string(v.Status)))
+		if v.Guest == (Guest{}) || v.Status != Idle && v.Status != Busy && v.Status != Unknown {
+			return at.Problemf("guest number %d needs a name, and a status of idle, busy or unknown", i+1)
+		}
+	}
+	c.Rule, c.WindowHours = saved.Rule, saved.WindowHours
+	c.Guests = append(c.Guests, saved.Guests...)
+	c.Warnings = append(c.Warnings, saved.Warnings...)
+	c.sumUp()
+	return nil
+}
