@@ -21,9 +21,6 @@ type Demand struct {
 	// Rejected is set where Nova accepts the boot but Placement will not read
 	// the query, so that no host is ever offered. It gives cause and fix.
 	Rejected string
-	// Fallback is Nova's second query for a pinned guest, with VCPU for PCPU.
-	// It is asked unless [workarounds] disable_fallback_pcpu_query is set.
-	Fallback *Demand
 }
 
 // DemandGroup is one numbered request group.
@@ -40,10 +37,6 @@ func (s *Spec) Demand() (Demand, error) {
 	cpus := w.cpuWishes()
 	w.topology(cpus)
 	demand := w.demand(s.NovaDiskGB(), cpus)
-	if cpus.statedPolicy == dedicatedPolicy {
-		fallback := w.demand(s.NovaDiskGB(), cpuWishes{})
-		demand.Fallback = &fallback
-	}
 	if w.err != nil {
 		return Demand{}, w.err
 	}

@@ -70,17 +70,6 @@ func TestDemandTraits(t *testing.T) {
 	}
 }
 
-func TestDemandFallsBackToSharedCPUs(t *testing.T) {
-	demand, err := demandSpec("hw:cpu_policy=dedicated hw:cpu_thread_policy=isolate hw:emulator_threads_policy=isolate").Demand()
-	if err != nil {
-		t.Fatal(err)
-	}
-	const want = "[HW_CPU_HYPERTHREADING] [] map[DISK_GB:21 MEMORY_MB:8192 VCPU:4]"
-	if got := fmt.Sprint(demand.Forbidden, demand.Fallback.Forbidden, demand.Fallback.Resources); got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}
-
 func TestDemandThatPlacementRejects(t *testing.T) {
 	for words, want := range map[string]string{
 		"resources1:VGPU=1 resources2:VGPU=1":                        "no group_policy",

@@ -32,9 +32,6 @@ func (p *devicePool) distanceFrom(cells []guestCell) distance {
 
 // hasDevicesFor is PciDeviceStats.support_requests.
 func (h *Host) hasDevicesFor(r *Request, cells []guestCell) bool {
-	if len(h.pools) == 0 {
-		return false
-	}
 	var room [fewPools]int
 	return h.allot(r, cells, slices.Grow(room[:0], len(h.pools))[:len(h.pools)])
 }
@@ -43,7 +40,7 @@ func (h *Host) hasDevicesFor(r *Request, cells []guestCell) bool {
 func (h *Host) allot(r *Request, cells []guestCell, taken []int) bool {
 	for i := range r.devices {
 		wish := &r.devices[i]
-		if h.serve(wish, cells, h.reach(wish, cells, taken), taken) < wish.count {
+		if _, served := h.serve(wish, cells, h.reach(wish, cells, taken), taken); !served {
 			return false
 		}
 	}
@@ -73,7 +70,8 @@ func (h *Host) reach(wish *deviceWish, cells []guestCell, taken []int) distance 
 }
 
 // serve takes devices within reach, those of other cells last, and says how many it got.
-func (h *Host) serve(wish *deviceWish, cells []guestCell, reach distance, taken []int) (got int) {
+// Even a wish for none needs a pool that could have served it.
+func (h *Host) serve(wish *deviceWish, cells []guestCell, reach distance, taken []int) (got int, served bool) {
 	for _, far := range [...]bool{false, true} {
 		for i := range h.pools {
 			pool := &h.pools[i]
@@ -84,9 +82,9 @@ func (h *Host) serve(wish *deviceWish, cells []guestCell, reach distance, taken 
 			more := max(0, min(pool.free-taken[i], wish.count-got))
 			taken[i] += more
 			if got += more; got == wish.count {
-				return got
+				return got, true
 			}
 		}
 	}
-	return got
+	return got, false
 }

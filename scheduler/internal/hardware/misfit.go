@@ -124,12 +124,9 @@ func (h *Host) WhyNotPCI(r *Request) Misfit {
 	taken := make([]int, len(h.pools))
 	for i := range r.devices {
 		wish := &r.devices[i]
-		if got := h.serve(wish, nil, inOtherCell, taken); got < wish.count {
+		if got, served := h.serve(wish, nil, inOtherCell, taken); !served {
 			return h.deviceMisfit(wish, got)
 		}
-	}
-	if len(h.pools) == 0 {
-		return Misfit{Detail: "the host has no PCI devices"}
 	}
 	return Misfit{}
 }
@@ -144,6 +141,9 @@ func (h *Host) deviceMisfit(wish *deviceWish, got int) Misfit {
 		if got == 0 && pool.free > 0 && pool.DeviceType == physicalFunction && wish.names(&pool.PCIPool) && !wish.mayTake(&pool.PCIPool) {
 			return Misfit{Detail: "the free devices are physical functions, and alias " + name + " lacks device_type " + physicalFunction}
 		}
+	}
+	if wish.count == 0 {
+		return Misfit{Detail: "the host has no PCI devices of alias " + name}
 	}
 	return Misfit{Resource: "PCI devices of alias " + name, Wanted: int64(wish.count), Free: int64(got)}
 }

@@ -16,10 +16,10 @@ func bindNUMA(b *binding) (state.Check, error) {
 	if !b.wantsCells() {
 		return nil, nil
 	}
-	wishes := b.Hardware
+	wishes, s := b.Hardware, b.state
 	return b.stepwise(wishes, state.OneHost,
-		func(h *state.Host) bool { return h.Hardware.PassesNUMAFilter(wishes) },
-		func(h *state.Host) state.Reason { return misfitReason(h.Hardware.WhyNotNUMA(wishes)) })
+		func(h *state.Host) bool { return h.Hardware.PassesNUMAFilter(s.Fitted(wishes)) },
+		func(h *state.Host) state.Reason { return misfitReason(h.Hardware.WhyNotNUMA(s.Fitted(wishes))) })
 }
 
 func bindPCI(b *binding) (state.Check, error) {
@@ -37,13 +37,13 @@ func bindComputeClaim(b *binding) (state.Check, error) {
 	if b.Hardware == nil {
 		return nil, nil
 	}
-	wishes := b.Hardware
+	wishes, s := b.Hardware, b.state
 	return b.stepwise(wishes, state.OneHost,
-		func(h *state.Host) bool { return h.Hardware.Claim(wishes) != nil },
+		func(h *state.Host) bool { return h.Hardware.Admits(s.Fitted(wishes)) },
 		func(h *state.Host) state.Reason {
 			if !h.Hardware.PassesPCIFilter(wishes) {
 				return misfitReason(h.Hardware.WhyNotPCI(wishes))
 			}
-			return misfitReason(h.Hardware.WhyNotNUMA(wishes))
+			return misfitReason(h.Hardware.WhyNotNUMA(s.Fitted(wishes)))
 		})
 }

@@ -9,6 +9,9 @@ import (
 )
 
 func bindTraits(b *binding) (state.Check, error) {
+	if rejected := b.Ask.Rejected; rejected != "" {
+		return b.fact(rejected, noHost, because("", "Placement rejects the request: %s", rejected))
+	}
 	return b.traitCheck(b.Ask.Required, b.Ask.Forbidden, slices.Sorted(maps.Keys(b.Ask.Resources)))
 }
 

@@ -17,7 +17,18 @@ func (s *State) Claim(shape *Shape, h *Host, name string) (GuestID, bool) {
 // Reserve is the scheduler's part of a multi-create, for a host that Builds: it
 // lasts only until the Rollback that must follow.
 func (s *State) Reserve(shape *Shape, h *Host) {
-	s.settle(s.add(Guest{Request: shape.Request, tentative: true}), h, h.Hardware.Tentative)
+	wishes := s.Fitted(shape.Hardware)
+	grant := h.Hardware.Tentative(wishes)
+	id := s.add(Guest{Request: shape.Request, tentative: true, fitted: wishes.After(grant)})
+	s.settle(id, h, func(*hardware.Request) *hardware.Grant { return grant })
+}
+
+// Fitted gives the wishes as a multi-create under way has changed them, which the scheduler then goes by.
+func (s *State) Fitted(wishes *hardware.Request) *hardware.Request {
+	if last := len(s.Guests) - 1; last >= 0 && s.Guests[last].tentative {
+		return s.Guests[last].fitted
+	}
+	return wishes
 }
 
 // Confirm boots a guest of a multi-create where the scheduler put it. The filters are not asked again.

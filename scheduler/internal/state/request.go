@@ -42,7 +42,7 @@ func (s *State) Request(spec inventory.Spec) (*Request, error) {
 	if s.footprints[key] == nil {
 		footprint, err := s.newFootprint(&own)
 		if err != nil {
-			return nil, FlavorError(spec.Flavor, err)
+			return nil, err
 		}
 		s.footprints[key] = footprint
 	}

@@ -22,6 +22,7 @@ type Guest struct {
 	draws     []draw
 	grant     *hardware.Grant
 	tentative bool
+	fitted    *hardware.Request // of a tentative guest: see State.Fitted
 }
 
 // State is a cloud's usage.
