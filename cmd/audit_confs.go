@@ -184,6 +184,12 @@ func auditMisplacedConfs(cloud *inventory.Cloud, paths []string) []string {
 // each file once, and hosts with the same files share a Config.
 func auditReadConfs(t *terminal, cloud *inventory.Cloud, shared []string, own map[string][]string) (map[string]*novaconf.Config, error) {
 	byHost, byFiles, contents := map[string]*novaconf.Config{}, map[string]*novaconf.Config{}, map[string][]byte{}
+	usesLeft := map[string]int{}
+	for _, paths := range own {
+		for _, path := range paths {
+			usesLeft[path]++
+		}
+	}
 	var problems []error
 	for _, host := range cloud.Hosts {
 		if len(own[host.Name]) == 0 {
@@ -203,6 +209,11 @@ func auditReadConfs(t *terminal, cloud *inventory.Cloud, shared []string, own ma
 			byFiles[key], problems = conf, append(problems, err)
 		}
 		byHost[host.Name] = byFiles[key]
+		for _, path := range own[host.Name] {
+			if usesLeft[path]--; usesLeft[path] == 0 {
+				delete(contents, path) // thousands of whole files would fill the memory
+			}
+		}
 	}
 	return byHost, errors.Join(problems...)
 }

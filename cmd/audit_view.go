@@ -3,6 +3,7 @@ package cmd
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/novacalc/novacalc/cmd/internal/render"
@@ -37,9 +38,10 @@ func (o *auditOptions) text(page *render.Page, report tune.Report) {
 	for _, note := range report.Notes {
 		page.Line("- %s", note)
 	}
-	if files := tuneFileFlags(o.cloud); auditNeedsTuning(report) {
+	switch files := tuneFileFlags(o.cloud); {
+	case slices.ContainsFunc(report.Findings, auditIsSetting):
 		page.Next("novacalc tune%s%s", files, o.constants.asGiven())
-	} else if len(report.Findings) == 0 && report.HostsCompared > 0 {
+	case len(report.Findings) == 0 && o.confs.dir == "" && len(o.confs.assigned) == 0: // fit reads no host's own file
 		page.Next("novacalc fit%s", files)
 	}
 }
@@ -79,15 +81,6 @@ func (o *auditOptions) findingText(page *render.Page, finding tune.SharedFinding
 	for line := range strings.Lines(finding.Snippet) {
 		page.Verbatim(render.Printable(strings.TrimSuffix(line, "\n")) + "\n")
 	}
-}
-
-func auditNeedsTuning(report tune.Report) bool {
-	for _, finding := range report.Findings {
-		if auditIsSetting(finding) {
-			return true
-		}
-	}
-	return false
 }
 
 // auditIsSetting reports whether the finding compares a setting with the advice.

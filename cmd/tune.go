@@ -48,7 +48,7 @@ small, or its CPU ratio too high; 2 bad input or a failure.`,
 	o.output.bind(command, deploy.Formats()...)
 	flags.StringVar(&o.dir, "dir", "", "write the tool's files under `DIR`, and list them")
 	calculatorBindRole(command, &o.role)
-	flags.BoolVar(&o.all, "all", false, "name every host, not the first few")
+	flags.BoolVar(&o.all, "all", false, "list every host and kind of host, not the first few")
 	o.constants.bindForCloud(command)
 	return command
 }

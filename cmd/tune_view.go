@@ -3,6 +3,7 @@ package cmd
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/novacalc/novacalc/cmd/internal/render"
 	"github.com/novacalc/novacalc/inventory/tune"
@@ -33,8 +34,14 @@ func (o *tuneOptions) text(page *render.Page, advice tune.Advice) {
 		page.Verdict(true, "Settings for %s of %s, by the %s profile.", hosts, render.Count(len(advice.Groups), "kind"), advice.Profile)
 	}
 	page.Line("The average guest: %s.", calculatorGuest(advice.Guest))
-	for _, group := range advice.Groups {
+	const most = 10
+	groups := slices.Concat(tuneGroupsWhereOK(advice, false), tuneGroupsWhereOK(advice, true))
+	for i, group := range groups {
 		page.Blank()
+		if i == most && !o.all {
+			page.Line("And %s: --all lists them.", render.Count(len(groups)-most, "more kind"))
+			break
+		}
 		o.groupText(page, group)
 	}
 	if len(advice.Notes) > 0 {
@@ -44,6 +51,10 @@ func (o *tuneOptions) text(page *render.Page, advice tune.Advice) {
 		page.Line("%s", note)
 	}
 	page.Next("novacalc audit%s%s", tuneFileFlags(o.cloud), o.constants.asGiven())
+}
+
+func tuneGroupsWhereOK(advice tune.Advice, ok bool) []tune.Group {
+	return slices.DeleteFunc(slices.Clone(advice.Groups), func(group tune.Group) bool { return group.OK() != ok })
 }
 
 func (o *tuneOptions) groupText(page *render.Page, group tune.Group) {

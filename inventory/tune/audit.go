@@ -99,7 +99,7 @@ func Audit(cloud *inventory.Cloud, options AuditOptions) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	a := auditor{cloud: cloud, options: options, Report: Report{
+	a := auditor{cloud: cloud, options: options, pooled: pooledClasses(cloud), Report: Report{
 		Findings: []Finding{}, HostsCompared: len(advice.Hosts), WithoutOSDs: advice.WithoutOSDs,
 		Profile: advice.Profile, Tolerance: options.Tolerance, Guest: advice.Guest,
 		Notes: advice.Notes, Warnings: advice.groupWarnings(),
@@ -123,6 +123,7 @@ type auditor struct {
 	Report
 	cloud   *inventory.Cloud
 	options AuditOptions
+	pooled  map[[2]string]bool
 	remarks remarks
 }
 
@@ -149,6 +150,9 @@ func (a *auditor) checkHost(listed *inventory.Host, used usage) error {
 	h.checkConf()
 	h.checkOverfull()
 	if host.OSDs == 0 {
+		if ratio := host.Settings.RAMRatio.Value; ratio > 1 && !a.near(ratio, 1) {
+			a.remarks.add(host.Name, "ram_allocation_ratio = %s lends guests the reserve. Without OSDs that may be intended.", Ratio(ratio))
+		}
 		return nil
 	}
 	var err error

@@ -52,7 +52,7 @@ func (h hostAudit) cause(option string) string {
 
 func (h hostAudit) checkConf() {
 	for _, mistake := range h.conf.Mistakes {
-		if !slices.Contains(h.cloud.Conf.Mistakes, mistake) {
+		if h.conf != h.cloud.Conf && !slices.Contains(h.cloud.Conf.Mistakes, mistake) {
 			h.add(mistakeFinding(mistake))
 		}
 	}

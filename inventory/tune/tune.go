@@ -192,5 +192,9 @@ func SmallOSDNote(c calc.Constants) string {
 	if c.OSDRAMGB >= defaultTargetGB {
 		return ""
 	}
-	return fmt.Sprintf("%g GB is below what a current OSD takes (4 GiB and more): use --profile ceph.", c.OSDRAMGB)
+	remedy := "allow it more"
+	if script := calc.RedHat(); c.OSDRAMGB == script.OSDRAMGB && c.MBPerGB == script.MBPerGB {
+		remedy = "use --profile ceph"
+	}
+	return fmt.Sprintf("%g GB is below what a current OSD takes (4 GiB and more): %s.", c.OSDRAMGB, remedy)
 }

@@ -38,13 +38,24 @@ func usageOf(cloud *inventory.Cloud) ([]usage, error) {
 	return used, nil
 }
 
+// pooledClasses is the set of host and class for which a shared pool lends room.
+func pooledClasses(cloud *inventory.Cloud) map[[2]string]bool {
+	pooled := map[[2]string]bool{}
+	for _, pool := range cloud.Pools {
+		for class := range pool.Resources {
+			for _, host := range pool.Hosts {
+				pooled[[2]string{host, class}] = true
+			}
+		}
+	}
+	return pooled
+}
+
 // capacity is how much of a class Placement admits on the host. It reports
 // false where the host alone does not limit the class.
 func (h hostAudit) capacity(class string) (int64, bool) {
-	for _, pool := range h.cloud.Pools {
-		if pool.Resources[class] > 0 && slices.Contains(pool.Hosts, h.host.Name) {
-			return 0, false
-		}
+	if h.pooled[[2]string{h.host.Name, class}] {
+		return 0, false
 	}
 	capacity := h.host.Stock(class).Capacity()
 	for _, provider := range h.host.Providers {
