@@ -60,6 +60,7 @@ func (r *renamer) survey(doc *format.Document) {
 		for i := int64(0); h.Count != nil && i < *h.Count; i++ {
 			suffix := "-" + strconv.FormatInt(i, 10)
 			r.members[h.Name+suffix] = member{h.Name, suffix}
+			r.offerHost(&format.Host{Name: h.Name + suffix})
 		}
 		r.offerHost(h)
 	}
@@ -126,8 +127,8 @@ func (r *renamer) hostName(name string) string {
 
 // nodename knows that a host without one of its own goes by its name.
 func (r *renamer) nodename(name string) string {
-	if r.hosts.has(name) {
-		return r.hosts.of(name)
+	if _, isMember := r.members[name]; isMember || r.hosts.has(name) {
+		return r.hostName(name)
 	}
 	return r.nodes.of(name)
 }

@@ -3,6 +3,7 @@ package convert
 
 import (
 	"fmt"
+	"net/netip"
 	"strings"
 	"time"
 
@@ -19,6 +20,7 @@ type conversion struct {
 	hosts     []*host
 	byName    map[string]*host
 	byService map[string][]*host // a service may have several nodes
+	nodes     map[string]int     // how many hypervisors each service has, those left out included
 	pools     []*pool
 	projects  map[string]string // id to what the inventory calls it
 	zones     map[string]bool
@@ -94,6 +96,14 @@ func unlessEmpty[V any](mapping map[string]V) map[string]V {
 		return nil
 	}
 	return mapping
+}
+
+// validIP drops what is no address, for one bad value must not make the inventory unreadable.
+func validIP(text string) string {
+	if _, err := netip.ParseAddr(text); err != nil {
+		return ""
+	}
+	return text
 }
 
 func widen(n *int) *int64 {

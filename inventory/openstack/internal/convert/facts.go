@@ -29,7 +29,7 @@ func (h *host) applyFacts(facts *records.HostFacts) bool {
 	h.RAMRatio = cmp.Or(h.RAMRatio, facts.RAMRatio)
 	h.DiskRatio = cmp.Or(h.DiskRatio, facts.DiskRatio)
 	h.Enabled, h.Up = cmp.Or(h.Enabled, facts.Enabled), cmp.Or(h.Up, facts.Up)
-	h.IP, h.zone = cmp.Or(h.IP, facts.IP), cmp.Or(h.zone, facts.Zone)
+	h.IP, h.zone = cmp.Or(h.IP, validIP(facts.IP)), cmp.Or(h.zone, facts.Zone)
 	h.Rack, h.Labels, h.Price, h.Watts = facts.Rack, unlessEmpty(facts.Labels), facts.Price, facts.Watts
 	if h.Traits == nil && len(facts.Traits) > 0 {
 		h.Traits = facts.Traits
@@ -49,12 +49,14 @@ func (h *host) fitsNUMA(cells []records.NUMACell) bool {
 		shared += int64(cell.SharedCPUs)
 		dedicated += int64(cell.DedicatedCPUs)
 	}
-	return dedicated == h.Resources[inventory.PCPU] && shared+dedicated == *h.Cores
+	return dedicated == h.Resources[inventory.PCPU] && shared == *h.Cores
 }
 
 func (h *host) setNUMA(cells []records.NUMACell) {
+	if dedicated := h.Resources[inventory.PCPU]; len(cells) > 0 && dedicated > 0 {
+		h.Cores = new(*h.Cores + dedicated) // with cells, cores counts both kinds
+	}
 	for _, cell := range cells {
-		delete(h.Resources, inventory.PCPU) // the cells now count them
 		h.NUMA = append(h.NUMA, &format.NUMACell{
 			SharedCPUs:     new(int64(cell.SharedCPUs)),
 			DedicatedCPUs:  unlessZero(int64(cell.DedicatedCPUs)),
@@ -63,7 +65,6 @@ func (h *host) setNUMA(cells []records.NUMACell) {
 			HugePages:      unlessEmpty(cell.HugePages),
 		})
 	}
-	h.Resources = unlessEmpty(h.Resources)
 }
 
 func (c *conversion) addCeph() {

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -91,7 +92,7 @@ func (c *conversion) listGuests(k *catalog) []guest {
 }
 
 func mayBeHostless(status string) bool {
-	return slices.Contains([]string{"shelved_offloaded", "error", "build"}, strings.ToLower(status))
+	return slices.Contains([]string{"shelved_offloaded", "error", "build", "unknown"}, strings.ToLower(status))
 }
 
 func (c *conversion) hostOf(server *records.Server) *host {
@@ -121,7 +122,10 @@ func hintsOf(given map[string][]string, listed map[string]bool) *format.Hints {
 	}
 	hints := &format.Hints{
 		SameHost: guests("same_host"), DifferentHost: guests("different_host"),
-		Query: format.JSONText(one("query")), BuildNearHostIP: one("build_near_host_ip"), CIDR: one("cidr"),
+		BuildNearHostIP: validIP(one("build_near_host_ip")), CIDR: one("cidr"),
+	}
+	if query := one("query"); json.Valid([]byte(query)) { // Nova stores whatever a user sent
+		hints.Query = format.JSONText(query)
 	}
 	if hints.SameHost == nil && hints.DifferentHost == nil && hints.Query == "" && hints.BuildNearHostIP == "" {
 		return nil

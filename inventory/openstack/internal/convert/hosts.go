@@ -2,9 +2,9 @@ package convert
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/inventory/internal/format"
 	"github.com/novacalc/novacalc/inventory/openstack/internal/records"
 )
@@ -21,7 +21,10 @@ type host struct {
 }
 
 func (c *conversion) addHosts() {
-	c.byName, c.byService = map[string]*host{}, map[string][]*host{}
+	c.byName, c.byService, c.nodes = map[string]*host{}, map[string][]*host{}, map[string]int{}
+	for i := range c.set.Hypervisors {
+		c.nodes[c.set.Hypervisors[i].Name()]++
+	}
 	facts := map[string]*records.HostFacts{}
 	for i := range c.set.Facts {
 		facts[c.set.Facts[i].Name] = &c.set.Facts[i]
@@ -31,14 +34,14 @@ func (c *conversion) addHosts() {
 		if known := facts[h.service]; known != nil && !h.applyFacts(known) {
 			unlike = append(unlike, h.Name)
 		}
-		if c.isLive() && (h.MemoryMB == nil || h.Cores == nil) {
+		if c.isLive() && (h.MemoryMB == nil || positive(h.Cores) == nil && h.Resources[inventory.PCPU] == 0) {
 			sizeless = append(sizeless, h.Name)
 			continue
 		}
 		c.addHost(h)
 	}
 	for i := range c.set.Facts {
-		if known := &c.set.Facts[i]; c.byService[known.Name] == nil && !slices.Contains(sizeless, known.Name) {
+		if known := &c.set.Facts[i]; c.nodes[known.Name] == 0 {
 			h := &host{Host: &format.Host{Name: known.Name, Count: widen(known.Count)}, service: known.Name}
 			h.applyFacts(known)
 			c.addHost(h)
@@ -60,12 +63,9 @@ func (c *conversion) addHost(h *host) {
 
 // deployedHosts takes hosts from the hypervisor list: not every root provider is one.
 func (c *conversion) deployedHosts() []*host {
-	services, nodes := map[string]records.Service{}, map[string]int{}
+	services := map[string]records.Service{}
 	for _, service := range c.set.Services {
 		services[service.Host] = service
-	}
-	for i := range c.set.Hypervisors {
-		nodes[c.set.Hypervisors[i].Name()]++
 	}
 	forest := newForest(c.set.Providers)
 	var (
@@ -80,7 +80,7 @@ func (c *conversion) deployedHosts() []*host {
 			continue
 		}
 		h := newHost(hypervisor, services[hypervisor.Name()])
-		if nodes[h.service] > 1 {
+		if c.nodes[h.service] > 1 {
 			h.Name, h.Nodename = hypervisor.Nodename, ""
 		}
 		if h.applyPlacement(tree); c.isLive() && h.tree == nil {
@@ -112,7 +112,7 @@ func newHost(from *records.Hypervisor, service records.Service) *host {
 		DiskGB:   positive(from.DiskGB),
 		Enabled:  cmp.Or(service.Enabled, from.Enabled),
 		Up:       cmp.Or(service.Up, from.Up),
-		IP:       from.IP,
+		IP:       validIP(from.IP),
 		CPUInfo:  unlessEmpty(from.CPUInfo),
 	}}
 	if from.Nodename != h.Name {
@@ -125,16 +125,9 @@ func newHost(from *records.Hypervisor, service records.Service) *host {
 }
 
 func (c *conversion) noteHostlessServices() {
-	if !c.isLive() {
-		return
-	}
-	listed := map[string]bool{}
-	for i := range c.set.Hypervisors {
-		listed[c.set.Hypervisors[i].Name()] = true
-	}
 	var hostless []string
 	for _, service := range c.set.Services {
-		if !listed[service.Host] {
+		if c.isLive() && c.nodes[service.Host] == 0 {
 			hostless = append(hostless, service.Host)
 		}
 	}

@@ -71,7 +71,6 @@ func (h *host) applyPlacement(tree []*records.Provider) {
 	*h.ReservedDiskMB *= 1024
 
 	h.Resources = capacities(tree[0], inventory.MemoryMB, inventory.VCPU, inventory.DiskGB)
-	*h.Cores += h.Resources[inventory.PCPU]
 	h.Traits = sortedTraits(tree[0], "COMPUTE_NODE")
 	if h.Enabled != nil && !*h.Enabled { // or enabling it in a second file would do nothing
 		h.Traits = sortedTraits(tree[0], "COMPUTE_NODE", "COMPUTE_STATUS_DISABLED")
