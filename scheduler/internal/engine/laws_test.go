@@ -1,0 +1,200 @@
+package engine
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+	"github.com/novacalc/novacalc/scheduler/internal/testcloud"
+)
+
+func randomEngine(t *testing.T, seed uint64, hosts int) (*Engine, []*state.Shape) {
+	t.Helper()
+	cloud := testcloud.Random(t, seed, hosts)
+	e, err := New(cloud, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var shapes []*state.Shape
+	for _, request := range cloud.Requests {
+		shape, err := e.Shape(request.Spec)
+		if err != nil {
+			t.Fatal(err)
+		}
+		shapes = append(shapes, shape)
+	}
+	return e, shapes
+}
+
+// stir makes one random change other than a boot.
+func stir(t *testing.T, e *Engine, random *rand.Rand) {
+	t.Helper()
+	id := state.GuestID(random.IntN(len(e.Guests)))
+	switch n := random.IntN(10); {
+	case n == 0:
+		e.SetAvailable(e.Hosts[random.IntN(len(e.Hosts))], random.IntN(3) > 0)
+	case n < 5:
+		e.Release(id)
+	case e.Guests[id].Host != nil:
+		shape, err := e.MoveShape(id, state.Cold)
+		if err != nil {
+			t.Fatal(err)
+		}
+		e.Relocate(id, shape)
+	}
+}
+
+func TestTreeEqualsScan(t *testing.T) {
+	byTree := 0
+	for seed := range uint64(40) {
+		e, shapes := randomEngine(t, seed, 70+int(seed))
+		random := rand.New(rand.NewPCG(seed, 2))
+		e.forest.soon, e.forest.mostTrees = len(e.Hosts)/4, 6
+		var marks []state.Mark
+		for step := range 1500 {
+			shape := shapes[(step/300*3+random.IntN(3+int(seed%3)))%len(shapes)]
+			want := e.pickByScan(shape)
+			if got, sure := e.pickByTree(e.familyOf(shape), shape); sure {
+				if byTree++; got != want {
+					t.Fatalf("seed %d, step %d, %s: the tree picks %s, the scan %s", seed, step, shape.Flavor.Name, nameOf(got), nameOf(want))
+				}
+			}
+			if got := e.Boot(shape, ""); got != want {
+				t.Fatalf("seed %d, step %d: booted on %s, but the scan picks %s", seed, step, nameOf(got), nameOf(want))
+			}
+			switch n := random.IntN(100); {
+			case n < 20:
+				stir(t, e, random)
+			case n < 22:
+				marks = append(marks, e.Mark())
+			case n < 25 && len(marks) > 0:
+				e.Rollback(marks[len(marks)-1])
+				marks = marks[:len(marks)-1]
+			}
+		}
+	}
+	if byTree < 20000 {
+		t.Errorf("the tree made only %d of 60000 picks, so it is hardly tested", byTree)
+	}
+}
+
+func nameOf(h *state.Host) string {
+	if h == nil {
+		return "no host"
+	}
+	return h.Name
+}
+
+// snapshot is all that can be observed of a state.
+func snapshot(e *Engine, shapes []*state.Shape) string {
+	var out strings.Builder
+	fmt.Fprintln(&out, e.CephUsedGB, len(e.Guests), e.Named("anchor"), e.Named("new"))
+	for _, h := range e.Hosts {
+		fmt.Fprintln(&out, h.Name, h.Available, h.UsedVCPUs, h.FreeRAMMB, h.FreeDiskGB, h.IOOps, h.FailedBuilds, h.Guests, h.Hardware.FreeDevices())
+		for _, account := range h.Accounts {
+			fmt.Fprint(&out, account.Used, " ")
+		}
+		for _, shape := range shapes {
+			for _, test := range shape.Tests {
+				fmt.Fprint(&out, test.Room(h), test.Why(h))
+			}
+		}
+	}
+	return out.String()
+}
+
+func TestRollbackRestoresTheState(t *testing.T) {
+	for seed := range uint64(60) {
+		e, shapes := randomEngine(t, seed, 6)
+		random := rand.New(rand.NewPCG(seed, 3))
+		for range 20 {
+			e.Boot(shapes[random.IntN(len(shapes))], "")
+		}
+		before, mark := snapshot(e, shapes), e.Mark()
+		for range 40 {
+			e.Boot(shapes[random.IntN(len(shapes))], "new")
+			e.BootAll(shapes[random.IntN(len(shapes))], 2, func(int) string { return "new" })
+			stir(t, e, random)
+		}
+		if snapshot(e, shapes) == before {
+			t.Fatalf("seed %d: nothing changed", seed)
+		}
+		e.Rollback(mark)
+		if after := snapshot(e, shapes); after != before {
+			t.Fatalf("seed %d: before:\n%s\nafter:\n%s", seed, before, after)
+		}
+	}
+}
+
+func TestRoomIsTheNumberOfClaimsAllowed(t *testing.T) {
+	const most = 60
+	counted := map[string]bool{}
+	for seed := range uint64(30) {
+		e, shapes := randomEngine(t, seed, 4)
+		for _, shape := range shapes {
+			for _, test := range shape.Tests {
+				// Numbered groups make a class's Room an upper bound, which the stepwise request_groups completes.
+				if test.Stepwise() || test.Reads() == state.Facts || len(shape.Ask.Groups) > 0 {
+					continue
+				}
+				alone := &state.Shape{Request: shape.Request, Hosts: e.HostsWhere(func(*state.Host) bool { return true }), Filters: []state.Test{test}}
+				h := e.Hosts[int(seed)%len(e.Hosts)]
+				room, claims := test.Room(h), claimsAllowed(e, alone, h, most)
+				if counted[test.Name] = true; claims != min(room, most) {
+					t.Errorf("seed %d, %s on %s: %s has room for %d, and allows %d", seed, shape.Flavor.Name, h.Name, test.Name, room, claims)
+				}
+			}
+		}
+	}
+	if len(counted) < 17 {
+		t.Errorf("only these rules were tried: %v", counted)
+	}
+}
+
+func claimsAllowed(e *Engine, shape *state.Shape, h *state.Host, most int) (claims int) {
+	defer e.Rollback(e.Mark())
+	for ; claims < most; claims++ {
+		if _, ok := e.Claim(shape, h, ""); !ok {
+			break
+		}
+	}
+	return claims
+}
+
+func TestCountEqualsBootingUntilRefused(t *testing.T) {
+	for seed := range uint64(120) {
+		e, shapes := randomEngine(t, seed, 3+int(seed%8))
+		for _, shape := range shapes {
+			count, err := e.Count(shape)
+			if err != nil {
+				t.Fatal(err)
+			}
+			mark, booted := e.Mark(), 0
+			for e.Boot(shape, "") != nil {
+				booted++
+			}
+			e.Rollback(mark)
+			if within, _ := count.Within(e.Hosts); count.Total != booted || within != booted {
+				t.Errorf("seed %d, %s: counted %d (%d host by host), booted %d", seed, shape.Flavor.Name, count.Total, within, booted)
+			}
+		}
+	}
+}
+
+func TestFunnelEndsWithTheHostsThatAdmit(t *testing.T) {
+	for seed := range uint64(40) {
+		e, shapes := randomEngine(t, seed, 8)
+		for _, shape := range shapes {
+			steps := e.Funnel(shape)
+			if left, picked := steps[len(steps)-1].After, e.Pick(shape); (left == 0) != (picked == nil) {
+				t.Errorf("seed %d, %s: the funnel leaves %d hosts, and Nova picks %s", seed, shape.Flavor.Name, left, nameOf(picked))
+			}
+			if i := slices.IndexFunc(steps, func(s Step) bool { return s.After < s.Before && s.Why() == "" }); i >= 0 {
+				t.Errorf("seed %d: %s refuses without a reason", seed, steps[i].Rule)
+			}
+		}
+	}
+}
