@@ -58,7 +58,7 @@ func (c *Cluster) addNodes(at source.Position, nodes []node) error {
 	parents := map[int]*node{}
 	for i := range nodes {
 		n := &nodes[i]
-		if n.Type = strings.ToLower(n.Type); n.ID == nil || n.Type == "" || n.Type == "host" && n.Name == "" {
+		if n.Type = source.Fold(n.Type); n.ID == nil || n.Type == "" || n.Type == "host" && n.Name == "" {
 			return at.Problemf("entry %d of nodes lacks its id, name or type", i+1)
 		}
 		for _, child := range n.Children {
@@ -73,7 +73,7 @@ func (c *Cluster) addNodes(at source.Position, nodes []node) error {
 		switch {
 		case n.Type == "host" && !n.isShadow():
 			c.buckets = append(c.buckets, home)
-		case n.Type == "osd":
+		case *n.ID >= 0: // buckets have negative ids
 			o := c.osd(*n.ID, at)
 			if o.bucket.name != "" && home.name != "" && o.bucket.name != home.name {
 				return at.Problemf("%s is on %s here and on %s in %s", o.name(), home.name, o.bucket.name, o.bucket.at.File).

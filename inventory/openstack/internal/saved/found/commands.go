@@ -7,6 +7,7 @@ const (
 	AggregateList  = "openstack aggregate list --long -f json"
 	FlavorList     = "openstack flavor list --long --all -f json"
 	ServerList     = "openstack server list --all-projects --long --limit -1 -f json"
+	ServerProjects = ServerList + " -c ID -c Name -c Status -c Host -c 'Flavor ID' -c 'Project ID'"
 	GroupList      = "openstack server group list --all-projects --long -f json"
 	GroupShow      = "openstack --os-compute-api-version 2.64 server group show ID -f json"
 	ProviderList   = "openstack resource provider list -f json"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/inventory/internal/source"
 	"github.com/novacalc/novacalc/inventory/openstack/internal/records"
 	"github.com/novacalc/novacalc/inventory/openstack/internal/saved/found"
 )
@@ -15,10 +15,13 @@ import (
 // noteGaps says what the files leave unknown, and which command would supply it.
 func (j *joiner) noteGaps() {
 	for _, name := range j.Empty {
-		j.NoteOn(name, "the list is empty; one of servers needs --all-projects and the admin role")
+		j.NoteOn(name, "the list has no rows; if it is of servers, it needs --all-projects and the admin role")
 	}
 	set := j.set
 	if len(set.Hypervisors)+len(set.Facts)+len(set.Flavors)+len(set.Wanted) == 0 {
+		for _, name := range j.Empty {
+			j.Problems.Addf(source.Position{File: name}, "the list has no rows")
+		}
 		j.Problems.Add(errors.New("the files list no host, flavor or wanted guest; add `" + found.HypervisorList +
 			"`, `" + found.OSDTree + "` or a spreadsheet"))
 	}
@@ -97,6 +100,7 @@ func (j *joiner) noteMissingLists() {
 		{len(j.set.Flavors) == 0, "only the built-in flavors are known", found.FlavorList},
 		{len(j.set.Servers) == 0, "no guests are known, so a host without Placement's usage looks empty", found.ServerList},
 		{len(j.set.Servers) > 0 && len(j.set.Groups) == 0, "no server groups are known", found.GroupList},
+		{j.needsProjects(), "aggregates are kept for projects, and the guests' projects are not known", found.ServerProjects},
 		{!slices.ContainsFunc(j.set.Facts, func(f records.HostFacts) bool { return f.OSDs != nil }) && j.set.Ceph.RawGB == nil,
 			"no host is known to have OSDs", found.OSDTree},
 	} {
@@ -104,6 +108,11 @@ func (j *joiner) noteMissingLists() {
 			j.Notef("%s; add `%s`", list.gap, list.command)
 		}
 	}
+}
+
+func (j *joiner) needsProjects() bool {
+	return slices.ContainsFunc(j.set.Servers, func(s records.Server) bool { return s.ProjectID == "" }) &&
+		slices.ContainsFunc(j.set.Aggregates, func(a records.Aggregate) bool { return a.Metadata["filter_tenant_id"] != "" })
 }
 
 // sizeServers lets a spreadsheet's flavor stand in for one that was deleted, and notes the servers that are left.
@@ -125,84 +134,16 @@ func (j *joiner) sizeServers() {
 		case len(byID) == 0:
 			j.NoteOn(server.Name, "the guest's flavor is not listed; add `%s` or a spreadsheet of flavors", found.FlavorList)
 		default:
-			j.NoteOn(server.Name, "the guest's flavor is deleted or private; add `%s`, or a spreadsheet with the flavor that "+
-				"`openstack --os-compute-api-version 2.47 server show ID -c flavor` shows and the server list at that microversion", found.FlavorList)
+			j.NoteOn(server.Name, "the guest's flavor is not listed, so it was deleted, or is private and needs `%s`; a spreadsheet of flavors can stand in, "+
+				"with the sizes from `openstack --os-compute-api-version 2.47 server show ID -c flavor`%s", found.FlavorList, unnamed(server))
 		}
 	}
 }
 
-// isPageLike is true of a length that Nova's max_limit may have: the client does not say that it stopped.
-func isPageLike(length int) bool { return length >= 20 && length%10 == 0 }
-
-func (j *joiner) noteCutOffLists() {
-	const defaultPage = 1000
-	if n := len(j.set.Hypervisors); n == defaultPage && len(j.set.Services) != n {
-		j.Notef("the hypervisor list has exactly %d rows and may be one page; add `%s --marker LAST_ID`", n, found.HypervisorList)
+// unnamed is advice for a server whose flavor has lost its name.
+func unnamed(server *records.Server) string {
+	if server.FlavorName != "" {
+		return ""
 	}
-	if n := len(j.set.Groups); isPageLike(n) {
-		j.Notef("the server group list has exactly %d rows and may be one page; add `%s --offset %d`", n, found.GroupList, n)
-	}
-	n := len(j.set.Servers)
-	listed, used := j.vcpusInUse()
-	switch absent := j.absentMembers(); {
-	case n == 0:
-	case absent > 0:
-		j.Notef("the server list lacks %d members of server groups, so it may be cut off at one page; save `%s`", absent, found.ServerList)
-	case listed > 0 && 10*listed < 9*used:
-		j.Notef("the listed guests have %d of the %d vCPUs in use, so their list may be cut off at one page; save `%s`", listed, used, found.ServerList)
-	case n == defaultPage, isPageLike(n) && (listed == 0 || used == 0):
-		j.Notef("the server list has exactly %d rows and may be cut off at one page; save `%s`", n, found.ServerList)
-	}
-}
-
-func (j *joiner) vcpusInUse() (listed, used int64) {
-	for i := range j.set.Servers {
-		if server := &j.set.Servers[i]; server.Flavor != nil && server.Host != "" {
-			listed += server.Flavor.VCPUs
-		}
-	}
-	placement := j.placement()
-	for i := range j.set.Hypervisors {
-		h := &j.set.Hypervisors[i]
-		if p := placement[h]; p != nil && p.Usages != nil {
-			used += p.Usages[inventory.VCPU] + p.Usages[inventory.PCPU]
-		} else if h.VCPUsUsed != nil {
-			used += *h.VCPUsUsed
-		}
-	}
-	return listed, used
-}
-
-func (j *joiner) hostsOfServers() map[string]string {
-	hosts := make(map[string]string, len(j.set.Servers))
-	for i := range j.set.Servers {
-		hosts[j.set.Servers[i].ID] = j.set.Servers[i].Host
-	}
-	return hosts
-}
-
-func (j *joiner) absentMembers() (absent int) {
-	hosts := j.hostsOfServers()
-	for _, group := range j.set.Groups {
-		for _, member := range group.Members {
-			if _, listed := hosts[member]; !listed {
-				absent++
-			}
-		}
-	}
-	return absent
-}
-
-// noteGroupRules is for the groups that look broken because the list leaves out their rule.
-func (j *joiner) noteGroupRules() {
-	hosts := j.hostsOfServers()
-	for _, group := range j.set.Groups {
-		taken := map[string]bool{}
-		for _, member := range group.Members {
-			if host := hosts[member]; taken[host] && host != "" && group.MaxPerHost == 0 && group.Policy == string(inventory.AntiAffinity) {
-				j.NoteOn(group.Name, "the group has two guests on a host, but its list does not show max_server_per_host; add `%s`", found.GroupShow)
-			}
-			taken[hosts[member]] = true
-		}
-	}
+	return ", once the server list is saved at that microversion too"
 }

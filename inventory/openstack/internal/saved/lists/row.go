@@ -24,7 +24,7 @@ func (r *row) each(read func(*row)) {
 		switch {
 		case r.into.Problems.Full():
 			return
-		case table.IsTotal(r.Row):
+		case r.table.Separator != 0 && table.IsTotal(r.Row): // added in a spreadsheet
 		case len(r.Cells) > len(r.table.Header.Cells):
 			r.into.Problems.Addf(r.at(), "the row has %d cells and the header %d", len(r.Cells), len(r.table.Header.Cells))
 		default:

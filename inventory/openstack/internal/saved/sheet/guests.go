@@ -66,7 +66,7 @@ func (s *sheet) guestReader() func(*row) {
 	return func(r *row) {
 		var own *records.Flavor
 		if r.text(flavor) == "" || r.text(ram)+r.text(cpus) != "" {
-			own = new(sizes(r, cmp.Or(r.text(flavor), r.text(name), fmt.Sprint("line-", r.at.Line))))
+			own = new(sizes(r, cmp.Or(r.text(flavor), r.text(name), r.standInName())))
 			if !r.has(ram) {
 				r.need(flavor)
 			}
@@ -95,6 +95,8 @@ func (r *row) readRunning(own *records.Flavor) {
 	})
 }
 
+func (r *row) standInName() string { return fmt.Sprint("line-", r.at.Line) }
+
 func (r *row) status() string {
 	switch text := strings.ToLower(r.text(status)); text {
 	case "", "running":
@@ -115,6 +117,10 @@ func (r *row) readWanted(own *records.Flavor) {
 	}
 	if wanted.Name != "" {
 		r.uniqueName()
+	} else if base := cmp.Or(wanted.FlavorName, r.standInName()); r.names[base] > 0 { // guests are named after their flavor
+		wanted.Name = base + "-" + r.standInName()
+	} else {
+		r.names[base] = r.at.Line
 	}
 	r.need(count)
 	if n := r.integer(count, 0, 1e6); n != nil {
@@ -127,7 +133,7 @@ func (r *row) readWanted(own *records.Flavor) {
 		if !found.IsPolicy(rule) {
 			r.refuse(policy, "%s is none of affinity, anti-affinity, soft-affinity, soft-anti-affinity", source.Quote(r.text(policy)))
 		}
-		wanted.Group = cmp.Or(wanted.Group, wanted.Name, wanted.FlavorName)
+		wanted.Group = cmp.Or(wanted.Group, wanted.Name, r.standInName())
 		found.Add(&r.into.Groups, r.at, records.Group{Name: wanted.Group, Policy: rule})
 	}
 	found.Add(&r.into.Wanted, r.at, wanted)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"net/netip"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/novacalc/novacalc/inventory/internal/source"
@@ -50,15 +52,29 @@ func (s *sheet) hostReader() func(*row) {
 		if n := r.integer(count, 0, 100_000); n != nil && *n != 1 {
 			facts.Count = new(int(*n))
 		}
-		if n := r.integer(osds, 0, 999); n != nil {
-			facts.OSDs = new(int(*n))
-		}
-		if r.text(osdSize) != "0" { // beside 0 OSDs
-			if size := r.size(osdSize, osdUnit, source.InGiB, bounds{least: 20, most: 5e5}); size != nil {
-				facts.OSDSizeGB = new(math.Round(*size*100) / 100)
-			}
-		}
+		r.readOSDs(&facts, osdUnit)
 		s.into.Claims = append(s.into.Claims, found.Claim{HostFacts: facts, At: r.at, Source: found.Spreadsheet})
+	}
+}
+
+// drives is how data sheets give OSDs: 10 x 4 TB HDD.
+var drives = regexp.MustCompile(`(?i)^(\d{1,3})\s*[x×*]\s*([\d.,]+\s*[gt]i?b)(?:\s+(hdd|ssd|nvme))?$`)
+
+func (r *row) readOSDs(facts *records.HostFacts, unit string) {
+	var size *float64
+	sizes := bounds{least: 20, most: 5e5}
+	if parts := drives.FindStringSubmatch(r.text(osds)); parts != nil {
+		n, _ := strconv.Atoi(parts[1]) // digits
+		facts.OSDs, facts.OSDType = &n, cmp.Or(facts.OSDType, strings.ToLower(parts[3]))
+		size = r.sizeIn(osds, parts[2], "", source.InGiB, sizes)
+	} else if n := r.integer(osds, 0, 999); n != nil {
+		facts.OSDs = new(int(*n))
+	}
+	if r.text(osdSize) != "0" { // as beside 0 OSDs
+		size = cmp.Or(r.size(osdSize, unit, source.InGiB, sizes), size)
+	}
+	if size != nil {
+		facts.OSDSizeGB = new(math.Round(*size*100) / 100)
 	}
 }
 

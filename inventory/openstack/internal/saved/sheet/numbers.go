@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	quantity = regexp.MustCompile(`^[$€£]?\s*([-+−]?[.,]?[\d０-９][\d０-９.,'’_ ]*(?:[eE][-+]?\d+)?)\s*(?::\s*1|([A-Za-z]*|[$€£]))$`)
+	quantity = regexp.MustCompile(`^[$€£]?\s*([-+−]?[.,]?\d[\d.,'’_ ]*(?:[eE][-+]?\d+)?)\s*(?::\s*1|([A-Za-z]*|[$€£]))$`)
 	// twoReadings may be a thousand times more or less.
 	twoReadings = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 	fraction    = regexp.MustCompile(`^[\d ]*([.,])(?:\d{1,2}|\d{4,})$|^0([.,])\d+$|^\d{4,}([.,])\d+$|[.,]\d{3}([.,])\d{1,2}$`)
@@ -21,11 +21,11 @@ var (
 
 // cutQuantity splits "256 GB" into its digits and its word.
 func cutQuantity(cell string) (digits, word string, ok bool) {
-	parts := quantity.FindStringSubmatch(cell)
+	parts := quantity.FindStringSubmatch(width.Fold.String(cell))
 	if parts == nil {
 		return "", "", false
 	}
-	return width.Narrow.String(strings.TrimSpace(parts[1])), strings.ToLower(parts[2]), true
+	return strings.TrimSpace(parts[1]), strings.ToLower(parts[2]), true
 }
 
 // decimalMark is 0 unless the numbers in the sheet, or its format, leave no doubt.
@@ -94,8 +94,8 @@ func (r *row) settle(digits string, scale float64, b bounds) (string, bool) {
 		mark = '.' // the marks of a comma-separated file, and of a workbook's own numbers
 	}
 	switch {
-	case canBeLarge != canBeSmall:
-		return map[bool]string{true: grouped, false: decimal}[canBeLarge], true
+	case canBeLarge && !canBeSmall:
+		return grouped, true
 	case !canBeLarge, mark == digits[at]:
 		return decimal, true
 	}
@@ -126,14 +126,18 @@ func (r *row) size(f field, usual string, unit source.Unit, b bounds) *float64 {
 	if r.text(f) == "" {
 		return nil
 	}
-	digits, word, ok := cutQuantity(r.text(f))
+	return r.sizeIn(f, r.text(f), usual, unit, b)
+}
+
+func (r *row) sizeIn(f field, text, usual string, unit source.Unit, b bounds) *float64 {
+	digits, word, ok := cutQuantity(text)
 	word = cmp.Or(word, r.heading(f).unit, usual)
 	bytes := unitBytes(word)
 	if !ok || bytes == 0 {
 		r.refuse(f, "%s is not a size such as 256 or 256 GB", source.Quote(r.text(f)))
 		return nil
 	}
-	if f == osdSize && (word == "tb" || word == "t") { // drives are sold so
+	if (f == osdSize || f == osds) && (word == "tb" || word == "t") { // drives are sold so
 		bytes = 1e12
 	}
 	// Nobody gives MB with decimals, so 1.024 has a thousands separator.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/inventory/internal/source"
 	"github.com/novacalc/novacalc/inventory/openstack/internal/saved/table"
 )
@@ -21,13 +22,19 @@ func (s *sheet) readRows(read func(*row)) {
 	if len(s.Rows) == 0 {
 		s.into.Empty = append(s.into.Empty, s.Name)
 	}
+	if len(s.Rows) > inventory.MaxHosts {
+		s.into.Problems.Addf(s.At(s.Rows[inventory.MaxHosts]), "the sheet is past the limit of %d rows", inventory.MaxHosts)
+		return
+	}
 	names := map[string]int{}
 	for i, cells := range s.Rows {
 		r := &row{sheet: s, cells: cells, at: s.At(cells), names: names}
 		switch filled := cells.Filled(); {
 		case s.into.Problems.Full():
 			return
-		case table.IsTotal(cells), i == len(s.Rows)-1 && r.sumsTheOthers():
+		case i == len(s.Rows)-1 && (table.IsTotal(cells) || r.sumsTheOthers()):
+		case table.IsTotal(cells):
+			s.into.NoteOn(r.at.String(), "left out a row that is labelled as a total")
 		case len(filled) == 1 && len(s.columns) > 1 && r.text(flavor) == "":
 			s.into.NoteOn(r.at.String(), "left out a row that has only one cell")
 		case len(cells.Cells) > len(s.headings) && s.Separator != 0:

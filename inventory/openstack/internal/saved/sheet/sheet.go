@@ -93,7 +93,7 @@ func (s *sheet) takeUnits(r table.Row) bool {
 }
 
 func (s *sheet) isNumeric(column int) bool {
-	return slices.ContainsFunc(s.Rows, func(r table.Row) bool { return quantity.MatchString(r.Cell(column)) })
+	return slices.ContainsFunc(s.Rows, func(r table.Row) bool { return r.Cell(column) != "" && quantity.MatchString(r.Cell(column)) })
 }
 
 // heads reports whether any column has one of these keys.
@@ -172,9 +172,9 @@ func (s *sheet) assign(words vocabulary) {
 	}
 	taken := slices.Collect(maps.Values(s.columns))
 	for i, h := range s.headings {
-		filled := slices.ContainsFunc(s.Rows, func(r table.Row) bool { return r.Cell(i) != "" })
+		isFilled := func(r table.Row) bool { return r.Cell(i) != "" }
 		switch advice := source.DidYouMean(h.key, known); {
-		case slices.Contains(taken, i), h.text == "" && !filled:
+		case slices.Contains(taken, i), h.text == "" && !slices.ContainsFunc(s.Rows, isFilled):
 		case h.text == "":
 			s.into.NoteOn(s.Name, "column %d has no heading and is left out", i+1)
 		case advice != "" && !s.has(field(source.Nearest(h.key, known))):

@@ -4,6 +4,7 @@ package table
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ const (
 	maxColumns = 1000
 	maxRows    = 500_000
 	maxCells   = 8_000_000
+	maxTables  = 20 // in one sheet
 	// headerWindow is how many filled rows may stand above the header.
 	headerWindow = 30
 )
@@ -137,8 +139,8 @@ func (g *grid) tables(title string, known Known) []*Table {
 	tables := []*Table{current}
 	for _, row := range g.rows[start+1:] {
 		switch {
-		case strings.HasPrefix(row.Cell(0), "#"), slices.Equal(row.Cells, current.Header.Cells):
-		case known.startsTable(row):
+		case isComment(row), slices.Equal(row.Cells, current.Header.Cells):
+		case len(tables) < maxTables && known.startsTable(row):
 			current = &Table{Name: g.name, Title: current.takeTitle(), Header: row}
 			tables = append(tables, current)
 		default:
@@ -146,6 +148,13 @@ func (g *grid) tables(title string, known Known) []*Table {
 		}
 	}
 	return tables
+}
+
+// A row's number, #1, and a failed formula, #REF!, are no comments.
+var comment = regexp.MustCompile(`^#($|[^\dA-Z]|[A-Z][a-z])`)
+
+func isComment(row Row) bool {
+	return strings.HasPrefix(row.Cell(0), "#") && comment.MatchString(row.Cell(0))
 }
 
 func (g *grid) widest() (cells int) {

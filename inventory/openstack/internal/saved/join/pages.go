@@ -1,0 +1,82 @@
+package join
+
+import (
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/inventory/openstack/internal/saved/found"
+)
+
+// isPageLike is true of a length that Nova's max_limit may have: the client does not say that it stopped.
+func isPageLike(length int) bool { return length >= 20 && length%10 == 0 }
+
+func (j *joiner) noteCutOffLists() {
+	const defaultPage = 1000
+	if n := len(j.set.Hypervisors); n == defaultPage && len(j.set.Services) != n {
+		j.Notef("the hypervisor list has exactly %d rows and may be one page; add `%s --marker LAST_ID`", n, found.HypervisorList)
+	}
+	if n := len(j.set.Groups); isPageLike(n) {
+		j.Notef("the server group list has exactly %d rows and may be one page; add `%s --offset %d`", n, found.GroupList, n)
+	}
+	n := len(j.set.Servers)
+	listed, used := j.vcpusInUse()
+	switch absent := j.absentMembers(); {
+	case n == 0:
+	case absent > 0:
+		j.Notef("the server list lacks %d members of server groups, so it may be cut off at one page; save `%s`", absent, found.ServerList)
+	case listed > 0 && 10*listed < 9*used:
+		j.Notef("the listed guests have %d of the %d vCPUs in use, so their list may be cut off at one page; save `%s`", listed, used, found.ServerList)
+	case n == defaultPage, isPageLike(n) && (listed == 0 || used == 0):
+		j.Notef("the server list has exactly %d rows and may be cut off at one page; save `%s`", n, found.ServerList)
+	}
+}
+
+func (j *joiner) vcpusInUse() (listed, used int64) {
+	for i := range j.set.Servers {
+		if server := &j.set.Servers[i]; server.Flavor != nil && server.Host != "" {
+			listed += server.Flavor.VCPUs
+		}
+	}
+	placement := j.placement()
+	for i := range j.set.Hypervisors {
+		h := &j.set.Hypervisors[i]
+		if p := placement[h]; p != nil && p.Usages != nil {
+			used += p.Usages[inventory.VCPU] + p.Usages[inventory.PCPU]
+		} else if h.VCPUsUsed != nil {
+			used += *h.VCPUsUsed
+		}
+	}
+	return listed, used
+}
+
+func (j *joiner) hostsOfServers() map[string]string {
+	hosts := make(map[string]string, len(j.set.Servers))
+	for i := range j.set.Servers {
+		hosts[j.set.Servers[i].ID] = j.set.Servers[i].Host
+	}
+	return hosts
+}
+
+func (j *joiner) absentMembers() (absent int) {
+	hosts := j.hostsOfServers()
+	for _, group := range j.set.Groups {
+		for _, member := range group.Members {
+			if _, listed := hosts[member]; !listed {
+				absent++
+			}
+		}
+	}
+	return absent
+}
+
+// noteGroupRules is for the groups that look broken because the list leaves out their rule.
+func (j *joiner) noteGroupRules() {
+	hosts := j.hostsOfServers()
+	for _, group := range j.set.Groups {
+		taken := map[string]bool{}
+		for _, member := range group.Members {
+			if host := hosts[member]; taken[host] && host != "" && group.MaxPerHost == 0 && group.Policy == string(inventory.AntiAffinity) {
+				j.NoteOn(group.Name, "the group has two guests on a host, but its list does not show max_server_per_host; add `%s`", found.GroupShow)
+			}
+			taken[hosts[member]] = true
+		}
+	}
+}
