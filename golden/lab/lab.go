@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 )
@@ -81,8 +80,7 @@ func (l *Lab) API(t testing.TB, service, method, path, body string) []byte {
 
 func (l *Lab) run(t testing.TB, command string, args ...string) []byte {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	script := exec.Command(filepath.Join(filepath.Dir(here), "lab"), append([]string{command, l.Dir}, args...)...)
+	script := exec.Command(scriptPath(t), append([]string{command, l.Dir}, args...)...)
 	var stderr bytes.Buffer
 	script.Stderr = &stderr
 	stdout, err := script.Output()
@@ -90,6 +88,23 @@ func (l *Lab) run(t testing.TB, command string, args ...string) []byte {
 		t.Fatalf("lab %s: %v\n%s%s%s", command, err, stdout, &stderr, l.logTails())
 	}
 	return stdout
+}
+
+// scriptPath looks upwards from the test's package, wherever in the module that is.
+func scriptPath(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		path := filepath.Join(dir, "golden", "lab", "lab")
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	t.Fatal("golden/lab/lab is in no directory above the test's")
+	return ""
 }
 
 // logTails goes into a failure's message, since the directory is about to go.
