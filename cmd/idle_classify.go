@@ -3,7 +3,6 @@ package cmd
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -56,7 +55,7 @@ Exit status: 0 whatever the verdicts, 2 for bad input or a failure.`,
 	o.output.bind(command, "prometheus")
 	command.Flags().Var(&o.every, "every", "judge again at this interval, until interrupted")
 	command.Flags().StringVar(&o.file, "file", "", "write the answer to this `FILE`, which is replaced whole")
-	command.Flags().BoolVar(&o.all, "all", false, fmt.Sprintf("list every guest, not the first %d", idleRowsShown))
+	command.Flags().BoolVar(&o.all, "all", false, "list every guest")
 	return command
 }
 

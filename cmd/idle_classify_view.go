@@ -11,8 +11,6 @@ import (
 	"github.com/novacalc/novacalc/inventory/idle"
 )
 
-const idleRowsShown = 100
-
 func idleClassifyAnswer(c *idle.Classification, o *idleClassifyOptions) render.Answer {
 	return render.Answer{
 		Data: c, Warnings: c.Warnings,
@@ -25,9 +23,6 @@ func idleClassifyAnswer(c *idle.Classification, o *idleClassifyOptions) render.A
 func idleClassifyText(page *render.Page, c *idle.Classification, o *idleClassifyOptions) {
 	page.Heading("%d of %s %s idle, %d busy and %d unknown.", c.Idle, render.Count(len(c.Guests), "guest"), idleVerb(c.Idle), c.Busy, c.Unknown)
 	page.Line("Idle means: %s.", c.Rule)
-	if c.LastSample == nil && len(c.Guests) == 0 {
-		return
-	}
 	guests := slices.Clone(c.Guests)
 	order := []idle.Status{idle.Idle, idle.Unknown, idle.Busy}
 	slices.SortStableFunc(guests, func(a, b idle.Verdict) int {
@@ -37,7 +32,7 @@ func idleClassifyText(page *render.Page, c *idle.Classification, o *idleClassify
 	for _, v := range guests {
 		table.Add(v.Name, string(v.Status), render.Figure(idleSpan(v.QuietHours)), v.Sparkline, v.Evidence)
 	}
-	idleTable(page, table, o.all)
+	idleTable(page, table, o.all, "guest")
 	if c.LastSample != nil {
 		page.Blank()
 		page.Line("▁ quiet, ▃ to █ active, · no samples. The newest is of %s.", idleMoment(*c.LastSample))
@@ -58,19 +53,14 @@ func idleVerb(count int) string {
 }
 
 // idleTable writes a table's first rows after an empty line, and counts the rest.
-func idleTable(page *render.Page, table render.Table, all bool) {
+func idleTable(page *render.Page, table render.Table, all bool, noun string) {
 	if len(table.Rows) == 0 {
 		return
 	}
-	more := len(table.Rows) - idleRowsShown
-	if !all && more > 0 {
-		table.Rows = table.Rows[:idleRowsShown]
-	}
+	rows, rest := shortened(table.Rows, all, noun)
 	page.Blank()
-	page.Table(table)
-	if !all && more > 0 {
-		page.Line("... and %d more; --all lists them.", more)
-	}
+	page.Table(render.Table{Header: table.Header, Rows: rows})
+	rest(page)
 }
 
 // idleSpan gives hours in the form that flags take, rounded down to days from two on.

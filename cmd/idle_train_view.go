@@ -29,6 +29,9 @@ func idleTrainAnswer(training *learn.Training, saved string, warnings []string) 
 			page.Blank()
 			page.Line("Scored on %s of %s, in %d folds. Precision is how often \"idle\" was right, and recall how much of the idle time was found.",
 				render.Count(training.Samples, "sample"), render.Count(training.Guests, "guest"), training.Folds)
+			if training.Precision < 0.8 {
+				page.Line("Each sample is judged alone, so quiet stretches within a busy period count as errors: mark as busy only the times of real use.")
+			}
 			if saved == "" {
 				page.Next("add --save model.json to keep the model")
 			} else {

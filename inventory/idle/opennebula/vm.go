@@ -92,7 +92,7 @@ func (c *Client) Guests(ctx context.Context) (*inventory.Cloud, error) {
 		server := v.server()
 		if _, seen := places[server.Host]; !seen {
 			places[server.Host] = len(cloud.Hosts)
-			cloud.Hosts = append(cloud.Hosts, &inventory.Host{Name: server.Host})
+			cloud.Hosts = append(cloud.Hosts, &inventory.Host{Name: server.Host, Up: true})
 		}
 		cloud.Instances = append(cloud.Instances, inventory.Instance{
 			Spec: &inventory.Spec{Flavor: &inventory.Flavor{VCPUs: max(v.VCPUs, 1), RAMMB: v.MemoryMB}, Project: v.Group},
