@@ -62,6 +62,7 @@ func (c *Config) computeOptions() []*option {
 		{section: "libvirt", name: "images_type", target: &c.ImagesType},
 		{section: "pci", name: "alias", target: repeated{&c.PCIAliases}, old: "pci_alias"},
 		{section: "workarounds", name: "disable_fallback_pcpu_query", target: &c.DisableFallbackPCPUQuery},
+		{section: "workarounds", name: "skip_hypervisor_version_check_on_lm", target: &c.SkipHypervisorVersionCheck},
 	})
 }
 

@@ -6,13 +6,13 @@ import "github.com/novacalc/novacalc/scheduler/internal/state"
 func moveRules() []rule {
 	return []rule{
 		{name: "same_storage", stage: state.Build, bind: bindSameStorage, about: "a guest's disks stay in Ceph, or stay local"},
-		{name: "same_cell", stage: state.Placement, bind: bindSameCell, about: "only a cold move may leave the guest's cell"},
+		{name: "same_cell", stage: state.Placement, bind: bindSameCell, about: "a guest stays in its cell"},
 		{name: "hypervisor", stage: state.Build, bind: bindHypervisor, about: "a live move needs the same hypervisor, no older"},
 	}
 }
 
 func bindSameStorage(b *binding) (state.Check, error) {
-	if b.NovaDiskGB() == 0 && b.BootFromVolume {
+	if rebuilt := b.move.Kind == state.Evacuate && !b.move.FromCeph; rebuilt || !hasOwnDisks(b.Spec) {
 		return nil, nil
 	}
 	fromCeph := b.move.FromCeph
@@ -23,12 +23,10 @@ func bindSameStorage(b *binding) (state.Check, error) {
 	return b.fact(fromCeph, func(h *state.Host) bool { return h.OnCeph == fromCeph }, why)
 }
 
+// bindSameCell holds for a cold move too: by default, policy lets nobody resize across cells.
 func bindSameCell(b *binding) (state.Check, error) {
-	if b.move.Kind == state.Cold {
-		return nil, nil
-	}
 	cell := b.move.Cell
-	return b.fact(cell, func(h *state.Host) bool { return h.Cell == cell }, because("move the guest cold", "in another cell"))
+	return b.fact(cell, func(h *state.Host) bool { return h.Cell == cell }, because("", "in another cell"))
 }
 
 // bindHypervisor is LiveMigrationTask._check_compatible_with_source_hypervisor.
@@ -37,9 +35,10 @@ func bindHypervisor(b *binding) (state.Check, error) {
 	if from.Kind != state.Live {
 		return nil, nil
 	}
+	anyVersion := b.conf.SkipHypervisorVersionCheck
 	return b.fact(from,
 		func(h *state.Host) bool {
-			return h.HypervisorType == from.HypervisorType && h.HypervisorVersion >= from.HypervisorVersion
+			return h.HypervisorType == from.HypervisorType && (anyVersion || h.HypervisorVersion >= from.HypervisorVersion)
 		},
 		because("move the guest cold", "its hypervisor is not %s %d or later", from.HypervisorType, from.HypervisorVersion))
 }

@@ -1,0 +1,121 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Ways says how Nova lets a guest leave its host, whatever the target.
+type Ways struct {
+	// Kinds are in order of preference. There are none if the guest must stay.
+	Kinds []state.MoveKind
+	// Why is the reason that it must stay, or else that a running guest cannot move live.
+	Why string
+	// Running says that any move but a live one restarts the guest.
+	Running bool
+}
+
+// Ways applies the preconditions of nova.compute.api to a guest on a host that is up, or lost.
+func (s *Set) Ways(id state.GuestID, lost bool) Ways {
+	guest, status := &s.state.Guests[id], "active"
+	if instances := s.state.Cloud.Instances; int(id) < len(instances) {
+		if !instances[id].Movable {
+			return Ways{Why: "it has movable: false"}
+		}
+		status = vmState(instances[id].Status)
+	}
+	if lost {
+		return waysOffLostHost(guest, status)
+	}
+	if guest.Flavor.ExtraSpecs["accel:device_profile"] != "" {
+		return Ways{Why: "Nova cannot migrate a guest with accelerators; shelve and unshelve it"}
+	}
+	notLive := whyNotLive(guest)
+	switch {
+	case status == "active" && notLive == "":
+		return Ways{Kinds: []state.MoveKind{state.Live, state.Cold}, Running: true}
+	case status == "active":
+		return Ways{Kinds: []state.MoveKind{state.Cold}, Why: notLive, Running: true}
+	case status == "paused" && notLive == "":
+		return Ways{Kinds: []state.MoveKind{state.Live}, Running: true}
+	case status == "paused":
+		return Ways{Why: notLive + ", and Nova moves a paused guest only live; unpause it first"}
+	case status == "stopped":
+		return Ways{Kinds: []state.MoveKind{state.Cold}}
+	}
+	return Ways{Why: "Nova cannot migrate a guest whose status is " + status + "; " + cureOf(status)}
+}
+
+// vmState gives one name to each of Nova's states. A reboot or the like is over before a plan is run.
+func vmState(status string) string {
+	switch status {
+	case "reboot", "hard_reboot", "password", "rebuild":
+		return "active"
+	case "shutoff":
+		return "stopped"
+	case "resized":
+		return "verify_resize"
+	case "rescued":
+		return "rescue"
+	}
+	return status
+}
+
+func cureOf(status string) string {
+	switch status {
+	case "suspended":
+		return "resume it first"
+	case "rescue":
+		return "unrescue it first"
+	case "verify_resize":
+		return "confirm or revert its resize first"
+	case "shelved":
+		return "offload it: openstack server shelve --offload"
+	case "soft_deleted":
+		return "restore it, or delete it for good"
+	case "error":
+		return "hard-reboot or delete it first"
+	}
+	return "import the cloud again once it has settled"
+}
+
+func waysOffLostHost(guest *state.Guest, status string) Ways {
+	switch {
+	case hasTPM(guest):
+		return Ways{Why: "Nova cannot evacuate a guest with a vTPM"}
+	case slices.Contains([]string{"active", "migrating", "stopped", "error", "unknown"}, status):
+		return Ways{Kinds: []state.MoveKind{state.Evacuate}, Running: status != "stopped"}
+	}
+	return Ways{Why: "Nova cannot evacuate a guest whose status is " + status + "; first run openstack server set --state error on it"}
+}
+
+// oldestForVGPU is QEMU 8.1, from which Nova 2024.1 moves mediated devices live.
+const oldestForVGPU = 8001000
+
+func whyNotLive(guest *state.Guest) string {
+	switch {
+	case guest.Hardware.PinsToHost():
+		return "its PCI alias is not live_migratable"
+	case guest.Total["MEM_ENCRYPTION_CONTEXT"] > 0:
+		return "its memory is encrypted"
+	case hasTPM(guest) && guest.Flavor.ExtraSpecs["hw:tpm_secret_security"] != "host":
+		return "its vTPM's secret is not kept by the host"
+	case guest.Total["VGPU"] > 0 && guest.Host != nil && guest.Host.HypervisorVersion < oldestForVGPU:
+		return "a vGPU moves live only from QEMU 8.1 on"
+	}
+	return ""
+}
+
+func hasTPM(guest *state.Guest) bool {
+	return guest.Flavor.ExtraSpecs["hw:tpm_version"] != "" || guest.Image != nil && guest.Image.Properties["hw_tpm_version"] != ""
+}
+
+// HasLocalDisks reports whether some disk of such a guest lives on the host itself.
+func HasLocalDisks(spec *inventory.Spec, h *inventory.Host) bool {
+	return !h.OnCeph && hasOwnDisks(spec)
+}
+
+// hasOwnDisks is true even of a root disk of 0, which takes the image's size.
+func hasOwnDisks(spec *inventory.Spec) bool { return !spec.BootFromVolume || spec.NovaDiskGB() > 0 }
