@@ -57,7 +57,7 @@ func (b *binding) warnOfHints() {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(hints.Other)) {
-		if !b.expressionReads(name) {
+		if !b.expressionReads(name) && !b.hasFilter(rackHints()[name]) {
 			b.Warn("the hint %s has no effect: no filter reads it", name)
 		}
 	}

@@ -157,7 +157,7 @@ func (l *Load) hold(kind, host, n int) {
 }
 
 // StepsPerRefusal is the cost of asking Problem.Refused about one guest.
-const StepsPerRefusal = 400
+const StepsPerRefusal = 40
 
 // Accepted reports whether Problem.Refused lets a host have what it now holds.
 func (l *Load) Accepted(host int, budget Budget) bool {

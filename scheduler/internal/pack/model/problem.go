@@ -201,6 +201,26 @@ func (p *Problem) appendTraits(key []byte, h int) []byte {
 	return key
 }
 
+// Highest is at least the most that the batch can add to a host's level.
+func (p *Problem) Highest(term Term, host int) float64 {
+	highest := 0.0
+	for k, amount := range term.Amount {
+		highest += float64(amount * float64(p.Kinds[k].Limit[host]))
+	}
+	for r, free := range p.Hosts[host].Free {
+		densest := 0.0
+		for k, amount := range term.Amount {
+			if amount > 0 && p.Kinds[k].Limit[host] > 0 {
+				densest = max(densest, amount/float64(p.Kinds[k].Demand[r]))
+			}
+		}
+		if !math.IsInf(densest, 1) {
+			highest = min(highest, densest*float64(free))
+		}
+	}
+	return highest
+}
+
 // Fitting is how many times a demand fits in the free amounts, up to most.
 func Fitting(demand, free []int64, most int) int {
 	for r, amount := range demand {

@@ -88,31 +88,11 @@ func (s *solver) chords() [][]float64 {
 		chords[t] = make([]float64, len(s.Hosts))
 		for host, weight := range term.Weight {
 			if weight < 0 {
-				chords[t][host] = weight * (2*term.Start[host] + s.highest(term, host))
+				chords[t][host] = weight * (2*term.Start[host] + s.Highest(term, host))
 			}
 		}
 	}
 	return chords
-}
-
-// highest is at least the most that the batch can add to a host's level.
-func (s *solver) highest(term model.Term, host int) float64 {
-	highest := 0.0
-	for k, amount := range term.Amount {
-		highest += float64(amount * float64(s.Kinds[k].Limit[host]))
-	}
-	for r, free := range s.Hosts[host].Free {
-		densest := 0.0
-		for k, amount := range term.Amount {
-			if amount > 0 && s.Kinds[k].Limit[host] > 0 {
-				densest = max(densest, amount/float64(s.Kinds[k].Demand[r]))
-			}
-		}
-		if !math.IsInf(densest, 1) {
-			highest = min(highest, densest*float64(free))
-		}
-	}
-	return highest
 }
 
 // straightPrice is a guest's price with the stacking terms at their chords.

@@ -43,7 +43,7 @@ func fill(p *model.Problem, load *model.Load, goal model.Goal, kinds []int, budg
 		}
 		for host := range rooms {
 			rooms[host] = load.Room(kind, host)
-			if opaque && len(load.Held(host)) > 0 {
+			if p.Kinds[kind].Opaque || opaque && len(load.Held(host)) > 0 {
 				rooms[host] = acceptedRoom(load, kind, host, rooms[host], budget)
 			}
 		}
@@ -56,14 +56,17 @@ func fill(p *model.Problem, load *model.Load, goal model.Goal, kinds []int, budg
 	return exact
 }
 
+// acceptedRoom finds by bisection a number of guests, up to room, that Problem.Refused lets a host take.
 func acceptedRoom(load *model.Load, kind, host, room int, budget model.Budget) int {
-	for taken := 1; taken <= room; taken++ {
-		load.Add(kind, host, taken)
-		accepted := load.Accepted(host, budget)
-		load.Add(kind, host, -taken)
-		if !accepted {
-			return taken - 1
+	accepted, refused := 0, room+1
+	for trial := room; trial > accepted; trial = (accepted + refused) / 2 {
+		load.Add(kind, host, trial)
+		if load.Accepted(host, budget) {
+			accepted = trial
+		} else {
+			refused = trial
 		}
+		load.Add(kind, host, -trial)
 	}
-	return room
+	return accepted
 }

@@ -1,0 +1,139 @@
+package cmd
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/inventory"
+)
+
+const bootScriptHead = `#!/bin/sh
+# Boots %s on the hosts that novacalc chose, one at a time, and
+# stops at the first failure. Naming a host needs the admin role. Flavors and
+# images must exist. Arguments go to every boot: sh THIS_FILE --network NET
+set -eu
+export OS_COMPUTE_API_VERSION=2.74
+`
+
+// writeScript gives the commands that carry out the plan, in the order in which it was checked.
+func (v *placeView) writeScript(w io.Writer) error {
+	guests := v.placement.Guests
+	specs, order := make([]*inventory.Spec, 0, len(guests)), v.order
+	for _, tally := range v.placement.Requests {
+		for _, guest := range tally.Guests {
+			if v.order == nil && guest.Host != nil {
+				order = append(order, len(specs))
+			}
+			specs = append(specs, &tally.Request.Spec)
+		}
+	}
+	lines := []string{fmt.Sprintf(bootScriptHead, render.Count(len(order), "guest"))}
+	if slices.ContainsFunc(order, func(guest int) bool { return specs[guest].Image == nil }) {
+		lines = append(lines, `: "${IMAGE:?set it to the image for the guests that name none}"`)
+	}
+	ensured := map[*inventory.ServerGroup]bool{}
+	for _, guest := range order {
+		spec := specs[guest]
+		if group := spec.Group; group != nil && group.ID == "" && !ensured[group] {
+			lines, ensured[group] = append(lines, bootScriptGroup(spec)), true
+		}
+		lines = append(lines, bootScriptLine(spec, guests[guest].Name, *guests[guest].Host))
+	}
+	for _, guest := range guests {
+		if guest.Host == nil {
+			lines = append(lines, "# not placed: "+render.Printable(guest.Name+": "+*guest.Reason))
+		}
+	}
+	_, err := io.WriteString(w, strings.Join(lines, "\n")+"\n")
+	return err
+}
+
+// bootScriptOption keeps a value that starts with a dash from being read as an option.
+func bootScriptOption(name, value string) string {
+	if strings.HasPrefix(value, "-") {
+		return name + "=" + render.ShellWord(value)
+	}
+	return name + " " + render.ShellWord(value)
+}
+
+func bootScriptOperand(value string) string {
+	if strings.HasPrefix(value, "-") {
+		return "-- " + render.ShellWord(value)
+	}
+	return render.ShellWord(value)
+}
+
+// bootScriptClient acts as the guest's project. An imported project is an id, which overrides any name in the environment.
+func bootScriptClient(spec *inventory.Spec) string {
+	const idLength = 32
+	switch project := spec.Project; {
+	case project == "default" || project == "":
+		return "openstack"
+	case len(project) == idLength && strings.Trim(project, "0123456789abcdef") == "":
+		return "openstack --os-project-id " + project
+	default:
+		return "OS_PROJECT_ID= openstack " + bootScriptOption("--os-project-name", project)
+	}
+}
+
+func bootScriptGroup(spec *inventory.Spec) string {
+	group, client := spec.Group, bootScriptClient(spec)
+	rule := ""
+	if group.Policy == inventory.AntiAffinity && group.MaxPerHost > 1 {
+		rule = " --rule max_server_per_host=" + strconv.Itoa(group.MaxPerHost)
+	}
+	name := bootScriptOperand(group.Name)
+	return fmt.Sprintf("%s server group show %s >/dev/null 2>&1 ||\n  %s server group create --policy %s%s %s", client, name, client, group.Policy, rule, name)
+}
+
+func bootScriptLine(spec *inventory.Spec, name, host string) string {
+	client, image := bootScriptClient(spec), `--image "$IMAGE"`
+	if spec.Image != nil {
+		image = bootScriptOption("--image", cmp.Or(spec.Image.ID, spec.Image.Name))
+	}
+	words := []string{client, "server create --wait", bootScriptOption("--host", host), bootScriptOption("--flavor", spec.Flavor.Name), image}
+	if spec.Zone != "" {
+		words = append(words, bootScriptOption("--availability-zone", spec.Zone))
+	}
+	if spec.BootFromVolume {
+		words = append(words, fmt.Sprintf("--boot-from-volume %d", max(1, cmp.Or(spec.VolumeGB, spec.Flavor.DiskGB))))
+	} else if spec.VolumeGB > 0 {
+		words = append(words, fmt.Sprintf("--block-device source_type=blank,destination_type=volume,volume_size=%d", spec.VolumeGB))
+	}
+	if group := spec.Group; group != nil && group.ID != "" {
+		words = append(words, bootScriptOption("--hint", "group="+group.ID))
+	} else if group != nil {
+		words = append(words, fmt.Sprintf(`--hint group="$(%s server group show -f value -c id %s)"`, client, bootScriptOperand(group.Name)))
+	}
+	if spec.Hints != nil {
+		words = append(words, bootScriptHints(client, spec.Hints)...)
+	}
+	return strings.Join(append(words, `"$@"`, bootScriptOperand(name)), " ")
+}
+
+// bootScriptHints keeps the hints, since Nova applies them again whenever the guest moves.
+func bootScriptHints(client string, hints *inventory.Hints) (words []string) {
+	naming := map[string][]string{
+		"same_host": hints.SameHost, "different_host": hints.DifferentHost,
+		"soft_same_host": hints.SoftSameHost, "soft_different_host": hints.SoftDifferentHost,
+	}
+	for _, hint := range slices.Sorted(maps.Keys(naming)) {
+		for _, guest := range naming[hint] {
+			words = append(words, fmt.Sprintf(`--hint %s="$(%s server show -f value -c id %s)"`, hint, client, bootScriptOperand(guest)))
+		}
+	}
+	plain := map[string]string{"query": hints.Query, "build_near_host_ip": hints.BuildNearHostIP, "cidr": hints.CIDR}
+	maps.Copy(plain, hints.Other)
+	for _, hint := range slices.Sorted(maps.Keys(plain)) {
+		if plain[hint] != "" {
+			words = append(words, bootScriptOption("--hint", hint+"="+plain[hint]))
+		}
+	}
+	return words
+}

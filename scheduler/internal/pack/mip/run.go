@@ -1,0 +1,136 @@
+package mip
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/novacalc/novacalc/scheduler/internal/pack/model"
+)
+
+const (
+	programFile  = "batch.lp"
+	solutionFile = "solution.txt"
+	optionsFile  = "options.txt"
+)
+
+// Solver is an installed program that solves integer programs.
+type Solver struct {
+	name, path string
+	dialect
+}
+
+// dialect is how to talk to one program.
+type dialect struct {
+	install   string
+	arguments func(seconds string) []string
+	options   string // the text of optionsFile
+	read      func(solution string) (reply, error)
+	bound     *regexp.Regexp // in its log
+}
+
+// Find looks for cbc or highs on the PATH.
+func Find(name string) (Solver, error) {
+	solver := Solver{name: name}
+	switch name {
+	case "cbc":
+		solver.dialect = cbc()
+	case "highs":
+		solver.dialect = highs()
+	default:
+		return solver, fmt.Errorf("unknown solver %q: choose builtin, cbc or highs", name)
+	}
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return solver, fmt.Errorf("the solver %s is not on the PATH\n  Install %s, or leave out --solver to use the built-in solver", name, solver.install)
+	}
+	solver.path, err = filepath.Abs(path)
+	return solver, err
+}
+
+type answer struct {
+	plan    model.Plan // nil: it found none in time
+	optimal bool
+	bound   float64
+}
+
+// run gives the program a share of the time that ctx has left.
+func (s Solver) run(ctx context.Context, f *formulation, share float64) (answer, error) {
+	found := answer{bound: math.Inf(-1)}
+	directory, err := os.MkdirTemp("", "novacalc-")
+	if err != nil {
+		return found, err
+	}
+	defer func() { _ = os.RemoveAll(directory) }()
+	var text bytes.Buffer
+	scale := f.scale()
+	if err := errors.Join(f.write(&text, scale),
+		os.WriteFile(filepath.Join(directory, programFile), text.Bytes(), 0o600),
+		os.WriteFile(filepath.Join(directory, optionsFile), []byte(s.options), 0o600)); err != nil {
+		return found, err
+	}
+	log, runErr := s.command(ctx, directory, share).CombinedOutput()
+	solution, readErr := os.ReadFile(filepath.Join(directory, solutionFile))
+	replied, err := s.read(string(solution))
+	if err == nil {
+		found.plan, err = replied.plan(f.Problem)
+	}
+	switch {
+	case ctx.Err() != nil && err != nil:
+		return answer{bound: found.bound}, nil
+	case ctx.Err() == nil && runErr != nil:
+		return found, fmt.Errorf("%w%s", runErr, lastLine(log))
+	case readErr != nil:
+		return found, fmt.Errorf("it wrote no solution%s", lastLine(log))
+	}
+	if match := s.bound.FindSubmatch(log); match != nil {
+		if bound, err := strconv.ParseFloat(string(match[1]), 64); err == nil {
+			found.bound = bound / scale
+		}
+	}
+	found.optimal = replied.optimal
+	return found, err
+}
+
+func (s Solver) command(ctx context.Context, directory string, share float64) *exec.Cmd {
+	seconds := 1e8
+	if deadline, limited := ctx.Deadline(); limited {
+		// The rest is for reading the program and writing the solution.
+		seconds = max(0.01, time.Until(deadline).Seconds()*share*0.9)
+	}
+	command := exec.CommandContext(ctx, s.path, s.arguments(strconv.FormatFloat(seconds, 'f', 2, 64))...)
+	command.Dir = directory
+	// An interrupt lets it write its best solution so far.
+	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
+	command.WaitDelay = 500 * time.Millisecond
+	return command
+}
+
+// scale lifts small costs clear of the solvers' absolute tolerances.
+func (f *formulation) scale() float64 {
+	largest := 0.0
+	for _, t := range f.objective {
+		largest = max(largest, math.Abs(t.factor))
+	}
+	if f.Goal != model.LeastCost || largest == 0 {
+		return 1
+	}
+	return math.Pow(10, 4-math.Floor(math.Log10(largest)))
+}
+
+func lastLine(log []byte) string {
+	text := strings.TrimSpace(string(log))
+	if text == "" {
+		return ""
+	}
+	return fmt.Sprintf("; its last words were %.200q", text[strings.LastIndexByte(text, '\n')+1:])
+}

@@ -1,0 +1,141 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+const (
+	differentRackConstraint = "DifferentRackConstraint"
+	sameRackConstraint      = "SameRackConstraint"
+	tenantRackConstraint    = "TenantRackConstraint"
+)
+
+// RackOf is the host's rack: the key rack of one of its aggregates, else its own. It may be empty.
+func RackOf(h *state.Host) string {
+	for _, aggregate := range h.Aggregates {
+		if rack := aggregate.Metadata["rack"]; rack != "" {
+			return rack
+		}
+	}
+	return h.Rack
+}
+
+// Presence follows where one project's guests are.
+type Presence struct {
+	state   *state.State
+	project string
+	onHost  []bool
+	inRack  map[string]int // its hosts there; no zeros
+	version int
+}
+
+// Presence gives the project's one Presence.
+func (s *Set) Presence(project string) *Presence {
+	return share(&binding{Set: s, rule: "presence"}, project, func() *Presence {
+		return &Presence{
+			state: s.state, project: project, onHost: make([]bool, len(s.state.Hosts)), inRack: map[string]int{},
+			version: s.state.Version() - len(s.state.Hosts) - 1,
+		}
+	})
+}
+
+func (p *Presence) catchUp() {
+	switch behind := p.state.Version() - p.version; {
+	case behind > len(p.state.Hosts):
+		for host := range p.state.Hosts {
+			p.recount(host)
+		}
+	case behind > 0:
+		for host := range p.state.ChangedSince(p.version) {
+			p.recount(host)
+		}
+	}
+	p.version = p.state.Version()
+}
+
+func (p *Presence) recount(host int) {
+	h := p.state.Hosts[host]
+	present := slices.ContainsFunc(h.Guests, func(id state.GuestID) bool { return p.state.Guests[id].Project == p.project })
+	if present == p.onHost[host] {
+		return
+	}
+	p.onHost[host] = present
+	switch rack := RackOf(h); {
+	case rack == "":
+	case present:
+		p.inRack[rack]++
+	case p.inRack[rack] == 1:
+		delete(p.inRack, rack)
+	default:
+		p.inRack[rack]--
+	}
+}
+
+// Near reports whether the project is on the host or in its rack.
+func (p *Presence) Near(h *state.Host) bool {
+	p.catchUp()
+	return p.onHost[h.Index] || p.inRack[RackOf(h)] > 0
+}
+
+// RacksToSpare is how many more racks max_racks_per_tenant allows the project.
+func (p *Presence) RacksToSpare() int {
+	p.catchUp()
+	return max(0, int(p.state.Cloud.Conf.Solver.MaxRacksPerTenant)-len(p.inRack))
+}
+
+func bindTenantRack(b *binding) (state.Check, error) {
+	presence := b.Presence(b.Project)
+	return share(b, b.Project, func() *usageCheck {
+		return &usageCheck{
+			scope: state.AllHosts,
+			room: func(h *state.Host) int {
+				return allOrNone(RackOf(h) == "" || presence.Near(h) || presence.RacksToSpare() > 0)
+			},
+			why: because("raise max_racks_per_tenant", "project %s is in other racks, and max_racks_per_tenant is %d",
+				b.Project, b.conf.Solver.MaxRacksPerTenant),
+		}
+	}), nil
+}
+
+// rackHints gives the constraint that reads each hint.
+func rackHints() map[string]string {
+	return map[string]string{"same_rack": sameRackConstraint, "different_rack": differentRackConstraint}
+}
+
+func rackHint(request *state.Request, constraint string) []string {
+	for hint, reader := range rackHints() {
+		if reader == constraint && request.Hints != nil {
+			return strings.FieldsFunc(request.Hints.Other[hint], func(r rune) bool { return r == ',' || r == ' ' })
+		}
+	}
+	return nil
+}
+
+// bindRackHint takes a host with no rack to be a rack of its own.
+func bindRackHint(b *binding) (state.Check, error) {
+	refs, wanted, s := rackHint(b.Request, b.rule), b.rule == sameRackConstraint, b.state
+	if len(refs) == 0 {
+		return nil, nil
+	}
+	if _, err := b.RunsOneOf(refs); err != nil {
+		return nil, err
+	}
+	room := func(h *state.Host) int {
+		return allOrNone(wanted == slices.ContainsFunc(refs, func(ref string) bool {
+			named := s.Named(ref)
+			if len(named) == 0 || s.Guests[named[0]].Host == nil {
+				return false
+			}
+			other := s.Guests[named[0]].Host
+			return other == h || RackOf(h) != "" && RackOf(h) == RackOf(other)
+		}))
+	}
+	why := because("drop the hint different_rack", "its rack holds %s", strings.Join(refs, " or "))
+	if wanted {
+		why = because("drop the hint same_rack", "its rack does not hold %s", strings.Join(refs, " or "))
+	}
+	return &usageCheck{scope: state.AllHosts, room: room, why: why}, nil
+}

@@ -1,0 +1,174 @@
+package scheduler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/engine"
+	"github.com/novacalc/novacalc/scheduler/internal/pack"
+	"github.com/novacalc/novacalc/scheduler/internal/pack/mip"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// SolveOptions steer Solve.
+type SolveOptions struct {
+	Options
+	// Objective ranks the plans that place the most guests: "cost" (the default;
+	// nova.conf's scheduler_solver_costs), "spread" or "pack" (the fewest hosts).
+	Objective string
+	// Fast places one kind of guest after another and does not search further.
+	Fast bool
+	// Solver is "builtin" (the default), or the installed program "cbc" or "highs".
+	Solver string
+	// TimeLimit is by default pulp_solver_timeout_seconds where nova.conf sets
+	// it or the solver is not the built-in one, and otherwise 2 s.
+	TimeLimit time.Duration
+}
+
+const (
+	builtinSolver    = "builtin"
+	defaultTimeLimit = 2 * time.Second
+)
+
+// Solve places all the requests at once: as many guests as possible, the higher
+// priority first, and then at the least value of the objective. The plan is
+// never worse than Place's. If ctx ends, the result is the best plan so far.
+func Solve(ctx context.Context, cloud *inventory.Cloud, requests []inventory.Request, options SolveOptions) (*Solution, error) {
+	options.fillIn(cloud)
+	searching, cancel := context.WithTimeout(ctx, options.TimeLimit)
+	defer cancel()
+	packing, err := options.forPack()
+	if err != nil {
+		return nil, err
+	}
+	e, err := engine.New(cloud, engine.Options(options.Options))
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(checkHostSolver(e), e.Rules.EnableSolver()); err != nil {
+		return nil, err
+	}
+	guests, err := batchOf(e, requests)
+	if err != nil {
+		return nil, err
+	}
+	result, err := pack.Place(searching, e, guests, packing)
+	if err != nil {
+		return nil, err
+	}
+	placement, err := newPlacement(e, requests, outcomesOf(e, guests, result.Hosts))
+	if err != nil {
+		return nil, err
+	}
+	return newSolution(placement, guests, result, options, ctx.Err() != nil), nil
+}
+
+func (o *SolveOptions) fillIn(cloud *inventory.Cloud) {
+	o.Objective, o.Solver = cmp.Or(o.Objective, "cost"), cmp.Or(o.Solver, builtinSolver)
+	if _, set := cloud.Conf.Origin("solver_scheduler", "pulp_solver_timeout_seconds"); !o.Fast && (set || o.Solver != builtinSolver) {
+		o.TimeLimit = cmp.Or(o.TimeLimit, time.Duration(cloud.Conf.Solver.PulpTimeoutSeconds)*time.Second)
+	}
+	o.TimeLimit = cmp.Or(o.TimeLimit, defaultTimeLimit)
+}
+
+func (o *SolveOptions) forPack() (pack.Options, error) {
+	objective, known := map[string]pack.Objective{"cost": pack.Cost, "spread": pack.Spread, "pack": pack.Pack}[o.Objective]
+	packing := pack.Options{Objective: objective, Quick: o.Fast, Steps: 1 + int64(o.TimeLimit.Seconds()*pack.StepsPerSecond)}
+	if o.Seed != nil {
+		packing.Seed = *o.Seed
+	}
+	switch {
+	case !known:
+		return packing, fmt.Errorf("unknown objective %q: choose cost, spread or pack", o.Objective)
+	case o.TimeLimit < 0:
+		return packing, fmt.Errorf("the time limit %s is negative", o.TimeLimit)
+	case o.Solver == builtinSolver:
+		return packing, nil
+	case o.Fast:
+		return packing, fmt.Errorf("the fast engine does not use %s: choose the exact engine", o.Solver)
+	}
+	solver, err := mip.Find(o.Solver)
+	packing.External = solver.Solve
+	return packing, err
+}
+
+// checkHostSolver looks at the two classes that the Solver Scheduler loads besides its costs and constraints.
+func checkHostSolver(e *engine.Engine) error {
+	conf := e.Cloud.Conf
+	if strings.Contains(strings.ToLower(conf.Scheduler.Driver), "solver") && !strings.Contains(strings.ToLower(conf.Scheduler.HostManager), "solver") {
+		e.Rules.Warn("scheduler_driver names the Solver Scheduler, which also needs its SolverSchedulerHostManager as scheduler_host_manager; this answer assumes it")
+	}
+	class := conf.Solver.HostSolver[strings.LastIndex(conf.Solver.HostSolver, ".")+1:]
+	if class == "" || class == "FastSolver" || class == "PulpSolver" {
+		return nil
+	}
+	origin, _ := conf.Origin("solver_scheduler", "scheduler_host_solver")
+	return fmt.Errorf("%sscheduler_host_solver: %w", state.Prefix(inventory.Position(origin)),
+		inventory.UnknownName("solver", class, []string{"FastSolver", "PulpSolver"}))
+}
+
+// batchOf lists the guests in request order.
+func batchOf(e *engine.Engine, requests []inventory.Request) ([]pack.Guest, error) {
+	total, err := checkRequests(e, requests)
+	if err != nil {
+		return nil, err
+	}
+	guests := make([]pack.Guest, 0, total)
+	for i := range requests {
+		request := &requests[i]
+		guest := pack.Guest{}
+		if guest.Shape, err = e.Shape(request.Spec); err != nil {
+			return nil, requestError(request, err)
+		}
+		if request.Atomic && request.Count > 1 {
+			guest.Atomic = i + 1
+		}
+		for n := range request.Count {
+			guest.Name = request.GuestName(n)
+			guests = append(guests, guest)
+		}
+	}
+	return guests, nil
+}
+
+// outcomesOf explains each unplaced guest by the cloud as the plan leaves it.
+func outcomesOf(e *engine.Engine, guests []pack.Guest, hosts []*state.Host) []outcome {
+	type like struct {
+		shape  *state.Shape
+		atomic int
+	}
+	outcomes, refused := make([]outcome, len(guests)), map[like]*refusal{}
+	for i, guest := range guests {
+		outcomes[i] = outcome{name: guest.Name, host: hosts[i]}
+		if hosts[i] != nil {
+			continue
+		}
+		key := like{guest.Shape, guest.Atomic}
+		if refused[key] == nil {
+			refused[key] = inWords(whyLeftOut(e, guests[i:]))
+		}
+		outcomes[i].refusal = refused[key]
+	}
+	return outcomes
+}
+
+// whyLeftOut explains the first of these guests.
+func whyLeftOut(e *engine.Engine, guests []pack.Guest) *engine.Refusal {
+	first, count := guests[0], 1
+	if first.Atomic == 0 {
+		return e.Refuse(first.Shape)
+	}
+	for count < len(guests) && guests[count].Atomic == first.Atomic {
+		count++
+	}
+	defer e.Rollback(e.Mark())
+	if _, why := e.BootAll(first.Shape, count, func(i int) string { return guests[i].Name }); why != nil {
+		return why
+	}
+	return e.Refuse(first.Shape)
+}
