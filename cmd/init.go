@@ -53,13 +53,14 @@ func runInit(t *terminal, opts initOptions) error {
 	if opts.file == "-" {
 		return write(t.out)
 	}
-	if info, err := os.Stat(opts.file); err == nil && info.Mode().IsRegular() && !opts.force {
+	if info, err := os.Stat(opts.file); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !opts.force {
 		return fmt.Errorf("%s already exists; name another file, or replace it with --force", opts.file)
 	}
 	if err := writeFile(opts.file, write); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(t.out, "Wrote %s: 3 hosts of 256 GiB, 56 cores and 10 OSDs.\nPut in your own figures.\n\nNext: novacalc fit -i %s\n",
+	// On stderr, so that `init > FILE` does not leave this in place of an inventory.
+	_, err := fmt.Fprintf(t.err, "Wrote %s: 3 hosts of 256 GiB, 56 cores and 10 OSDs.\nPut in your own figures.\n\nNext: novacalc fit -i %s\n",
 		render.Printable(opts.file), render.ShellWord(opts.file))
 	return err
 }

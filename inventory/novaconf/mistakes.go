@@ -23,9 +23,9 @@ func (r *reader) note(kind MistakeKind, a assignment, option, format string, arg
 }
 
 func (r *reader) noteEncoding(text source.Text) {
-	if text.SavedAs != source.UTF8 {
+	if text.Recoded {
 		r.note(Refused, assignment{Origin: Origin{text.Name, 1}, lines: []string{""}}, "",
-			"%s, which is saved as %s; save it as plain UTF-8", refused, text.SavedAs)
+			"%s, which has a byte-order mark or is not UTF-8; save it as UTF-8 without one", refused)
 	}
 }
 

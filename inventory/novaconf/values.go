@@ -15,9 +15,14 @@ var (
 	pythonInteger = regexp.MustCompile(`^[+-]?\d+(_\d+)*$`)
 	pythonFloat   = regexp.MustCompile(`^[+-]?(\d+(_\d+)*\.?(\d+(_\d+)*)?|\.\d+(_\d+)*)([eE][+-]?\d+)?$`)
 	trailingNote  = regexp.MustCompile(`\s[#;]|^[^#]*\d#`)
+	swallowedKey  = regexp.MustCompile(`\n\w+\s+=|[^,]\n\w+=`)
 )
 
 func (o *option) assign(value string) error {
+	// No option but the JSON of a PCI alias can take in another key, which may be a password.
+	if swallowedKey.MatchString(value) && o.section != "pci" {
+		return errors.New("Nova would misread it: " + continuedValue)
+	}
 	switch target := o.target.(type) {
 	case *string:
 		*target = value
@@ -106,7 +111,7 @@ func badValue(value, wanted, meant string) error {
 	fix := "it must be " + wanted
 	switch {
 	case continued:
-		fix = "the indented line below it is part of the value, so start that line in column 1"
+		fix = continuedValue
 	case trailingNote.MatchString(value):
 		fix = "nova.conf has no trailing comments, so put the comment on a line of its own"
 	case strings.ContainsAny(value, curlyQuotes):
@@ -118,8 +123,9 @@ func badValue(value, wanted, meant string) error {
 }
 
 const (
-	curlyQuotes   = "“”„‘’"
-	maxExpansions = 1000
+	curlyQuotes    = "“”„‘’"
+	continuedValue = "the indented line below it is part of the value, so start that line in column 1"
+	maxExpansions  = 1000
 )
 
 var reference = regexp.MustCompile(`\\\$|\$\$|\$[_a-zA-Z][._a-zA-Z0-9]*|\$\{[_a-zA-Z][._a-zA-Z0-9]*\}`)

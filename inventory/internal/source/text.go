@@ -5,35 +5,23 @@ package source
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MiB is the unit of size limits.
 const MiB = 1 << 20
 
-// Encoding is how a file was saved.
-type Encoding string
-
-// The encodings that Read recognises.
-const (
-	UTF8        Encoding = "UTF-8"
-	UTF8BOM     Encoding = "UTF-8 with a byte-order mark"
-	UTF16       Encoding = "UTF-16"
-	Windows1252 Encoding = "Windows-1252"
-)
-
 // Text is a file's content in UTF-8, with no byte-order mark and \n between lines.
 type Text struct {
 	Name    string
 	Data    []byte
-	SavedAs Encoding
+	Recoded bool // the file was not plain UTF-8
 }
 
 // Read reads at most limit bytes and decodes them. Its error is a Problem.
@@ -87,53 +75,21 @@ func sizeOf(r io.Reader) int64 {
 	return 0
 }
 
-// Decode is Read for bytes that are already in memory.
+// Decode is Read for bytes that are already in memory. A byte-order mark names
+// the encoding; without one, what is not UTF-8 is Excel's Windows-1252.
 func Decode(name string, data []byte) (Text, error) {
-	at := Position{File: name}
-	if kind := binaryKind(data); kind != "" {
-		return Text{}, at.Problemf("this is %s, not text", kind)
+	text := Text{Name: name, Recoded: !utf8.Valid(data) || bytes.HasPrefix(data, []byte("\ufeff"))}
+	var err error
+	if text.Recoded {
+		data, _, err = transform.Bytes(unicode.BOMOverride(charmap.Windows1252.NewDecoder()), data)
 	}
-	savedAs, decoder := sniff(data)
-	if decoder != nil {
-		var err error
-		if data, err = decoder.NewDecoder().Bytes(data); err != nil {
-			return Text{}, fmt.Errorf("%s: cannot be read as %s: %w", name, savedAs, err)
-		}
-	}
-	if bytes.IndexByte(data, 0) >= 0 {
-		return Text{}, at.Problemf("this is not text: it holds NUL bytes").WithFix("save it as UTF-8")
+	if err != nil || bytes.IndexByte(data, 0) >= 0 {
+		return Text{}, Position{File: name}.Problemf("this is a binary file, or UTF-16 without a byte-order mark").WithFix("save it as UTF-8 text")
 	}
 	if bytes.IndexByte(data, '\r') >= 0 {
 		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
-	return Text{Name: name, Data: data, SavedAs: savedAs}, nil
-}
-
-func binaryKind(data []byte) string {
-	switch {
-	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
-		return "a gzip file"
-	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
-		return "a zip file or a workbook"
-	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
-		return "an old Office document"
-	}
-	return ""
-}
-
-// sniff gives a nil encoding for bytes that need no decoding.
-func sniff(data []byte) (Encoding, encoding.Encoding) {
-	zeroAt := func(i, j int) bool { return len(data) >= 4 && data[i] == 0 && data[j] == 0 }
-	switch {
-	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
-		return UTF8BOM, unicode.UTF8BOM
-	case bytes.HasPrefix(data, []byte("\xff\xfe")), zeroAt(1, 3):
-		return UTF16, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")), zeroAt(0, 2):
-		return UTF16, unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case !utf8.Valid(data):
-		return Windows1252, charmap.Windows1252
-	}
-	return UTF8, nil
+	text.Data = data
+	return text, nil
 }

@@ -38,6 +38,9 @@ func appendStraight(clean, line []byte) []byte {
 		line = line[size:]
 		if quote := straightQuote(r); quote != 0 && strings.ContainsRune(" \t[{,:;=", previous) && !strings.ContainsRune(unclosed, r) {
 			if inside, rest, closed := cutQuoted(line, r); closed {
+				if r == '‘' { // the quotes of a JSON query inside it have been curled too
+					inside = []byte(strings.NewReplacer("“", `"`, "”", `"`).Replace(string(inside)))
+				}
 				clean = append(append(append(clean, quote), inside...), quote)
 				line, previous = rest, rune(quote)
 				continue
