@@ -10,9 +10,9 @@ func (h *Host) AsConfigured(conf *novaconf.Config) *Host {
 		return &host
 	}
 	if len(h.NUMA) == 0 {
-		host.SharedCPUs, host.DedicatedCPUs = h.Cores, h.Resources[PCPU]
+		host.SharedCPUs, host.DedicatedCPUs = h.Cores, listedPCPUs(h.own)
 	}
 	(&resolver{cloud: &Cloud{Conf: conf}}).applyCPUSets(&host)
-	host.Settings = h.SettingsUnder(conf)
+	host.Settings = chooseSettings(h.own, conf, advised{})
 	return &host
 }

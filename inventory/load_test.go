@@ -168,6 +168,7 @@ cpu_dedicated_set = 10-31`)
 		"[262144 3725 no [{12 16 1 131072 map[2048:3 1048576:64]}] [{0710 1e30 type-PCI 1 -1}]]")
 	expect(t, []any{numa.SharedCPUs, numa.DedicatedCPUs, pinned.SharedCPUs, pinned.DedicatedCPUs, pinned.Resources, plain.SharedCPUs, plain.DedicatedCPUs},
 		"[12 16 0 40 map[VGPU:1] 8 22]")
+	expect(t, pinned.AsConfigured(cloud.Conf).DedicatedCPUs, "40")
 }
 
 func TestProblems(t *testing.T) {

@@ -94,7 +94,7 @@ func (r *resolver) size(h *Host, e *format.Host) bool {
 	h.MemoryMB = or(e.MemoryMB, int64(or(e.RAMGB, float64(cellsMB)/1024)*1024))
 	h.Cores = or(e.Cores, h.SharedCPUs+h.DedicatedCPUs)
 	if len(h.NUMA) == 0 {
-		h.SharedCPUs, h.DedicatedCPUs = h.Cores, h.Resources[PCPU]
+		h.SharedCPUs, h.DedicatedCPUs = h.Cores, listedPCPUs(e)
 	} else if pcpus, given := h.Resources[PCPU]; given && pcpus != h.DedicatedCPUs {
 		r.problems.Addf(e.KeyAt("resources"), "resources: PCPU is %d, but the dedicated_cpus under numa add up to %d", pcpus, h.DedicatedCPUs)
 	}
@@ -115,6 +115,16 @@ func (r *resolver) size(h *Host, e *format.Host) bool {
 		r.incompleteHost(e, missing)
 	}
 	return len(missing) == 0 && !e.Flawed()
+}
+
+// listedPCPUs is PCPU under resources, which a Host holds as DedicatedCPUs.
+func listedPCPUs(e *format.Host) (count int64) {
+	for class, amount := range e.Resources {
+		if strings.EqualFold(class, PCPU) {
+			count += amount
+		}
+	}
+	return count
 }
 
 // incompleteHost allows that the entry was meant to change another host.

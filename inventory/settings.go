@@ -63,12 +63,6 @@ func chooseSettings(e *format.Host, c *novaconf.Config, a advised) Settings {
 	}
 }
 
-// SettingsUnder gives the settings that the host would have with this
-// nova.conf, and without the calculator's advice.
-func (h *Host) SettingsUnder(conf *novaconf.Config) Settings {
-	return chooseSettings(cmp.Or(h.own, &format.Host{}), conf, advised{})
-}
-
 // settle gives a host its six nova.conf settings.
 func (r *resolver) settle(h *Host) {
 	var result calc.Result

@@ -143,15 +143,25 @@ func (d *decoder) anything(f *field, depth int) any {
 		return pairs
 	case scalarKind:
 		text, quoted := d.in.scalar()
-		var value any
-		if quoted || json.Unmarshal([]byte(text), &value) != nil {
+		if quoted {
 			return text
 		}
-		return value
+		return unquotedValue(text)
 	default:
 		d.in.skip()
 		return nil
 	}
+}
+
+// unquotedValue is a boolean, a number as JSON writes them, or else the text.
+func unquotedValue(text string) any {
+	if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+		return strings.EqualFold(text, "true")
+	}
+	if number, err := strconv.ParseFloat(text, 64); err == nil && json.Valid([]byte(text)) {
+		return number
+	}
+	return text
 }
 
 // textOrJSON gives a scalar as it is, and anything else as JSON.

@@ -12,19 +12,22 @@ import (
 )
 
 const (
-	maxAliasedValues  = 5_000_000
-	maxAnchoredValues = 1_000_000 // the parser keeps these to the end of the file
+	// Aliases may add this many values, and more in a larger file.
+	baseAliasedValues    = 250_000
+	aliasedValuesPerByte = 5
+	maxAnchoredValues    = 1_000_000 // the parser keeps these to the end of the file
 )
 
 // yamlCursor walks the tree of one piece of a YAML file.
 type yamlCursor struct {
 	*decoder
-	node     *yaml.Node
-	shift    int  // lines that cutting put before this piece
-	useLine  int  // within an alias, the line where it is used; else 0
-	aliased  int  // values reached through aliases
-	anchored int  // values under anchors
-	inPieces bool // lines in other pieces have another shift
+	node       *yaml.Node
+	shift      int // lines that cutting put before this piece
+	useLine    int // within an alias, the line where it is used; else 0
+	aliased    int // values reached through aliases
+	maxAliased int
+	anchored   int  // values under anchors
+	inPieces   bool // lines in other pieces have another shift
 }
 
 func readYAML(name string, data []byte) *decoder {
@@ -42,7 +45,7 @@ func readPieces(name string, data []byte, cuts []cut) *decoder {
 		d.fail(line, "more than %d values stand here in one piece; start each entry of a long list on a line of its own, with \"- \", or use JSON", maxPieceMarks)
 		return d
 	}
-	c := &yamlCursor{decoder: d, inPieces: len(cuts) > 0}
+	c := &yamlCursor{decoder: d, inPieces: len(cuts) > 0, maxAliased: min(baseAliasedValues+aliasedValuesPerByte*len(data), maxValues)}
 	d.in = c
 	parser := yaml.NewDecoder(joinPieces(data, cuts))
 	for next := 0; !d.stopped(); {
@@ -53,7 +56,7 @@ func readPieces(name string, data []byte, cuts []cut) *decoder {
 			}
 			break
 		}
-		c.node = piece.Content[0]
+		c.node, c.useLine = piece.Content[0], 0
 		continued := next < len(cuts) && piece.Line == cuts[next].line+c.shift
 		if continued {
 			next++
@@ -135,8 +138,8 @@ func (c *yamlCursor) follow(node *yaml.Node) *yaml.Node {
 		node = node.Alias
 	}
 	if c.useLine > 0 {
-		if c.aliased += 1 + len(node.Value)/64; c.aliased > maxAliasedValues {
-			c.fail(c.useLine, "aliases (*) expand to more than the limit of %d values", maxAliasedValues)
+		if c.aliased += 1 + len(node.Value)/64; c.aliased > c.maxAliased {
+			c.fail(c.useLine, "aliases (*) expand to more than the limit of %d values for a file of this size", c.maxAliased)
 		}
 	}
 	return node

@@ -26,7 +26,7 @@ func TestReadGivesCleanText(t *testing.T) {
 
 func TestReadRefuses(t *testing.T) {
 	for saved, want := range map[string]string{
-		"a\x00b\x00":               "f: this is a binary file",
+		"a\x00b\x00":               "f: this is not text",
 		strings.Repeat("a", MiB+1): "f: the file is larger than the limit of 1 MiB",
 	} {
 		if _, err := Read("f", strings.NewReader(saved), MiB); err == nil || !strings.HasPrefix(err.Error(), want) {

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // longestLine bounds the memory of Lines.
@@ -32,8 +35,8 @@ func NewLines(name string, r io.Reader) *Lines {
 		lines.err = lines.At.Problemf("this is %s, not text", kind)
 	}
 	r = buffered
-	if savedAs, decoder := sniff(start); savedAs == UTF16 || savedAs == UTF8BOM {
-		r = decoder.NewDecoder().Reader(r)
+	if !isASCII(start) {
+		r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 	}
 	lines.scanner = bufio.NewScanner(r)
 	lines.scanner.Buffer(make([]byte, 32<<10), longestLine)

@@ -78,13 +78,16 @@ func sizeOf(r io.Reader) int64 {
 // Decode is Read for bytes that are already in memory. A byte-order mark names
 // the encoding; without one, what is not UTF-8 is Excel's Windows-1252.
 func Decode(name string, data []byte) (Text, error) {
+	if kind := binaryKind(data); kind != "" {
+		return Text{}, Position{File: name}.Problemf("this is %s, not text", kind)
+	}
 	text := Text{Name: name, Recoded: !utf8.Valid(data) || bytes.HasPrefix(data, []byte("\ufeff"))}
 	var err error
 	if text.Recoded {
 		data, _, err = transform.Bytes(unicode.BOMOverride(charmap.Windows1252.NewDecoder()), data)
 	}
 	if err != nil || bytes.IndexByte(data, 0) >= 0 {
-		return Text{}, Position{File: name}.Problemf("this is a binary file, or UTF-16 without a byte-order mark").WithFix("save it as UTF-8 text")
+		return Text{}, Position{File: name}.Problemf("this is not text: it holds NUL bytes, as UTF-16 without a byte-order mark does").WithFix("save it as UTF-8")
 	}
 	if bytes.IndexByte(data, '\r') >= 0 {
 		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
@@ -92,4 +95,16 @@ func Decode(name string, data []byte) (Text, error) {
 	}
 	text.Data = data
 	return text, nil
+}
+
+func binaryKind(data []byte) string {
+	switch {
+	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
+		return "a gzip file"
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		return "a zip file or a workbook"
+	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
+		return "an old Office document"
+	}
+	return ""
 }
