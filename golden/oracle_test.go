@@ -14,6 +14,7 @@ import (
 var (
 	firstSeed = flag.Int("first-seed", 7001, "the first seed of the generated cases")
 	seedCount = flag.Int("seeds", 1, "how many seeds to try in each family")
+	newerNova = flag.String("newer", "", "nova/virt/hardware.py of a current Nova, whose NUMA cell rules novacalc follows")
 )
 
 // runOracleScript needs Debian's python3-nova and python3-placement.
@@ -33,7 +34,7 @@ func TestNewCasesAgainstNova(t *testing.T) {
 				t.Parallel()
 				folder := t.TempDir()
 				runOracleScript(t, "generate.py", strconv.Itoa(seed), family, folder)
-				runOracleScript(t, "oracle.py", "--record", folder)
+				runOracleScript(t, "oracle.py", "--newer="+*newerNova, "--record", folder)
 				compareWithNova(t, folder)
 			})
 		}

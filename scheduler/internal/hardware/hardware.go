@@ -74,7 +74,9 @@ func (h *Host) Force(r *Request) *Grant {
 }
 
 // claimRules are those of Claim._test_numa_topology. The allocation ratios
-// reach the compute node only through NUMATopologyFilter.
+// reach the compute node only through NUMATopologyFilter. Only since March 2026
+// does Nova weigh devices here for a guest that wants none; this keeps to the
+// older rule, which real Nova can be checked against.
 func (r *Request) claimRules() fitRules {
 	return fitRules{ratios: r.filtered, weighDevices: r.HasDevices()}
 }

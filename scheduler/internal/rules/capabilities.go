@@ -73,9 +73,12 @@ func (b *binding) capabilities() ([]capability, error) {
 			return nil, err
 		}
 		field, known := attributeNamed(path[0])
+		if path[0] == "service" && len(path) > 1 { // unlike JsonFilter, this filter cannot look inside it
+			field, known = attribute{}, false
+		}
 		if !known {
 			field.scope = state.Facts
-			b.Warn("flavor %s: no host here reports %s, so %s refuses them all", b.Flavor.Name, path[0], capabilitiesFilter)
+			b.Warn("flavor %s: no host here reports %s, so %s refuses them all", b.Flavor.Name, strings.Join(path, ":"), capabilitiesFilter)
 		}
 		wanted = append(wanted, capability{field, strings.Join(path, ":"), path[1:], requirement})
 	}

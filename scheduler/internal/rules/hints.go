@@ -3,8 +3,10 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/novacalc/novacalc/scheduler/internal/state"
@@ -56,7 +58,7 @@ func bindCIDR(b *binding) (state.Check, error) {
 		return nil, nil
 	}
 	bits := strings.TrimPrefix(cmp.Or(b.Hints.CIDR, "/24"), "/")
-	network, err := netip.ParsePrefix(b.Hints.BuildNearHostIP + "/" + bits)
+	network, err := netip.ParsePrefix(b.Hints.BuildNearHostIP + "/" + prefixLength(bits))
 	if err != nil {
 		return nil, fmt.Errorf("the hints build_near_host_ip %q and cidr /%s make no network such as 192.0.2.1/24", b.Hints.BuildNearHostIP, bits)
 	}
@@ -64,4 +66,12 @@ func bindCIDR(b *binding) (state.Check, error) {
 		address, err := netip.ParseAddr(hostIP(h))
 		return err == nil && network.Contains(address)
 	}, because("widen the hint cidr", "its ip is not in %s", network.Masked()))
+}
+
+// prefixLength turns a netmask such as 255.255.255.0, which Nova takes too, into 24.
+func prefixLength(text string) string {
+	if ones, bits := net.IPMask(net.ParseIP(text).To4()).Size(); bits > 0 {
+		return strconv.Itoa(ones)
+	}
+	return text
 }

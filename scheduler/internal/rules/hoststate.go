@@ -57,12 +57,22 @@ func changingAttribute(name string) func(*state.Host) any {
 		"num_io_ops":    func(h *state.Host) any { return int64(h.IOOps) },
 		"io_workload":   func(h *state.Host) any { return int64(h.Host.IOOps) },
 		"failed_builds": func(h *state.Host) any { return int64(h.FailedBuilds) },
+		"stats":         hostStats,
 	}[name]
+}
+
+// hostStats are the compute node's counters, which reach the scheduler as text.
+func hostStats(h *state.Host) any {
+	stats := map[string]any{"io_workload": strconv.Itoa(h.Host.IOOps), "failed_builds": strconv.Itoa(h.FailedBuilds)}
+	if len(h.Guests) > 0 {
+		stats["num_instances"] = strconv.Itoa(len(h.Guests))
+	}
+	return stats
 }
 
 // isUnsimulatedAttribute names the fields of HostState that an inventory cannot describe.
 func isUnsimulatedAttribute(name string) bool {
-	return isWordOf(name, "uuid cell_uuid stats limits metrics aggregates instances numa_topology pci_stats updated")
+	return isWordOf(name, "uuid cell_uuid limits metrics aggregates instances numa_topology pci_stats updated")
 }
 
 // at follows a path of keys into the attribute. It gives nil where the path ends early.
