@@ -33,5 +33,5 @@ func ExampleProfile() {
 	}
 	fmt.Println(result.OK(), result.Problems[0].Message)
 	// Output:
-	// false no CPU is left for guests: 66 cores go to Ceph and the system and the host has 56; add cores or run fewer OSDs
+	// false no CPU is left for guests: 66 cores go to Ceph and the system, and the host has 56; add cores or run fewer OSDs
 }

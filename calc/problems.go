@@ -57,7 +57,7 @@ func (r Result) judge(c Constants, node Node, reserved, ratio float64) []Problem
 	}
 	switch held := r.RAMGB.Ceph + r.RAMGB.System; {
 	case held > node.RAMGB || reserved >= node.RAMGB*1024:
-		add(NoMemory, true, "no memory is left for guests: %.6g GB go to %s and the host has %.6g; add RAM or run fewer OSDs",
+		add(NoMemory, true, "no memory is left for guests: %.6g GB go to %s, and the host has %.6g; add RAM or run fewer OSDs",
 			held, holders, node.RAMGB)
 	case reserved > float64(c.MBPerGB*node.RAMGB)*c.MaxReserved:
 		add(LargeReserve, true, "not enough memory to run hyper-converged: the reserve is %.1f%% of the RAM, over %.6g%%; add RAM or run fewer OSDs",
@@ -67,7 +67,7 @@ func (r Result) judge(c Constants, node Node, reserved, ratio float64) []Problem
 	case !hasGuest:
 		add(UnknownGuest, false, "without an average guest there is no CPU ratio, and the reserve leaves out the guests' overhead")
 	case r.CPUAllocationRatio <= 0:
-		add(NoCPU, true, "no CPU is left for guests: %.6g cores go to %s and the host has %d; add cores or run fewer OSDs",
+		add(NoCPU, true, "no CPU is left for guests: %.6g cores go to %s, and the host has %d; add cores or run fewer OSDs",
 			r.Cores.Ceph+r.Cores.System, holders, node.Cores)
 	case ratio < c.MinCPURatio:
 		add(LowCPURatio, isTripleO, "there may not be enough CPU to run hyper-converged: the ratio %f is under %g; add cores or run fewer OSDs",

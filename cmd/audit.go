@@ -20,7 +20,7 @@ type auditOptions struct {
 }
 
 func newAuditCommand(t *terminal) *cobra.Command {
-	o := auditOptions{cloud: cloudFlags{asConfigured: true}, tolerance: tune.DefaultTolerance}
+	o := auditOptions{tolerance: tune.DefaultTolerance}
 	command := &cobra.Command{
 		Use:   "audit -i INVENTORY",
 		Short: "Find where real settings differ from the calculated ones",

@@ -52,7 +52,7 @@ func (f *auditConfFlags) load(t *terminal, cloud cloudFlags) (auditConfs, error)
 		}
 	}
 	var err error
-	if confs.cloud, err = cloud.load(t); err != nil {
+	if confs.cloud, err = tuneLoad(t, cloud); err != nil {
 		return confs, err
 	}
 	own := map[string][]string{}

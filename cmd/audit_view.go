@@ -38,11 +38,11 @@ func (o *auditOptions) text(page *render.Page, report tune.Report) {
 	for _, note := range report.Notes {
 		page.Line("- %s", note)
 	}
-	switch files := tuneFileFlags(o.cloud); {
+	switch {
 	case slices.ContainsFunc(report.Findings, auditIsSetting):
-		page.Next("novacalc tune%s%s", files, o.constants.asGiven())
+		page.Next("novacalc tune %s%s", &o.cloud, o.constants.asGiven())
 	case len(report.Findings) == 0 && o.confs.dir == "" && len(o.confs.assigned) == 0: // fit reads no host's own file
-		page.Next("novacalc fit%s", files)
+		page.Next("novacalc fit %s", &o.cloud)
 	}
 }
 

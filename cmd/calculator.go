@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -73,6 +74,15 @@ ratio too high); 2 bad input or a failure.`,
 			return o.run(t, args)
 		},
 	}
+	help := command.HelpFunc()
+	command.SetHelpFunc(func(asked *cobra.Command, args []string) {
+		help(asked, args)
+		// "novacalc fti --help" gets this page, which is not the one it asks for.
+		if err := calculatorUnknownCommand(command, command.Flags().Args()); err != nil {
+			message, _, _ := strings.Cut(err.Error(), "\n")
+			t.warn(message)
+		}
+	})
 	command.Flags().SortFlags = false
 	o.output.bind(command, append([]string{"script"}, deploy.Formats()...)...)
 	command.Flags().BoolVar(&o.explain, "explain", false, "show the arithmetic")

@@ -26,7 +26,7 @@ type tuneOptions struct {
 }
 
 func newTuneCommand(t *terminal) *cobra.Command {
-	o := tuneOptions{cloud: cloudFlags{asConfigured: true}}
+	var o tuneOptions
 	command := &cobra.Command{
 		Use:   "tune -i INVENTORY",
 		Short: "Calculate every host's nova.conf settings",
@@ -65,7 +65,7 @@ func (o *tuneOptions) run(t *terminal) error {
 	if err := calculatorCheckRole(o.role, format); err != nil {
 		return err
 	}
-	cloud, err := o.cloud.load(t)
+	cloud, err := tuneLoad(t, o.cloud)
 	if err != nil {
 		return err
 	}
@@ -92,6 +92,12 @@ func (o *tuneOptions) run(t *terminal) error {
 		answer.Formats[format] = func(w io.Writer) error { return tuneListFiles(w, paths) }
 	}
 	return o.output.print(t, answer)
+}
+
+// tuneLoad leaves the calculator out, so that a host that is too small is an answer and no error.
+func tuneLoad(t *terminal, flags cloudFlags) (*inventory.Cloud, error) {
+	flags.asConfigured = true
+	return flags.load(t)
 }
 
 func (o *tuneOptions) plan(advice tune.Advice) deploy.Plan {

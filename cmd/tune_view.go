@@ -50,7 +50,7 @@ func (o *tuneOptions) text(page *render.Page, advice tune.Advice) {
 	for _, note := range advice.Notes {
 		page.Line("%s", note)
 	}
-	page.Next("novacalc audit%s%s", tuneFileFlags(o.cloud), o.constants.asGiven())
+	page.Next("novacalc audit %s%s", &o.cloud, o.constants.asGiven())
 }
 
 func tuneGroupsWhereOK(advice tune.Advice, ok bool) []tune.Group {
@@ -75,18 +75,6 @@ func (o *tuneOptions) groupText(page *render.Page, group tune.Group) {
 		page.Blank()
 		page.Verbatim(tuneSettings(group).INI())
 	}
-}
-
-// tuneFileFlags repeats the input files for a next command.
-func tuneFileFlags(cloud cloudFlags) string {
-	var text string
-	for _, path := range cloud.inventory {
-		text += " -i " + render.ShellWord(path)
-	}
-	for _, path := range cloud.novaConf {
-		text += " --nova-conf " + render.ShellWord(path)
-	}
-	return text
 }
 
 func tuneTable(advice tune.Advice) render.Table {
