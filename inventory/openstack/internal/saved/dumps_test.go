@@ -141,6 +141,8 @@ func TestGapsNameTheirCommands(t *testing.T) {
 				with("traits/nfs-pool.csv", "name\nMISC_SHARES_VIA_AGGREGATE\n").
 				with("aggregates/nfs-pool.json", `[{"uuid": "00000000-0000-4000-8000-000000000001"}]`).
 				with("aggregates/old-0.json", `[{"uuid": "00000000-0000-4000-8000-000000000001"}]`)},
+		{name: "a provider with nothing", without: []string{"no rows", "3b_00_0: a nested"}, notes: []string{"d8_00_0: a nested provider"},
+			files: dumps(t, "*-list.csv", "inventory/gpu-0.lab.test.json").with("inventory/gpu-0.lab.test_pci_0000_3b_00_0.json", "[]\n")},
 		{name: "servers without --long", files: dumps(t, "hypervisor-list.csv").with("s", "ID,Name,Status,Networks,Image,Flavor\n1,a,ACTIVE,,i,f\n"),
 			notes: []string{"s: the list does not show where guests run"}},
 		{name: "only dedicated CPUs", files: texts{"h": "Hypervisor Hostname,State,vCPUs Used,vCPUs,Memory MB\npin-0,up,30,0,65536\n"},

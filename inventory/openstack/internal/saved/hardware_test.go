@@ -48,7 +48,7 @@ func TestCeph(t *testing.T) {
 		{name: "df's sizes beat weights", files: texts{"t": osdTree, "d": df}, want: []string{"osd_size_gb: 1524"}, notes: []string{"hci-0: the OSDs differ"}},
 		{name: "df has no hosts", files: texts{"d": df, "s": "Host,Cores\na,4\n"}, notes: []string{"do not say which host has which OSD"}},
 		{name: "metadata", files: texts{"m": metadata}, want: []string{"{name: hci-0.lab, memory_mb: 257536, osds: 2, osd_type: nvme, osd_size_gb: 1000}"}},
-		{name: "metadata and tree", files: texts{"m": metadata, "t": osdTree}, want: []string{"osds: 2, osd_type: nvme, osd_size_gb: 1000, rack: r1", tree[1]}},
+		{name: "metadata and tree", files: texts{"m": metadata, "t": osdTree}, want: []string{"{name: hci-0, memory_mb: 257536, osds: 2, osd_type: nvme, osd_size_gb: 1000, rack: r1", tree[1]}},
 		{name: "stored", want: []string{"used_gb: 3"}, files: texts{"t": osdTree,
 			"d": `{"stats": {"total_bytes": 1e13}, "pools": [{"stats": {"stored": 1073741824, "bytes_used": 3221225472}}, {"stats": {"stored": 2147483648}}]}`}},
 		{name: "before stored", want: []string{"used_gb: 2"}, files: texts{"t": osdTree, "d": `{"stats": {"total_bytes": 1e13}, "pools": [{"stats": {"bytes_used": 2147483648}}]}`}},

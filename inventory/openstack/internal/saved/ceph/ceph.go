@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/novacalc/novacalc/inventory/internal/source"
 	"github.com/novacalc/novacalc/inventory/openstack/internal/records"
@@ -86,15 +87,20 @@ func (c *Cluster) Finish(whole *records.Ceph) {
 
 type host struct {
 	bucket
-	osds []*osd
+	short string // its bucket's name, where that is the short form of its own
+	osds  []*osd
 }
 
 func (c *Cluster) byHost() (hosts []*host) {
 	named, names := map[string]*host{}, c.realNames()
 	find := func(b bucket) *host {
+		crushName := b.name
 		if b.name = cmp.Or(names[b.name], b.name); named[b.name] == nil {
 			named[b.name] = &host{bucket: b}
 			hosts = append(hosts, named[b.name])
+		}
+		if strings.HasPrefix(b.name, crushName+".") {
+			named[b.name].short = crushName
 		}
 		named[b.name].rack = cmp.Or(named[b.name].rack, b.rack)
 		return named[b.name]
@@ -136,7 +142,10 @@ func (c *Cluster) realNames() map[string]string {
 
 func (c *Cluster) claim(h *host) found.Claim {
 	claim := found.Claim{At: h.at, Source: found.Ceph, IfKnown: len(h.osds) == 0}
-	claim.Name, claim.Rack, claim.OSDs = h.name, h.rack, new(len(h.osds))
+	claim.Name, claim.Rack = h.name, h.rack
+	if h.short != "" {
+		claim.Name, claim.FullName = h.short, h.name
+	}
 	var disks []found.Disk
 	for _, o := range h.osds {
 		disks = append(disks, found.Disk{Type: o.kind(), SizeGB: o.sizeGB()})
@@ -149,7 +158,7 @@ func (c *Cluster) claim(h *host) found.Claim {
 	}
 	claim.SetOSDs(disks, &c.into.Notes)
 	if len(disks) > 0 && !c.hasMetadata && claim.OSDType != "hdd" && claim.OSDType != "nvme" {
-		c.into.NoteOn(h.name, "Ceph's tree does not tell NVMe from other drives; add `%s`", found.OSDMetadata)
+		c.into.NoteOn(claim.Name, "Ceph's tree does not tell NVMe from other drives; add `%s`", found.OSDMetadata)
 	}
 	return claim
 }

@@ -14,9 +14,7 @@ import (
 
 // noteGaps says what the files leave unknown, and which command would supply it.
 func (j *joiner) noteGaps() {
-	for _, name := range j.Empty {
-		j.NoteOn(name, "the list has no rows; if it is of servers, it needs --all-projects and the admin role")
-	}
+	j.noteEmptyLists()
 	set := j.set
 	if len(set.Hypervisors)+len(set.Facts)+len(set.Flavors)+len(set.Wanted) == 0 {
 		for _, name := range j.Empty {
@@ -34,6 +32,23 @@ func (j *joiner) noteGaps() {
 	j.noteMissingLists()
 	j.noteCutOffLists()
 	j.noteGroupRules()
+}
+
+// noteEmptyLists passes over a file that is named for a provider: many have no traits or no resources.
+func (j *joiner) noteEmptyLists() {
+	providers := map[string]*records.Provider{}
+	for i := range j.set.Providers {
+		p := &j.set.Providers[i]
+		providers[p.Name], providers[p.UUID] = p, p
+	}
+	for _, file := range j.Empty {
+		names := found.NamesInPath(file)
+		if i := slices.IndexFunc(names, func(name string) bool { return providers[name] != nil }); i < 0 {
+			j.NoteOn(file, "the list has no rows; if it is of servers, it needs --all-projects and the admin role")
+		} else if p := providers[names[i]]; p.Inventories == nil && !strings.Contains(file, "trait") {
+			p.Inventories = map[string]records.Inventory{}
+		}
+	}
 }
 
 func (j *joiner) noteUnsizedHosts() {

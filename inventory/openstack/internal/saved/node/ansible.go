@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/inventory/internal/source"
 	"github.com/novacalc/novacalc/inventory/openstack/internal/saved/found"
 )
@@ -71,6 +72,9 @@ func ReadConsole(name string, text []byte, into *found.All) {
 	for !into.Problems.Full() {
 		match := consoleLine.FindSubmatchIndex(text[counted:])
 		if match == nil {
+			return
+		} else if len(into.Claims) > 2*inventory.MaxHosts { // a host makes up to two
+			into.Problems.Addf(at, "the file is past the limit of %d hosts", inventory.MaxHosts)
 			return
 		}
 		host, start := string(text[counted+match[2]:counted+match[3]]), counted+match[1]

@@ -15,7 +15,7 @@ func Separated(name, text string, known Known) ([]*Table, error) {
 	}
 	separator, best := ',', 0
 	for _, candidate := range ",;\t|" {
-		top, _ := readCSV(name, text, candidate, headerWindow) // an error shows again below
+		top, _ := readCSV(name, text[:min(len(text), source.MiB)], candidate, headerWindow) // an error shows again below
 		if _, score := known.header(top.rows); score > best {
 			separator, best = candidate, score
 		}

@@ -41,6 +41,7 @@ type jsonReader struct {
 	*objects
 	decoder       *jsontext.Decoder
 	data          []byte
+	singles       int
 	line, counted int // line is that of the byte counted
 }
 
@@ -91,6 +92,9 @@ func (r *jsonReader) single(document func(int, []byte) bool) error {
 		return err
 	}
 	line := r.lineAt(r.decoder.InputOffset() - int64(len(object)))
+	if r.singles++; r.singles > maxSingles {
+		return source.Position{File: r.name, Line: line}.Problemf("the file is past the limit of %d objects outside a list", maxSingles)
+	}
 	if document(line, object) {
 		return nil
 	}

@@ -16,6 +16,7 @@ const (
 	maxColumns = 1000
 	maxRows    = 500_000
 	maxCells   = 8_000_000
+	maxSingles = 100_000
 	maxTables  = 20 // in one sheet
 	// headerWindow is how many filled rows may stand above the header.
 	headerWindow = 30
@@ -105,7 +106,7 @@ func (g *grid) add(line int, cells []string) error {
 	for i, cell := range cells {
 		cells[i] = strings.TrimSpace(cell)
 	}
-	g.cells += len(cells)
+	g.cells += max(len(cells), 4) // so that empty rows count too
 	for len(cells) > 0 && cells[len(cells)-1] == "" {
 		cells = cells[:len(cells)-1]
 	}
