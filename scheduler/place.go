@@ -40,6 +40,7 @@ func bootInOrder(e *engine.Engine, requests []inventory.Request) ([]outcome, err
 		return nil, err
 	}
 	outcomes := make([]outcome, 0, total)
+	e.Expect(total)
 	// A reason costs a scan, so like guests keep the first one until one of them lands.
 	refused := map[*state.Shape]*refusal{}
 	for i := range requests {

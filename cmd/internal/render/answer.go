@@ -3,7 +3,6 @@ package render
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 )
@@ -27,44 +26,17 @@ func (a Answer) Write(w io.Writer, format string, colour bool) error {
 		return page.err
 	case "csv":
 		return a.CSV().writeCSV(w)
-	case "json", "yaml":
-		object, err := a.object()
-		if err != nil {
+	case "json":
+		return a.writeJSON(w)
+	case "yaml":
+		var object bytes.Buffer
+		if err := a.writeJSON(&object); err != nil {
 			return err
 		}
-		if format == "yaml" {
-			return writeYAML(w, object)
-		}
-		var indented bytes.Buffer
-		if err := json.Indent(&indented, object, "", "  "); err != nil {
-			return err
-		}
-		indented.WriteByte('\n')
-		_, err = indented.WriteTo(w)
-		return err
+		return writeYAML(w, &object)
 	}
 	if write := a.Formats[format]; write != nil {
 		return write(w)
 	}
 	return fmt.Errorf("this answer has no %s form", format)
-}
-
-// object is Data in JSON with the warnings as its last key.
-func (a Answer) object() ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(a.Data); err != nil {
-		return nil, err
-	}
-	out.Truncate(out.Len() - len("}\n"))
-	if out.Len() > len("{") {
-		out.WriteByte(',')
-	}
-	out.WriteString(`"warnings":`)
-	if err := encoder.Encode(append([]string{}, a.Warnings...)); err != nil {
-		return nil, err
-	}
-	out.WriteByte('}')
-	return out.Bytes(), nil
 }

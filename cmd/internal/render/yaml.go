@@ -2,7 +2,6 @@ package render
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"io"
 	"strconv"
@@ -11,8 +10,8 @@ import (
 
 // writeYAML restates a JSON object as block YAML, token by token: yaml.v3
 // needs a gigabyte to write 100,000 guests.
-func writeYAML(w io.Writer, object []byte) error {
-	y := yamlWriter{in: json.NewDecoder(bytes.NewReader(object)), out: bufio.NewWriter(w)}
+func writeYAML(w io.Writer, object io.Reader) error {
+	y := yamlWriter{in: json.NewDecoder(object), out: bufio.NewWriter(w)}
 	y.in.UseNumber()
 	if err := y.value("", "", ""); err != nil {
 		return err

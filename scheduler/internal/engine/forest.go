@@ -11,7 +11,13 @@ import (
 // family is the shapes that have the same candidates and weights in every
 // state, such as one flavor in many projects. They share a tree.
 type family struct {
+	shape    *state.Shape // any one of them
 	scanOnly bool
+	// wider is the family with the same hosts and weighers, and no tests of usage.
+	// While the hosts that matter have room, its one tree answers for many flavors.
+	wider  *family
+	doubts int // picks to make before the wider family is asked again
+
 	tree     *tree
 	streak   int // picks in a row that came soon after the one before
 	lastPick int // the state's version then
@@ -36,6 +42,8 @@ const (
 	leafBudget = 1 << 19
 	// streakForTree is about what building a tree costs, in scans.
 	streakForTree = 4
+	// doubtsAfterMiss keeps a flavor that no longer fits the best hosts from asking the wider tree in vain.
+	doubtsAfterMiss = 16
 )
 
 func newForest(hosts int) forest {
@@ -51,11 +59,19 @@ func (e *Engine) familyOf(shape *state.Shape) *family {
 	if known := f.byShape[shape]; known != nil {
 		return known
 	}
+	own := f.family(shape)
+	if own.scanOnly = e.needsScan(shape); own.wider == nil {
+		own.wider = f.family(&state.Shape{Hosts: shape.Hosts, Measures: shape.Measures})
+	}
+	f.byShape[shape] = own
+	return own
+}
+
+func (f *forest) family(shape *state.Shape) *family {
 	key := f.key(shape)
 	if f.byKey[key] == nil {
-		f.byKey[key] = &family{scanOnly: e.needsScan(shape)}
+		f.byKey[key] = &family{shape: shape}
 	}
-	f.byShape[shape] = f.byKey[key]
 	return f.byKey[key]
 }
 
@@ -94,6 +110,22 @@ func (e *Engine) pickByTree(f *family, shape *state.Shape) (host *state.Host, su
 	if f.scanOnly {
 		return nil, false
 	}
+	if f.doubts--; f.doubts < 0 {
+		if wide := e.treeOf(f.wider); wide != nil {
+			if host, sure = wide.pickFor(shape); sure && wide.scalesHoldFor(shape) {
+				return host, true
+			}
+			f.doubts = doubtsAfterMiss
+		}
+	}
+	if own := e.treeOf(f); own != nil {
+		return own.pickFor(shape)
+	}
+	return nil, false
+}
+
+// treeOf gives the family's tree up to date, or nil if it is asked too seldom to be worth one.
+func (e *Engine) treeOf(f *family) *tree {
 	soon := e.forest.soon
 	if f.streak++; e.Version()-f.lastPick > soon {
 		f.streak = 0
@@ -103,26 +135,22 @@ func (e *Engine) pickByTree(f *family, shape *state.Shape) (host *state.Host, su
 	case f.tree != nil && e.Version()-f.tree.version <= 4*soon:
 		f.tree.catchUp()
 	case f.streak < streakForTree:
-		return nil, false
+		return nil
 	default:
-		e.forest.plant(f, e.State, shape)
+		e.forest.plant(f, e.State)
 	}
-	best, first := f.tree.pick()
-	if best == nil {
-		return nil, true
-	}
-	return first, state.Passes(shape.Late, best) && state.Passes(shape.Late, first)
+	return f.tree
 }
 
 // plant builds the family's tree afresh, felling the least recently used one if there are too many.
-func (f *forest) plant(owner *family, s *state.State, shape *state.Shape) {
+func (f *forest) plant(owner *family, s *state.State) {
 	if owner.tree == nil {
 		if len(f.planted) == f.mostTrees {
 			oldest := slices.MinFunc(f.planted, func(a, b *family) int { return a.lastPick - b.lastPick })
 			oldest.tree, oldest.streak = nil, 0
 			f.planted = slices.DeleteFunc(f.planted, func(other *family) bool { return other == oldest })
 		}
-		owner.tree, f.planted = newTree(s, shape), append(f.planted, owner)
+		owner.tree, f.planted = newTree(s, owner.shape), append(f.planted, owner)
 	}
 	owner.tree.rebuild()
 }

@@ -186,28 +186,3 @@ func (t *tree) match(a, b int32) node {
 	}
 	return node{t.drift * (lead / lag), a}
 }
-
-// weight repeats the scan's arithmetic. The conversion keeps a CPU from fusing the product into the sum.
-func (t *tree) weight(host int32) (sum float64) {
-	for j, raw := range t.spansOf(t.leaves + int(host)) {
-		sum += float64(t.scales[j].scale(raw.low) * t.measures[j].Multipliers[host])
-	}
-	return sum
-}
-
-// pick gives the heaviest candidate, and the first one that ties with it.
-func (t *tree) pick() (best, first *state.Host) {
-	winner := t.nodes[1].winner
-	if winner == nobody {
-		return nil, nil
-	}
-	most, n := t.weight(winner), 1
-	for n < t.leaves {
-		n *= 2
-		left := t.nodes[n].winner
-		if left != t.nodes[n/2].winner && (left == nobody || most-t.weight(left) > tie) {
-			n++
-		}
-	}
-	return t.state.Hosts[winner], t.state.Hosts[n-t.leaves]
-}

@@ -170,3 +170,6 @@ func (s *State) chargePlacement(guest *Guest, sign int64) {
 		}
 	}
 }
+
+// Expect makes room for this many more guests at once, which saves copying them as they come.
+func (s *State) Expect(guests int) { s.Guests = slices.Grow(s.Guests, guests) }
