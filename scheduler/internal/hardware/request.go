@@ -3,6 +3,7 @@ package hardware
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/inventory/novaconf"
@@ -55,7 +56,7 @@ func Parse(spec *inventory.Spec, conf *novaconf.Config) (*Request, error) {
 		pinned:    topology.Pinned,
 		dedicated: !slices.ContainsFunc(topology.Cells, func(c inventory.GuestCell) bool { return c.SharedCPUs > 0 }),
 		devices:   devices,
-		filtered:  slices.Contains(conf.Filter.EnabledFilters, "NUMATopologyFilter"),
+		filtered:  slices.ContainsFunc(conf.Filter.EnabledFilters, isNUMAFilter),
 		// The filter heeds the image's "require" even where the flavor's "prefer" wins.
 		filterNeedsThreads: eitherSays(spec, "cpu_policy", "dedicated") && eitherSays(spec, "cpu_thread_policy", "require"),
 	}
@@ -75,6 +76,9 @@ func Parse(spec *inventory.Spec, conf *novaconf.Config) (*Request, error) {
 	}
 	return r, nil
 }
+
+// isNUMAFilter knows the filter by its name or its class path.
+func isNUMAFilter(name string) bool { return strings.HasSuffix(name, "NUMATopologyFilter") }
 
 func eitherSays(spec *inventory.Spec, key, value string) bool {
 	return spec.Flavor.ExtraSpecs["hw:"+key] == value || spec.Image != nil && spec.Image.Properties["hw_"+key] == value
