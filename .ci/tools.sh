@@ -1,0 +1,41 @@
+# Installs what .ci/run needs, unless it is there already.
+
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/novacalc-ci
+PATH=$tools/bin:$PATH:$tools/conda/bin
+
+golangci_lint_version=2.15.0
+conda_packages=(ruff=0.16.9 mypy=2.3.0 highs)
+debian_packages=(
+  python3-nova python3-placement python3-yaml                        # oracle
+  python3-keystone python3-glance python3-fixtures python3-werkzeug  # lab
+  python3-openstackclient
+  coinor-cbc ganeti-htools                                           # peers
+  prometheus prometheus-node-exporter                                # prometheus
+  chromium fonts-dejavu-core                                         # browser
+  rpm man-db                                                         # packages
+)
+
+install_golangci_lint() {
+  [ "$(golangci-lint version --short 2>/dev/null)" = "$golangci_lint_version" ] ||
+    GOBIN=$tools/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_lint_version"
+}
+
+install_conda_tools() {
+  local wanted="${conda_packages[*]}"
+  [ "$(cat "$tools/conda/wanted" 2>/dev/null)" != "$wanted" ] || return 0
+  command -v micromamba >/dev/null || { echo "CI needs micromamba, to install $wanted"; return 1; }
+  rm -rf "$tools/conda"
+  micromamba create --quiet --yes --prefix "$tools/conda" --override-channels --channel conda-forge "${conda_packages[@]}"
+  echo "$wanted" >"$tools/conda/wanted"
+}
+
+install_debian_packages() {
+  local package missing=() root=()
+  for package in "${debian_packages[@]}"; do
+    [ "$(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  [ "$(id -u)" = 0 ] || root=(sudo)
+  "${root[@]}" apt-get update -qq
+  "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
