@@ -12,8 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/inventory/openstack"
 )
+
+var errImportInterrupted = errors.New("interrupted; nothing is written")
 
 type importOptions struct {
 	paths     []string
@@ -73,21 +76,29 @@ func runImport(ctx context.Context, t *terminal, o importOptions) error {
 	if err != nil {
 		return err
 	}
-	options := openstack.ImportOptions{Files: files, Storage: o.storage, Anonymize: o.anonymize}
+	ctx, stop := untilInterrupt(ctx)
+	defer stop()
+	imported, err := o.read(ctx, t, files)
+	if err == nil && ctx.Err() == nil {
+		t.warn(imported.Warnings...)
+		return o.write(ctx, t, imported)
+	}
+	if ctx.Err() != nil {
+		return errImportInterrupted
+	}
+	return err
+}
+
+func (o importOptions) read(ctx context.Context, t *terminal, files []inventory.File) (_ *openstack.Imported, err error) {
+	report, wipe := t.progress("calls to the cloud")
+	defer wipe()
+	options := openstack.ImportOptions{Files: files, Storage: o.storage, Anonymize: o.anonymize, Progress: report}
 	if o.isLive() {
 		if options.Live, err = openstack.Connect(ctx, o.login); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	var wipe func()
-	options.Progress, wipe = t.progress("calls to the cloud")
-	imported, err := openstack.Import(ctx, options)
-	wipe()
-	if err != nil {
-		return err
-	}
-	t.warn(imported.Warnings...)
-	return o.write(ctx, t, imported)
+	return openstack.Import(ctx, options)
 }
 
 // isLive ignores the OS_* variables when there are files: a shell often has them set.
@@ -127,14 +138,11 @@ func (o importOptions) write(ctx context.Context, t *terminal, imported *opensta
 	if o.toStdout() {
 		return writeBuffered(t.out, write)
 	}
-	// Until now Ctrl-C ends the process at once. From here it must also remove the unfinished file.
-	ctx, stop := untilInterrupt(ctx)
-	defer stop()
 	err := writeFile(o.file, func(w io.Writer) error {
-		if err := write(w); err != nil {
+		if err := write(w); ctx.Err() == nil {
 			return err
 		}
-		return context.Cause(ctx)
+		return errImportInterrupted
 	})
 	if err == nil {
 		_, _ = io.WriteString(t.err, importSummary(imported, o.file))

@@ -71,6 +71,7 @@ func TestImportIsWholeOrNothing(t *testing.T) {
 	}{
 		{"lasting 500", secondPage, refusing(500, "Database\ngone."), "/servers/detail: 500 Internal Server Error: Database gone."},
 		{"one provider", "000002/usages", refusing(503, ""), "Placement: GET"},
+		{"a listed provider's 404", "000002/inventories", refusing(404, ""), "404 Not Found"},
 		{"Glance", "/images", refusing(502, ""), "Glance: GET"},
 		{"login page", secondPage, answering("<html>"), "not JSON"},
 		{"no list", secondPage, answering("{}"), `lacks "servers"`},
@@ -98,6 +99,13 @@ func TestImportIsWholeOrNothing(t *testing.T) {
 			wantParts(t, fmt.Sprint(err), test.want)
 		})
 	}
+}
+
+func TestImportGoesOnWhenAProviderIsDeletedMeanwhile(t *testing.T) {
+	gone, unlisted := faultAt("000002/", refusing(404, "")), faultAt("?uuid=", answering(`{"resource_providers": []}`))
+	cloud := fakecloud.New(3, 0)
+	cloud.Fault = func(w http.ResponseWriter, r *http.Request) bool { return gone(w, r) || unlisted(w, r) }
+	wantParts(t, importYAML(t, cloud), "so Nova sends them no guests: compute-2;", "disk_gb: 2002, enabled: false")
 }
 
 func TestImportRenewsItsToken(t *testing.T) {

@@ -20,6 +20,8 @@ type Kind struct {
 	root  string // the path of its API, which the catalog may leave out
 }
 
+const computeRoot = "v2.1/"
+
 // Compute is Nova.
 func Compute() Kind { return Kind{name: "Nova", typ: "compute", major: 2} }
 
@@ -112,9 +114,9 @@ func (s *Service) discover(ctx context.Context) error {
 		Version  version
 		Versions []version
 	}
-	root, err := utils.BaseVersionedEndpoint(s.endpoint) // without a project id
-	if err != nil {
-		return fmt.Errorf("%s's address in the catalog is not a URL", s.kind.name)
+	root := s.endpoint
+	if i := strings.LastIndex(root, "/"+computeRoot); i >= 0 {
+		root = root[:i+1] + computeRoot // without a project id
 	}
 	if err := s.request(ctx, http.MethodGet, root, nil, &reply); err != nil {
 		return err
@@ -126,8 +128,8 @@ func (s *Service) discover(ctx context.Context) error {
 		}
 		s.youngest = youngest
 		_, s.oldest, _ = utils.ParseMicroversion(offer.Min) // 0 if it names none
-		if s.kind == Compute() && reply.Versions != nil {
-			s.endpoint += "v2.1/"
+		if s.kind == Compute() && reply.Versions != nil && !strings.HasSuffix(root, computeRoot) {
+			s.endpoint += computeRoot
 		}
 		return nil
 	}

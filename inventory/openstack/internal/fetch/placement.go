@@ -37,10 +37,11 @@ func (r *reader) providers(ctx context.Context) error {
 	}
 	r.count(0, callsPerProvider*len(list.Providers))
 	err = forEach(ctx, r.Parallel, r.set.Providers, func(ctx context.Context, provider *records.Provider) error {
-		if err := r.provider(ctx, placement, provider); api.Status(err) != http.StatusNotFound {
-			return err
+		err := r.provider(ctx, placement, provider)
+		if api.Status(err) == http.StatusNotFound && r.isDeleted(ctx, placement, provider) {
+			return nil // a host without inventory gets a note
 		}
-		return nil // it was deleted since the list; a host without inventory gets a note
+		return err
 	})
 	if err != nil {
 		return err
@@ -75,6 +76,13 @@ func (r *reader) provider(ctx context.Context, placement *api.Service, provider 
 		provider.Inventories[class] = records.Inventory(stock)
 	}
 	return needList(reply.Traits, "traits")
+}
+
+// isDeleted tells a provider that has gone since it was listed from a proxy's 404.
+func (r *reader) isDeleted(ctx context.Context, placement *api.Service, provider *records.Provider) bool {
+	var found providerList
+	err := r.get(ctx, placement, "resource_providers?uuid="+url.QueryEscape(provider.UUID), &found)
+	return err == nil && found.Providers != nil && len(found.Providers) == 0
 }
 
 func providerPath(provider *records.Provider, part string) string {
