@@ -39,10 +39,8 @@ func TestAnInterruptedImportLeavesTheFile(t *testing.T) {
 	if err := command.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
-	<-ended
-
-	if status := command.ProcessState.ExitCode(); status != 2 || !strings.Contains(stderr.String(), "interrupted; nothing is written") {
-		t.Errorf("status %d: %s", status, &stderr)
+	if err := <-ended; command.ProcessState.ExitCode() != 2 || !strings.Contains(stderr.String(), "interrupted; nothing is written") {
+		t.Errorf("%v: %s", err, &stderr)
 	}
 	if files, _ := os.ReadDir(dir); len(files) != 1 || readText(t, path) != "yesterday's" {
 		t.Errorf("the directory holds %v, and the file %q", files, readText(t, path))

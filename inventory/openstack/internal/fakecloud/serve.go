@@ -50,7 +50,7 @@ func (c *Cloud) Start(t testing.TB) *Running {
 	if c.TLS {
 		r.StartTLS()
 	} else {
-		r.Server.Start()
+		r.Start()
 	}
 	t.Cleanup(r.Close)
 	return r

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/novacalc/novacalc/inventory/internal/source"
 )
 
 // cloudsFile is clouds.yaml, secure.yaml or clouds-public.yaml. They are read
@@ -133,11 +135,16 @@ func findFile(stem, named string, env map[string]string, firstIn ...string) (clo
 }
 
 func readFile(path string) (cloudsFile, error) {
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return cloudsFile{}, err
 	}
-	return parseFile(path, data)
+	defer func() { _ = file.Close() }() // only read
+	text, err := source.Read(path, file, source.MiB)
+	if err != nil {
+		return cloudsFile{}, err
+	}
+	return parseFile(path, text.Data)
 }
 
 func parseFile(path string, data []byte) (cloudsFile, error) {
