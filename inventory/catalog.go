@@ -43,7 +43,7 @@ func (r *resolver) flavor(e *format.Flavor, base Flavor) *Flavor {
 		EphemeralGB: or(e.EphemeralGB, 0), SwapMB: or(e.SwapMB, 0), ExtraSpecs: e.ExtraSpecs, At: Position(e.At()),
 	}
 	if (f.VCPUs == 0 || f.RAMMB == 0) && !e.Flawed() {
-		r.problems.Addf(e.At(), "flavor %s needs both vcpus and ram_mb", source.Quote(e.Name))
+		r.problems.Addf(e.At(), "this flavor needs both vcpus and ram_mb")
 	}
 	return f
 }

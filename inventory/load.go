@@ -51,7 +51,9 @@ func Load(in Input) (*Cloud, error) {
 	documents := slices.Concat(r.readInventory(in), r.readWorkload(in))
 	// Without one of the files, every name that it defines would be a false problem.
 	if !r.unreadable && !r.problems.Full() {
-		r.resolve(format.Merge(documents, &r.problems), in)
+		if merged, whole := format.Merge(documents, &r.problems); whole {
+			r.resolve(merged, in)
+		}
 	}
 	if err := errors.Join(r.problems.Err(), confErr); err != nil {
 		return nil, err

@@ -203,7 +203,7 @@ func TestProblems(t *testing.T) {
 		guest("host: h, flavor: m1.smal"):                                              `a:2: unknown flavor "m1.smal"; did you mean "m1.small"?`,
 		guest("host: h, flavor: m1.tiny, image: i"):                                    `a:2: unknown image "i"; the inventory lists none`,
 		guest("host: h, flavor: m1.tiny, id: 1, count: 2"):                             "a:2: 2 guests cannot share one id; take out id or count",
-		guest("host: h, flavor: {vcpus: 1}"):                                           `a:2: flavor "" needs both vcpus and ram_mb`,
+		guest("host: h, flavor: {vcpus: 1}"):                                           `a:2: this flavor needs both vcpus and ram_mb`,
 		guest("flavor: m1.tiny"):                                                       `a:2: instance "g" has no host; name one, or list a guest that is yet to boot under requests`,
 		plainHost + "instances:\n- &a {name: a, host: h, flavor: m1.tiny}\n- {<<: *a}": `a:4: guest "a" is listed twice; it is also on line 3`,
 		plainHost + "server_groups: [&g {name: g, id: 1, policy: affinity}, {<<: *g, id: 2}]|requests: [{flavor: m1.tiny, group: g}]": `b:1: more than one server group is named "g"; give the id of the one you mean`,

@@ -18,11 +18,11 @@ type guestResolver struct {
 	images  directory[Image]
 	groups  directory[ServerGroup]
 
-	statuses   []string
-	texts      format.Texts
-	ownFlavors map[string]*Flavor // by their text
-	hintSets   map[string]*Hints
-	specs      map[Spec]*Spec
+	statuses               []string
+	flavorTexts, hintTexts format.Texts
+	ownFlavors             map[string]*Flavor // by their text
+	hintSets               map[string]*Hints
+	specs                  map[Spec]*Spec
 }
 
 func newGuestResolver(r *resolver, d *format.Document) *guestResolver {
@@ -211,7 +211,7 @@ func (d directory[T]) names() []string { return slices.Sorted(maps.Keys(d)) }
 
 func (r *guestResolver) flavorOf(e *format.Entry, ref format.FlavorRef) *Flavor {
 	if ref.Inline != nil {
-		text := r.texts.Of(ref.Inline)
+		text := r.flavorTexts.Of(ref.Inline)
 		if r.ownFlavors[text] == nil {
 			r.ownFlavors[text] = r.ownFlavor(ref.Inline)
 		}

@@ -17,7 +17,7 @@ func (r *guestResolver) hints(e *format.Hints) *Hints {
 	if e == nil {
 		return nil
 	}
-	text := r.texts.Of(e)
+	text := r.hintTexts.Of(e)
 	hints, known := r.hintSets[text]
 	if !known {
 		hints = r.newHints(e)

@@ -55,6 +55,8 @@ func (d *decoder) document(continued bool) {
 		d.in.skip()
 	case found != mappingKind:
 		d.fail(line, "the file holds %s, not keys such as \"hosts:\" or \"requests:\"; `novacalc import` reads the lists that other tools save", found)
+	case !continued && len(d.documents) == maxDocuments:
+		d.fail(line, "the file holds more than the limit of %d documents", maxDocuments)
 	default:
 		if !continued || len(d.documents) == 0 {
 			d.file = new(d.name)

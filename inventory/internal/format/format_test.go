@@ -74,13 +74,13 @@ func FuzzTextStaysText(f *testing.F) {
 		if text == "" || len(text) > maxTextLength || !utf8.ValidString(text) {
 			t.Skip()
 		}
-		asYAML, asJSON := written(t, &Document{Hosts: []*Host{{Name: text, Labels: map[string]string{text: text}}}})
+		asYAML, asJSON := written(t, &Document{Hosts: []*Host{{Name: "h", Rack: text, Labels: map[string]string{text: text}}}})
 		for output, unmarshal := range map[string]func([]byte, any) error{asYAML: yaml.Unmarshal, asJSON: json.Unmarshal} {
-			if host := mustRead(t, output).Hosts[0]; host.Name != text || host.Labels[text] != text {
-				t.Errorf("%q came back as %q, %q", text, host.Name, host.Labels)
+			if host := mustRead(t, output).Hosts[0]; host.Rack != text || host.Labels[text] != text {
+				t.Errorf("%q came back as %q, %q", text, host.Rack, host.Labels)
 			}
-			var theirs struct{ Hosts []struct{ Name any } }
-			if err := unmarshal([]byte(output), &theirs); err != nil || theirs.Hosts[0].Name != text {
+			var theirs struct{ Hosts []struct{ Rack any } }
+			if err := unmarshal([]byte(output), &theirs); err != nil || theirs.Hosts[0].Rack != text {
 				t.Errorf("another reader finds %v, %v in %s", theirs, err, output)
 			}
 		}

@@ -15,7 +15,8 @@ type jsonCursor struct {
 	tokens *jsontext.Decoder
 	data   []byte
 
-	counted, lines int // data[:counted] ends on this line
+	start          int // of the token that nextLine last found
+	lines, lineEnd int // its line, and where that ends
 
 	// recent spares an allocation for each repeated key, flavor and host.
 	recent [4096]string
@@ -24,7 +25,7 @@ type jsonCursor struct {
 
 func readJSON(name string, data []byte) *decoder {
 	d := newDecoder(name)
-	c := &jsonCursor{decoder: d, data: data, lines: 1, seed: maphash.MakeSeed()}
+	c := &jsonCursor{decoder: d, data: data, lineEnd: -1, seed: maphash.MakeSeed()}
 	// The decoder finds repeated keys itself, for YAML too.
 	c.tokens = jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	d.in = c
@@ -53,13 +54,16 @@ func (c *jsonCursor) check(err error) {
 
 // nextLine is the line on which the next token starts.
 func (c *jsonCursor) nextLine() int {
-	for end := int(c.tokens.InputOffset()); c.counted < len(c.data); c.counted++ {
-		switch b := c.data[c.counted]; {
-		case b == '\n':
-			c.lines++
-		case c.counted >= end && b > ' ' && b != ',' && b != ':':
-			return c.lines
+	start := max(c.start, int(c.tokens.InputOffset()))
+	for start < len(c.data) && (c.data[start] <= ' ' || c.data[start] == ',' || c.data[start] == ':') {
+		start++
+	}
+	for c.start = start; c.lineEnd < start; c.lines++ {
+		length := bytes.IndexByte(c.data[c.lineEnd+1:], '\n')
+		if length < 0 {
+			length = len(c.data)
 		}
+		c.lineEnd += 1 + length
 	}
 	return c.lines
 }

@@ -9,15 +9,16 @@ import (
 
 // Merge lays later documents over earlier ones. In the result every host is
 // listed singly, and only templates keep their count of 0.
-func Merge(documents []*Document, problems *source.Problems) *Document {
+// It reports false if a limit cut the merging short.
+func Merge(documents []*Document, problems *source.Problems) (*Document, bool) {
 	m := &merger{layouts: layouts{}, problems: problems}
 	merged, all := &Document{Rules: &Rules{}}, &Document{Rules: &Rules{}}
 	for _, d := range documents {
 		if d.CapturedAt != "" {
 			merged.Entry, merged.CapturedAt = d.Entry, d.CapturedAt
 		}
-		merged.Guest = overlay(m.layouts, merged.Guest, d.Guest)
-		merged.Ceph = overlay(m.layouts, merged.Ceph, d.Ceph)
+		merged.Guest = overlay(m, merged.Guest, d.Guest)
+		merged.Ceph = overlay(m, merged.Ceph, d.Ceph)
 		merged.Requests = append(merged.Requests, d.Requests...)
 		all.appendLists(d)
 	}
@@ -30,7 +31,7 @@ func Merge(documents []*Document, problems *source.Problems) *Document {
 	merged.Rules.Filters = byName(m, "filter", all.Rules.Filters, func(e *Filter) (_, _ string) { return e.Name, "" })
 	merged.Rules.Weighers = byName(m, "weigher", all.Rules.Weighers, func(e *Weigher) (_, _ string) { return e.Name, "" })
 	merged.Instances = m.countedGuests(byName(m, "guest", all.Instances, func(e *Instance) (_, _ string) { return e.Name, e.ID }))
-	return merged
+	return merged, !m.exhausted
 }
 
 func (d *Document) appendLists(more *Document) {
@@ -48,8 +49,23 @@ func (d *Document) appendLists(more *Document) {
 }
 
 type merger struct {
-	layouts  layouts
-	problems *source.Problems
+	layouts   layouts
+	problems  *source.Problems
+	work      int
+	exhausted bool
+}
+
+// maxMergeWork bounds the hosts that patterns are tried on, and the entries and
+// keys that are copied, which a short file could otherwise multiply without end.
+const maxMergeWork = 3_000_000
+
+// afford charges for work on behalf of an entry.
+func (m *merger) afford(work int, e *Entry) bool {
+	if m.work += work; m.work > maxMergeWork && !m.exhausted {
+		m.exhausted = true
+		m.problems.Addf(e.At(), "overlays, patterns and counts change entries more than the limit of %d times", maxMergeWork)
+	}
+	return !m.exhausted
 }
 
 func (m *merger) listedTwice(kind, name string, second, first place) {
@@ -64,7 +80,8 @@ func byName[T any, P interface {
 }](m *merger, kind string, entries []P, identify func(P) (name, id string)) []P {
 	merged := make([]P, 0, len(entries))
 	latest := make([]place, 0, len(entries)) // where each was last given
-	names, ids := make(map[string]int32, len(entries)), map[string]int32{}
+	names := make(map[string]int32, len(entries))
+	var ids map[string]int32
 	shared := map[string]bool{}
 	for _, entry := range entries {
 		name, id := identify(entry)
@@ -86,9 +103,12 @@ func byName[T any, P interface {
 		case latest[i].file == here.file:
 			m.listedTwice(kind, name, here, latest[i])
 		default:
-			merged[i], latest[i] = overlay[T](m.layouts, merged[i], entry), here
+			merged[i], latest[i] = overlay[T](m, merged[i], entry), here
 		}
 		if id != "" {
+			if ids == nil {
+				ids = make(map[string]int32, len(entries))
+			}
 			ids[id] = i
 		}
 		if named && namesake != i {
@@ -148,9 +168,9 @@ func (m *merger) countedGuests(entries []*Instance) []*Instance {
 			split[j] = entries[j].singly()
 		}
 		if member := &split[j][number-1]; i > j {
-			*member, split[i] = overlay(m.layouts, *member, single), []*Instance{}
+			*member, split[i] = overlay(m, *member, single), []*Instance{}
 		} else {
-			*member, split[i] = overlay(m.layouts, single, *member), []*Instance{}
+			*member, split[i] = overlay(m, single, *member), []*Instance{}
 		}
 	}
 	var merged []*Instance

@@ -7,16 +7,12 @@ import (
 	"github.com/novacalc/novacalc/inventory/internal/source"
 )
 
-// maxPatternWork bounds the hosts that patterns are tried on, in all.
-const maxPatternWork = 2_000_000
-
 // hostMerger merges host entries, each of which may stand for many hosts.
 type hostMerger struct {
 	*merger
 	families []*family
 	byEntry  map[string]*family
 	byName   map[string]*member
-	work     int
 }
 
 // family is the hosts that one entry made.
@@ -48,8 +44,7 @@ func (m *merger) hosts(entries []*Host) []*Host {
 			m.problems.Addf(entry.At(), "there are more than the limit of %d hosts", MaxHosts)
 			return nil
 		}
-		if h.work > maxPatternWork {
-			m.problems.Addf(entry.At(), "patterns and counts change hosts more than the limit of %d times", maxPatternWork)
+		if !m.afford(0, &entry.Entry) {
 			return nil
 		}
 	}
@@ -96,7 +91,7 @@ func (h *hostMerger) add(entry *Host) {
 		h.listedTwice("host", entry.Name, entry.place, f.latest)
 		return
 	}
-	f.entry, f.latest = overlay(h.layouts, f.entry, entry), entry.place
+	f.entry, f.latest = overlay(h.merger, f.entry, entry), entry.place
 	names := f.names()
 	h.work += len(names)
 	h.dropUnnamed(f, names)
@@ -138,7 +133,7 @@ func (h *hostMerger) dropUnnamed(f *family, names []string) {
 // lay is overlay, done once for all the hosts that share a base.
 func (h *hostMerger) lay(done map[*Host]*Host, base, top *Host) *Host {
 	if done[base] == nil {
-		done[base] = overlay(h.layouts, base, top)
+		done[base] = overlay(h.merger, base, top)
 	}
 	return done[base]
 }

@@ -7,16 +7,19 @@ import (
 
 // overlay is base with the keys that top gives. Mappings merge key by key;
 // lists and single values are replaced, and null takes a key out.
-func overlay[T any](ls layouts, base, top *T) *T {
-	return ls.overlay(reflect.ValueOf(base), reflect.ValueOf(top)).Interface().(*T)
+func overlay[T any](m *merger, base, top *T) *T {
+	return m.overlay(reflect.ValueOf(base), reflect.ValueOf(top)).Interface().(*T)
 }
 
 // overlay changes neither argument, since counted hosts share their values.
-func (ls layouts) overlay(base, top reflect.Value) reflect.Value {
+func (m *merger) overlay(base, top reflect.Value) reflect.Value {
 	if base.IsNil() {
 		return top
 	}
 	if top.IsNil() {
+		return base
+	}
+	if !m.afford(1, top.Interface().(mapping).entry()) {
 		return base
 	}
 	merged := reflect.New(base.Type().Elem())
@@ -25,13 +28,13 @@ func (ls layouts) overlay(base, top reflect.Value) reflect.Value {
 	to.flawed = to.flawed || from.flawed
 	to.given |= from.given
 	to.apart = slices.DeleteFunc(slices.Clone(to.apart), func(k keyPlace) bool { return from.given&k.field.bit != 0 })
-	l := ls.of(base.Type().Elem())
+	l := m.layouts.of(base.Type().Elem())
 	for _, f := range l.all() {
 		if from.given&f.bit == 0 {
 			continue
 		}
 		value := top.Elem().FieldByIndex(f.index)
-		ls.overlayField(merged.Elem().FieldByIndex(f.index), value)
+		m.overlayField(merged.Elem().FieldByIndex(f.index), value)
 		to.apart = append(to.apart, keyPlace{from.placeOf(f.key), f})
 		if rival := l.byKey[f.excludes]; rival != nil && !value.IsZero() {
 			merged.Elem().FieldByIndex(rival.index).SetZero()
@@ -40,16 +43,17 @@ func (ls layouts) overlay(base, top reflect.Value) reflect.Value {
 	return merged
 }
 
-func (ls layouts) overlayField(to, from reflect.Value) {
+func (m *merger) overlayField(to, from reflect.Value) {
 	switch {
 	case from.IsZero() || to.IsZero():
 		to.Set(from)
 	case to.Kind() == reflect.Pointer && to.Elem().Kind() == reflect.Struct:
-		to.Set(ls.overlay(to, from))
+		to.Set(m.overlay(to, from))
 	case to.Kind() == reflect.Map:
+		m.work += to.Len() + from.Len()
 		both := reflect.MakeMap(to.Type())
-		for _, m := range []reflect.Value{to, from} {
-			for key, value := range m.Seq2() {
+		for _, pairs := range []reflect.Value{to, from} {
+			for key, value := range pairs.Seq2() {
 				both.SetMapIndex(key, value)
 			}
 		}

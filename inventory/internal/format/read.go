@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/novacalc/novacalc/inventory/internal/source"
@@ -16,6 +17,8 @@ const (
 	maxFileSize   = 256 * source.MiB
 	maxListLength = 1_000_000
 	maxTextLength = 64 << 10
+	maxNameLength = 300 // characters: the 255 that Nova allows, and a number
+	maxDocuments  = 1000
 	maxDepth      = 32
 	maxValues     = 25_000_000 // in one file; a mapping counts as mappingCost
 	mappingCost   = 8
@@ -39,11 +42,17 @@ func Read(name string, r io.Reader, problems *source.Problems) []*Document {
 	return read.documents
 }
 
+var novaConfSection = regexp.MustCompile(`(?m)^\[(DEFAULT|filter_scheduler)\]$`)
+
 // parse tries JSON first where it may be JSON, since that is many times faster.
 func parse(name string, data []byte) *decoder {
 	start := bytes.TrimSpace(data)
 	if !bytes.HasPrefix(start, []byte("{")) {
-		return readYAML(name, data)
+		d := readYAML(name, data)
+		if d.fatal != nil && novaConfSection.Match(data[:min(len(data), pieceSize)]) {
+			d.fatal = d.at(0).Problemf("this looks like a nova.conf, not YAML or JSON").WithFix("give it with --nova-conf")
+		}
+		return d
 	}
 	asJSON := readJSON(name, data)
 	if !asJSON.malformed {

@@ -8,6 +8,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/novacalc/novacalc/inventory/internal/source"
 )
@@ -48,6 +49,9 @@ func setNew[T any](target **T, parse func(string) (T, error), text string) error
 }
 
 func (f *field) word(text string) (string, error) {
+	if len(text) > maxNameLength && f.key == "name" && utf8.RuneCountInString(text) > maxNameLength {
+		return "", fmt.Errorf("it is longer than the limit of %d characters", maxNameLength)
+	}
 	if len(f.oneOf) == 0 {
 		return text, nil
 	}

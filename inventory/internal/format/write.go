@@ -215,14 +215,21 @@ func (w *writer) scalar(text string) {
 }
 
 // Texts gives entries as text, by which like ones can be told. The zero value is ready for use.
-type Texts struct{ writer }
+type Texts struct {
+	writer
+	last     any // the guests of one counted entry come in a row
+	lastText string
+}
 
 // Of is the text of a pointer to one of this package's structs.
 func (t *Texts) Of(entry any) string {
 	if t.layouts == nil {
 		t.layouts = layouts{}
 	}
-	t.line = t.line[:0]
-	t.anything(entry)
-	return string(t.line)
+	if entry != t.last {
+		t.line = t.line[:0]
+		t.anything(entry)
+		t.last, t.lastText = entry, string(t.line)
+	}
+	return t.lastText
 }

@@ -71,7 +71,6 @@ func readPieces(name string, data []byte, cuts []cut) *decoder {
 var (
 	yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-	tabIndent     = regexp.MustCompile(`(?m)^ *-?\t`)
 )
 
 func (c *yamlCursor) syntaxError(err error, data []byte, cuts []cut) {
@@ -87,13 +86,25 @@ func (c *yamlCursor) syntaxError(err error, data []byte, cuts []cut) {
 	if anchor := unknownAnchor.FindStringSubmatch(cause); anchor != nil {
 		c.fail(lineAt(bytes.Index(data, []byte("*"+anchor[1]))),
 			"*%.60s refers to no earlier anchor; put a name or pattern that starts with * in quotes", anchor[1])
-	} else if tab := tabIndent.FindIndex(data); tab != nil && lineAt(tab[0]) <= line+1 {
-		c.fail(lineAt(tab[0]), "this line is indented with a tab, which YAML does not allow; use spaces")
-	} else if bytes.HasPrefix(data, []byte("[DEFAULT]")) {
-		c.fail(1, "this looks like a nova.conf, not YAML or JSON; give it with --nova-conf")
+	} else if tab := tabIndentNear(data, line); tab > 0 {
+		c.fail(tab, "this line is indented with a tab, which YAML does not allow; use spaces")
 	} else {
 		c.fail(line, "not valid YAML, here or just below: %s%s", cause, yamlAdvice(cause))
 	}
+}
+
+// tabIndentNear is the first line around an error's that is indented with a tab, or 0.
+func tabIndentNear(data []byte, errorLine int) int {
+	number := 0
+	for line := range bytes.Lines(data) {
+		if number++; number > errorLine+2 {
+			break
+		}
+		if number >= errorLine && bytes.HasPrefix(bytes.TrimLeft(line, " -"), []byte("\t")) {
+			return number
+		}
+	}
+	return 0
 }
 
 func yamlAdvice(cause string) string {

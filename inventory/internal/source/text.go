@@ -65,8 +65,11 @@ func ReadBytes(name string, r io.Reader, limit int64) ([]byte, error) {
 	return data, nil
 }
 
-// sizeOf is the size of a regular file, or 0.
+// sizeOf is the size of a regular file or of text in memory, or else 0.
 func sizeOf(r io.Reader) int64 {
+	if text, ok := r.(interface{ Len() int }); ok {
+		return int64(text.Len())
+	}
 	if file, ok := r.(fs.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 			return info.Size()

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"unicode"
@@ -27,6 +28,12 @@ func Straighten(data []byte) []byte {
 }
 
 func isASCII(data []byte) bool {
+	const highBits = 0x8080808080808080
+	for ; len(data) >= 8; data = data[8:] {
+		if binary.LittleEndian.Uint64(data)&highBits != 0 {
+			return false
+		}
+	}
 	return !slices.ContainsFunc(data, func(b byte) bool { return b >= utf8.RuneSelf })
 }
 
