@@ -10,7 +10,7 @@ import (
 
 const (
 	zoneKey        = "availability_zone"
-	maxMemberships = 10_000_000
+	maxMemberships = 2_000_000
 )
 
 // hostsNamed finds a host or template, the hosts of a counted entry, or those that match a pattern.
@@ -20,7 +20,7 @@ func (r *resolver) hostsNamed(name string) (hosts []*Host) {
 		return []*Host{r.hosts[name]}
 	case r.memberships > maxMemberships:
 	case format.IsPattern(name):
-		r.memberships += len(r.hosts)
+		r.memberships += len(r.hosts) / 10 // trying a host costs less than adding it
 		for _, h := range slices.Concat(r.cloud.Hosts, r.cloud.Templates) {
 			if matches, _ := path.Match(name, h.Name); matches {
 				hosts = append(hosts, h)
@@ -30,8 +30,8 @@ func (r *resolver) hostsNamed(name string) (hosts []*Host) {
 		for i := int64(0); r.hosts[format.Numbered(name, i)] != nil; i++ {
 			hosts = append(hosts, r.hosts[format.Numbered(name, i)])
 		}
-		r.memberships += len(hosts)
 	}
+	r.memberships += len(hosts)
 	return hosts
 }
 
