@@ -49,8 +49,8 @@ func (j *joiner) dropRepeatedFlavors() {
 		}
 	}
 	j.set.Flavors = slices.DeleteFunc(j.set.Flavors, func(flavor records.Flavor) bool {
-		real, repeated := listed[flavor.Name]
-		if repeated = repeated && flavor.ID == ""; repeated && len(fill(&real, &flavor)) > 0 {
+		own, repeated := listed[flavor.Name]
+		if repeated = repeated && flavor.ID == ""; repeated && len(fill(&own, &flavor)) > 0 {
 			j.NoteOn(flavor.Name, "a spreadsheet and OpenStack differ on the flavor; OpenStack's is taken")
 		}
 		return repeated

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -147,6 +148,8 @@ type heading struct {
 	total bool   // it may be for the whole row's count
 }
 
+var gluedUnit = regexp.MustCompile(`^(.{3,}?)([mgt]i?b)$`) // MemoryGB
+
 func parseHeading(text string) heading {
 	h := heading{text: text}
 	words := table.Words(text)
@@ -168,6 +171,9 @@ func parseHeading(text string) heading {
 		default:
 			h.key += word
 		}
+	}
+	if glued := gluedUnit.FindStringSubmatch(h.key); glued != nil && h.unit == "" {
+		h.key, h.unit = glued[1], glued[2]
 	}
 	if table.Key(text) == "number" {
 		h.key = "count"

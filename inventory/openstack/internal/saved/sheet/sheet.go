@@ -67,6 +67,9 @@ func (s *sheet) readHeader() {
 		if slices.Contains([]string{"hosts", "nodes", "servers", "vms", "guests", "instances"}, h.key) && s.isNumeric(i) {
 			s.Title, h.key = h.key+" "+s.Title, "count"
 		}
+		if h.key == "size" && !s.isNumeric(i) && s.heads(countKeys) && !s.heads(ramKeys) {
+			h.key = "flavor"
+		}
 		if h.key == "osd" && h.unit != "" {
 			h.key = "osdsize"
 		}
@@ -128,11 +131,11 @@ func (s *sheet) kind() kind {
 		return ofGuests
 	case s.heads(hostKeys + " sockets threads nodetype hosttype"):
 		return ofHosts
-	case s.heads(onlyGuests + " " + guestKeys), s.heads("vcpus vcpu") && s.heads(guests[count]):
+	case s.heads(guestKeys) && !s.heads("name"), s.heads("vcpus vcpu") && s.heads(guests[count]+" "+onlyGuests):
 		return ofGuests
 	case s.heads("vcpus vcpu " + guests[ephemeral] + " " + guests[swap] + " " + guests[extraSpecs]):
 		return ofFlavors
-	case s.heads("cores cpucores corecount kerne"):
+	case s.heads("cores cpucores corecount kerne") && !s.heads(onlyGuests):
 		return ofHosts
 	}
 	s.into.Problems.Add(s.At(s.Header).Problemf("these columns could describe hosts, flavors or wanted guests").
@@ -177,6 +180,8 @@ func (s *sheet) assign(words vocabulary) {
 		case slices.Contains(taken, i), h.text == "" && !slices.ContainsFunc(s.Rows, isFilled):
 		case h.text == "":
 			s.into.NoteOn(s.Name, "column %d has no heading and is left out", i+1)
+		case words[osds] != "" && (h.key == "disksize" || h.key == "storagesize"):
+			s.into.NoteOn(s.Name, "the column %s is left out; head it %q for one Ceph drive, or %q for guests' local space", source.Quote(h.text), osdSize, disk)
 		case advice != "" && !s.has(field(source.Nearest(h.key, known))):
 			s.into.NoteOn(s.Name, "the column %s is left out; %s", source.Quote(h.text), advice)
 		default:
