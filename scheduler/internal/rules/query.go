@@ -13,6 +13,9 @@ import (
 // term is a compiled part of a JsonFilter query. It gives nil for what Nova drops.
 type term func(*state.Host) any
 
+// ipAddress is not a string, as Nova's host_ip is not.
+type ipAddress string
+
 const mostQueryDepth = 100
 
 func bindQuery(b *binding) (state.Check, error) {
@@ -79,6 +82,10 @@ func (c *queryCompiler) argument(argument any, depth int) (term, error) {
 	text, isText := argument.(string)
 	if reference, isField := strings.CutPrefix(text, "$"); isField {
 		path := strings.Split(reference, ".")
+		if reference == "host_ip" {
+			c.set.Warn("the hint query names $host_ip, which in Nova equals no text; use the hint build_near_host_ip")
+			return func(h *state.Host) any { return ipAddress(hostIP(h)) }, nil
+		}
 		if field, known := attributeNamed(path[0]); known {
 			c.scope = max(c.scope, field.scope)
 			return func(h *state.Host) any { return field.at(h, path[1:]) }, nil
