@@ -178,6 +178,8 @@ func TestProblems(t *testing.T) {
 		"":                                   "a: the inventory has no hosts; `novacalc init` writes one to start from",
 		"hosts:\n\t- name: h":                "a:2: this line is indented with a tab, which YAML does not allow; use spaces",
 		"{\"hosts\": [\n{\"name\": \"h\",\n": "a:3: not valid JSON: the file ends too soon",
+		"```yaml\n" + plainHost:              "a:1: this is a Markdown code fence; take it out, and the closing one",
+		"# mine\n[DEFAULT]\ndebug = true":    "a: this looks like a nova.conf, not YAML or JSON; give it with --nova-conf",
 		"hosts:\n- name: *-1":                "a:2: *-1 refers to no earlier anchor; put a name or pattern that starts with * in quotes",
 		"version: 2\n" + plainHost:           "a:1: version 2 of the format needs a newer novacalc; this one reads version 1",
 		"hosts:\n- name: h\n  ram_bg: 1\n  cores: many":                      `a:3: unknown key "ram_bg" in this host; did you mean "ram_gb"?` + "\n" + `a:4: cores: "many" is not a number`,

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/novacalc/novacalc/inventory/internal/source"
 )
@@ -19,10 +20,8 @@ func UnknownName(kind, name string, known []string) error {
 	case problem.Fix != "":
 	case len(known) == 0:
 		problem.Fix = "the inventory lists none"
-	case len(known) <= 8:
-		problem.Fix = "choose from " + strings.Join(known, ", ")
 	default:
-		problem.Fix = "choose from " + firstFew(known)
+		problem.Fix = "choose from " + listNames(known, 7)
 	}
 	return problem
 }
@@ -176,4 +175,22 @@ func selectorValues(kind string) func(*Host) []string {
 		}
 	}
 	return nil
+}
+
+// firstFew lists names without letting a large cloud flood a message.
+func firstFew(names []string) string { return listNames(names, 3) }
+
+// listNames shows one more name rather than say "and 1 more". A name that would break the line is quoted.
+func listNames(names []string, most int) string {
+	rest := ""
+	if len(names) > most+1 {
+		names, rest = names[:most], fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	names = slices.Clone(names)
+	for i, name := range names {
+		if strings.ContainsFunc(name, unicode.IsControl) {
+			names[i] = source.Quote(name)
+		}
+	}
+	return strings.Join(names, ", ") + rest
 }

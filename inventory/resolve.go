@@ -195,12 +195,3 @@ func (r *resolver) classes(e *format.Entry, key string, given map[string]int64) 
 	}
 	return amounts
 }
-
-// firstFew lists names without letting a large cloud flood a message.
-func firstFew(names []string) string {
-	const few = 3
-	if len(names) <= few+1 {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
-}

@@ -99,6 +99,8 @@ func (r *reader) noteMisread(o *option, a assignment) {
 	_, isList := o.target.(*[]string)
 	switch {
 	case o.section == "pci": // JSON, in which all of these are in order
+	case strings.HasPrefix(o.name, "initial_") && o.text() == "0":
+		r.note(Misread, a, o.name, "%s = 0 would leave a new host no capacity, so Nova's default is used here; take the line out", a.key)
 	case trailingNote.MatchString(value):
 		r.note(Misread, a, o.name, "Nova takes the comment after %s for part of its value; put it on a line of its own", a.key)
 	case strings.ContainsAny(value, curlyQuotes):

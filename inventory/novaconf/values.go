@@ -160,13 +160,13 @@ func (r *reader) lookUp(name, section string, depth int) (string, error) {
 		if found := r.found[o]; len(found) > 0 {
 			return r.expand(found[len(found)-1].value(), o.section, depth+1)
 		}
-		return o.defaultText(), nil
+		return o.text(), nil
 	}
 	return "", errors.New("its $ names no option that novacalc reads; write the value out, or $$ for a dollar sign")
 }
 
-// defaultText is the value of an option that no file sets.
-func (o *option) defaultText() string {
+// text is the value that an option has so far.
+func (o *option) text() string {
 	switch target := o.target.(type) {
 	case *string:
 		return *target

@@ -253,6 +253,7 @@ func (d *decoder) list(v reflect.Value, f *field) {
 			d.fail(line, "%s has more than the limit of %d entries", f.key, f.most)
 			return
 		}
+		d.charge(line, 1)
 		v.Grow(1)
 		v.SetLen(length + 1)
 		if d.value(v.Index(length), f); v.Index(length).IsZero() {

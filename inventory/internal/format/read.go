@@ -20,7 +20,7 @@ const (
 	maxNameLength = 300 // characters: the 255 that Nova allows, and a number
 	maxDocuments  = 1000
 	maxDepth      = 32
-	maxValues     = 25_000_000 // in one file; a mapping counts as mappingCost
+	maxValues     = 25_000_000 // in one file; a list entry counts twice, and a mapping as mappingCost
 	mappingCost   = 8
 )
 

@@ -1,12 +1,8 @@
 package format
 
 import (
-	"bytes"
 	"errors"
 	"io"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -66,59 +62,6 @@ func readPieces(name string, data []byte, cuts []cut) *decoder {
 		d.document(continued)
 	}
 	return d
-}
-
-var (
-	yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-)
-
-func (c *yamlCursor) syntaxError(err error, data []byte, cuts []cut) {
-	c.malformed = true
-	cause, line := err.Error(), 1
-	if parts := yamlErrorLine.FindStringSubmatch(cause); parts != nil {
-		cause = cause[len(parts[0]):]
-		if number, err := strconv.Atoi(parts[1]); err == nil {
-			line = originalLine(number, cuts)
-		}
-	}
-	lineAt := func(offset int) int { return 1 + bytes.Count(data[:max(0, offset)], []byte("\n")) }
-	if anchor := unknownAnchor.FindStringSubmatch(cause); anchor != nil {
-		c.fail(lineAt(bytes.Index(data, []byte("*"+anchor[1]))),
-			"*%.60s refers to no earlier anchor; put a name or pattern that starts with * in quotes", anchor[1])
-	} else if tab := tabIndentNear(data, line); tab > 0 {
-		c.fail(tab, "this line is indented with a tab, which YAML does not allow; use spaces")
-	} else {
-		c.fail(line, "not valid YAML, here or just below: %s%s", cause, yamlAdvice(cause))
-	}
-}
-
-// tabIndentNear is the first line around an error's that is indented with a tab, or 0.
-func tabIndentNear(data []byte, errorLine int) int {
-	number := 0
-	for line := range bytes.Lines(data) {
-		if number++; number > errorLine+2 {
-			break
-		}
-		if number >= errorLine && bytes.HasPrefix(bytes.TrimLeft(line, " -"), []byte("\t")) {
-			return number
-		}
-	}
-	return 0
-}
-
-func yamlAdvice(cause string) string {
-	switch {
-	case strings.Contains(cause, "expected ','"):
-		return "; look for a missing comma or an unclosed bracket"
-	case strings.Contains(cause, "mapping values"), strings.Contains(cause, "expected key"), strings.Contains(cause, "'-' indicator"):
-		return "; check the indentation, and put a value that holds \": \" in quotes"
-	case strings.Contains(cause, "expected ':'"):
-		return "; a key needs a colon and a space after it, and a comment starts with #"
-	case strings.Contains(cause, "end of stream"):
-		return "; a quote is not closed"
-	}
-	return ""
 }
 
 func (c *yamlCursor) countAnchored(node *yaml.Node, inside bool) {
