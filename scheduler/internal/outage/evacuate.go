@@ -1,0 +1,148 @@
+package outage
+
+import (
+	"slices"
+
+	"github.com/novacalc/novacalc/scheduler/internal/pack"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Restart says how the guests of lost hosts come back, from best to worst.
+type Restart int
+
+// The ways that an evacuation ends.
+const (
+	ByNova     Restart = iota // Nova finds a host for each, taken in the inventory's order
+	Planned                   // all fit, but not where Nova would put them
+	NotFound                  // a search found no plan, or none was made
+	Impossible                // proved: not all can restart
+)
+
+// Evacuation is what becomes of the guests of some lost hosts.
+type Evacuation struct {
+	Restart  Restart
+	Stranded []Stranded
+	Steps    []Step // the plan, if Restart is Planned
+}
+
+// Stranded is a guest that does not restart.
+type Stranded struct {
+	Guest state.GuestID
+	From  *state.Host
+	// Limit is the rule that refuses it. Both are empty where nobody asked why.
+	Limit, Reason string
+}
+
+// Step is one move of a plan.
+type Step struct {
+	Guest    state.GuestID
+	From, To *state.Host
+}
+
+// LimitUnmovable is the limit of a guest that Nova does not evacuate to any host.
+const LimitUnmovable = "evacuation"
+
+// effort is how hard to try for guests that Nova's own choice strands.
+type effort struct{ search, explain bool }
+
+// evacuate loses the hosts and moves their guests. The caller holds a mark.
+// The guests stay on their hosts until they move, since an affinity group counts a lost host as its own.
+func (j *Judge) evacuate(hosts []*state.Host, how effort) (Evacuation, error) {
+	var result Evacuation
+	var guests []pack.Guest
+	e := j.engine
+	for _, h := range hosts {
+		e.SetAvailable(h, false)
+		for _, id := range h.Guests {
+			shape, why, err := j.shapeOf(id)
+			switch {
+			case err != nil:
+				return result, err
+			case shape == nil:
+				result.Restart = Impossible
+				result.Stranded = append(result.Stranded, Stranded{id, h, LimitUnmovable, why})
+			default:
+				guests = append(guests, pack.Guest{Shape: shape, ID: id})
+			}
+		}
+	}
+	mark := e.Mark()
+	if all := j.asNova(guests); all || !how.search {
+		e.Keep()
+		if !all {
+			result.Restart = max(result.Restart, NotFound)
+		}
+	} else {
+		e.Rollback(mark)
+		if err := j.search(guests, &result); err != nil {
+			return result, err
+		}
+	}
+	j.noteStranded(guests, how.explain, &result)
+	return result, e.Err()
+}
+
+// shapeOf compiles a guest's evacuation, or says why there is none.
+func (j *Judge) shapeOf(id state.GuestID) (shape *state.Shape, why string, err error) {
+	ways := j.engine.Rules.Ways(id, true)
+	if len(ways.Kinds) == 0 {
+		return nil, ways.Why, nil
+	}
+	shape, err = j.engine.MoveShape(id, state.Evacuate)
+	return shape, "", err
+}
+
+func (j *Judge) asNova(guests []pack.Guest) (all bool) {
+	all = true
+	for _, guest := range guests {
+		all = j.engine.Relocate(guest.ID, guest.Shape) != nil && all
+	}
+	return all
+}
+
+func (j *Judge) search(guests []pack.Guest, result *Evacuation) error {
+	from := make([]*state.Host, len(guests))
+	for i, guest := range guests {
+		from[i] = j.engine.Guests[guest.ID].Host
+	}
+	found, err := pack.Place(j.ctx, j.engine, guests, pack.Options{AllOrNothing: true})
+	switch {
+	case err != nil:
+		return err
+	case found.Impossible:
+		result.Restart = Impossible
+	case found.Placed < len(guests):
+		result.Restart = max(result.Restart, NotFound)
+	case result.Restart == ByNova:
+		result.Restart = Planned
+		for _, i := range found.Order {
+			result.Steps = append(result.Steps, Step{guests[i].ID, from[i], found.Hosts[i]})
+		}
+	}
+	return j.ctx.Err()
+}
+
+func (j *Judge) noteStranded(guests []pack.Guest, explain bool, result *Evacuation) {
+	why := map[*state.Shape]Stranded{}
+	for _, guest := range guests {
+		host := j.engine.Guests[guest.ID].Host
+		if host.Available {
+			continue
+		}
+		stranded, known := why[guest.Shape]
+		if explain && !known {
+			refusal := j.engine.Refuse(guest.Shape)
+			stranded = Stranded{Limit: refusal.Limit(), Reason: refusal.String()}
+			why[guest.Shape] = stranded
+		}
+		stranded.Guest, stranded.From = guest.ID, host
+		result.Stranded = append(result.Stranded, stranded)
+	}
+	slices.SortFunc(result.Stranded, func(a, b Stranded) int { return int(a.Guest - b.Guest) })
+}
+
+// try is evacuate, undone.
+func (j *Judge) try(hosts []*state.Host, how effort) (Evacuation, error) {
+	defer j.engine.Rollback(j.engine.Mark())
+	return j.evacuate(hosts, how)
+}

@@ -1,0 +1,176 @@
+package outage
+
+import (
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/rules"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// class is units that no rule can tell apart, so that the loss of one stands for the loss of any.
+type class struct {
+	units []*Unit
+	// size and used are shares of the cloud's CPUs and RAM. A loss takes the guests and the free room alike.
+	size, used float64
+}
+
+// numbering gives like things the same small number.
+type numbering[T comparable] map[T]uint32
+
+func (n numbering[T]) of(thing T) uint32 {
+	number, known := n[thing]
+	if !known {
+		number = uint32(len(n))
+		n[thing] = number
+	}
+	return number
+}
+
+// classify sorts the units into classes, the gravest loss first.
+func (j *Judge) classify(units []*Unit) ([]*class, error) {
+	likeness, err := j.likeness(HostsOf(units))
+	if err != nil {
+		return nil, err
+	}
+	var classes []*class
+	keys := numbering[string]{}
+	for _, unit := range units {
+		var key []byte
+		for _, h := range unit.Hosts {
+			key = binary.LittleEndian.AppendUint32(key, likeness[h.Index])
+		}
+		number := int(keys.of(string(key)))
+		if number == len(classes) {
+			classes = append(classes, &class{})
+		}
+		classes[number].units = append(classes[number].units, unit)
+	}
+	j.weigh(classes)
+	slices.SortStableFunc(classes, func(a, b *class) int { return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(b.used, a.used)) })
+	return classes, nil
+}
+
+func (j *Judge) weigh(classes []*class) {
+	for _, resource := range []string{inventory.VCPU, inventory.PCPU, inventory.MemoryMB} {
+		i, total := state.StandardIndex(resource), 1.0
+		for _, h := range j.engine.Hosts {
+			total += float64(h.Standard[i].Capacity)
+		}
+		for _, c := range classes {
+			for _, h := range c.units[0].Hosts {
+				size := h.Standard[i].Used
+				if h.Usable() {
+					size += h.Standard[i].Free()
+				}
+				c.size, c.used = c.size+float64(size)/total, c.used+float64(h.Standard[i].Used)/total
+			}
+		}
+	}
+}
+
+// likeness numbers the hosts, by index. Two get the same number only if they have the same
+// facts and guests, and every check that an evacuation asks gives both the same room.
+func (j *Judge) likeness(hosts []*state.Host) ([]uint32, error) {
+	keys, shapes, err := j.keysByGuests(hosts)
+	if err != nil {
+		return nil, err
+	}
+	sharing := map[string]int{}
+	for _, key := range keys {
+		sharing[string(key)]++
+	}
+	checks, blind := checksOf(shapes)
+	likeness, numbers := make([]uint32, len(j.engine.Hosts)), numbering[string]{}
+	for i, h := range hosts {
+		key := keys[i]
+		if sharing[string(key)] == 1 || !blind || !j.toldByGuests(h) {
+			likeness[h.Index] = numbers.of(h.Name)
+			continue
+		}
+		key = append(key, j.factsOf(h)...)
+		for _, check := range checks {
+			key = binary.AppendVarint(key, int64(check.Room(h)))
+		}
+		likeness[h.Index] = numbers.of(string(key))
+	}
+	return likeness, nil
+}
+
+// keysByGuests spells out each host's guests, and gives the shapes of their evacuations.
+func (j *Judge) keysByGuests(hosts []*state.Host) (keys [][]byte, shapes []*state.Shape, err error) {
+	type kind struct {
+		request *state.Request
+		shape   *state.Shape
+		why     string
+	}
+	kinds := numbering[kind]{}
+	for _, h := range hosts {
+		key := make([]byte, 0, 4*len(h.Guests))
+		for _, id := range h.Guests {
+			shape, why, err := j.shapeOf(id)
+			if err != nil {
+				return nil, nil, err
+			}
+			known := len(kinds)
+			key = binary.LittleEndian.AppendUint32(key, kinds.of(kind{j.engine.Guests[id].Request, shape, why}))
+			if len(kinds) > known && shape != nil {
+				shapes = append(shapes, shape)
+			}
+		}
+		keys = append(keys, key)
+	}
+	return keys, shapes, nil
+}
+
+// checksOf lists the shapes' checks, each once. They are blind if none can come to treat like hosts differently.
+func checksOf(shapes []*state.Shape) (checks []state.Check, blind bool) {
+	seen := map[state.Check]bool{}
+	for _, shape := range shapes {
+		for _, test := range shape.Tests {
+			if seen[test.Check] {
+				continue
+			}
+			if nature := rules.NatureOf(test); nature == rules.Erratic || nature == rules.Beside || nature == rules.Racked {
+				return nil, false
+			}
+			seen[test.Check], checks = true, append(checks, test.Check)
+		}
+	}
+	return checks, true
+}
+
+// toldByGuests reports that the list of a host's guests says all about its usage. It does not say which cells or providers they hold.
+func (j *Judge) toldByGuests(h *state.Host) bool {
+	return h.Plain() && !slices.ContainsFunc(h.Guests, func(id state.GuestID) bool { return j.engine.Guests[id].Hardware != nil })
+}
+
+// factsOf spells out all that the inventory says of a host, but for what only names it.
+func (j *Judge) factsOf(h *state.Host) string {
+	if known, ok := j.facts[h]; ok {
+		return known
+	}
+	facts, ceph := *h.Host, &j.engine.Cloud.Ceph
+	facts.Name, facts.Nodename, facts.Index, facts.At, facts.IP, facts.Labels = "", "", 0, inventory.Position{}, "", nil
+	facts.Settings, facts.Aggregates = inventory.Settings{}, nil
+	if ceph.FailureDomain != "rack" {
+		facts.Rack = ""
+	}
+	s := &h.Settings
+	all := []any{
+		&facts, slices.Contains(ceph.Mons, h.Name),
+		s.ReservedMemoryMB.Value, s.ReservedCPUs.Value, s.ReservedDiskMB.Value, s.CPURatio.Value, s.RAMRatio.Value, s.DiskRatio.Value,
+	}
+	for _, aggregate := range h.Aggregates {
+		all = append(all, aggregate.Name)
+	}
+	text, err := json.Marshal(all)
+	if err != nil { // a metric that is not a number: the host stands alone
+		text = []byte(h.Name)
+	}
+	j.facts[h] = string(text)
+	return j.facts[h]
+}

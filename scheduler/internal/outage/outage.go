@@ -1,0 +1,102 @@
+// Package outage judges the loss of hosts, racks or zones: whether their guests
+// restart elsewhere, and what becomes of Ceph. Every verdict comes from real
+// moves on an engine, which are then rolled back.
+package outage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/novacalc/novacalc/calc/ceph"
+	"github.com/novacalc/novacalc/scheduler/internal/engine"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Judge asks what the loss of some failure domains does to an engine's present
+// state. Hosts that are not Available are neither targets nor losses. Hosts
+// that are down are lost already: their guests restart first.
+type Judge struct {
+	// Heal also fails a loss after which Ceph cannot rebuild its data.
+	Heal bool
+
+	ctx    context.Context
+	engine *engine.Engine
+	losses int
+	domain string
+	pool   *ceph.Pool
+	facts  map[*state.Host]string // made on first use
+}
+
+// New judges the loss of any so many domains: "host" (or ""), "rack" or "zone".
+func New(ctx context.Context, e *engine.Engine, losses int, domain string) (*Judge, error) {
+	if domain == "" {
+		domain = "host"
+	}
+	if !slices.Contains([]string{"host", "rack", "zone"}, domain) {
+		return nil, fmt.Errorf("cannot lose a %q: choose host, rack or zone", domain)
+	}
+	if losses < 0 {
+		return nil, fmt.Errorf("cannot tolerate %d losses: give 0 or more", losses)
+	}
+	for _, h := range e.Hosts {
+		if domain == "rack" && h.Rack == "" {
+			return nil, fmt.Errorf("%shost %s has no rack: to judge the loss of racks, give every host one", state.Prefix(h.At), h.Name)
+		}
+	}
+	return &Judge{ctx: ctx, engine: e, losses: losses, domain: domain, pool: e.Cloud.CephPool(), facts: map[*state.Host]string{}}, nil
+}
+
+// Unit is a failure domain.
+type Unit struct {
+	Name  string
+	Hosts []*state.Host
+
+	index int // in inventory order
+}
+
+// Units are the domains that have a host to lose, in inventory order.
+func (j *Judge) Units() []*Unit {
+	var units []*Unit
+	byName := map[string]*Unit{}
+	for _, h := range j.engine.Hosts {
+		if !h.Up || !h.Available {
+			continue
+		}
+		name := h.Name
+		switch j.domain {
+		case "rack":
+			name = h.Rack
+		case "zone":
+			name = h.Zone
+		}
+		if byName[name] == nil {
+			byName[name] = &Unit{Name: name, index: len(units)}
+			units = append(units, byName[name])
+		}
+		byName[name].Hosts = append(byName[name].Hosts, h)
+	}
+	return units
+}
+
+// HostsOf lists the hosts of some units, in their order.
+func HostsOf(units []*Unit) (hosts []*state.Host) {
+	for _, unit := range units {
+		hosts = append(hosts, unit.Hosts...)
+	}
+	return hosts
+}
+
+func (j *Judge) downHosts() []*state.Host {
+	return slices.DeleteFunc(slices.Clone(j.engine.Hosts), func(h *state.Host) bool { return h.Up })
+}
+
+func (j *Judge) cephWithout(hosts []*state.Host) ceph.Loss {
+	indexes := make([]int, len(hosts))
+	for i, h := range hosts {
+		indexes[i] = h.Index
+	}
+	return j.pool.Lose(indexes, j.engine.CephUsedGB)
+}
+
+func (j *Judge) cephFails(loss *ceph.Loss) bool { return !loss.IOContinues || j.Heal && !loss.HealFits }
