@@ -147,6 +147,20 @@ func (p *Problem) Scarcity() []float64 {
 	return prices
 }
 
+// Units gives, by resource, the largest amount that divides every demand. Room short of a whole unit is of no use.
+func (p *Problem) Units() []int64 {
+	units := make([]int64, p.Resources())
+	for r := range units {
+		for _, kind := range p.Kinds {
+			for rest := kind.Demand[r]; rest > 0; {
+				units[r], rest = rest, units[r]%rest
+			}
+		}
+		units[r] = max(units[r], 1)
+	}
+	return units
+}
+
 // Worth is the value of some amounts at these prices.
 func Worth(amounts []int64, prices []float64) float64 {
 	total := 0.0

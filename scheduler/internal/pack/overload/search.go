@@ -204,7 +204,7 @@ func (s *Search) Settle(budget model.Budget) bool {
 		if s.rehouse(a) {
 			continue
 		}
-		trade := s.bestExchange(a, Mode == 1)
+		trade := s.bestExchange(a, Mode == 1 || Mode > 2 && s.random.IntN(Mode) == 0)
 		if trade.with == nil && Mode == 2 {
 			trade = s.bestExchange(a, true)
 		}

@@ -1,7 +1,6 @@
 package pattern
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -16,25 +15,38 @@ type item struct {
 	value  float64
 	bulk   float64 // its demands blended into one number
 	demand []int64
+	mark   uint64
+
+	// Of this item and the later ones:
+	rate    float64   // the best value for bulk
+	surplus float64   // all value above bulk
+	yields  []float64 // by resource: the best value for a unit
 }
 
 // knapsack looks for the most valuable ways to fill one host.
 type knapsack struct {
-	items    []item // the best value for bulk first
+	items    []item
 	free     []int64
 	smallest []int64 // by item, then resource: the least demand from there on
 	groups   []int   // by group: room for members
 	chosen   []model.Share
+	mark     uint64  // the sum of those of the chosen
+	memo     *memo   // nil where there are many items
+	margin   float64 // gains smaller than this are not looked for
 
-	best  float64
-	found [][]model.Share // ever better
-	steps int
-	limit int
+	best    float64
+	found   [][]model.Share // ever better
+	steps   int
+	limit   int
+	hurried bool // part of the search was skipped
 }
 
 func (m *Master) newKnapsack(host int, value func(kind int) float64) *knapsack {
 	p := m.problem
 	k := &knapsack{free: slices.Clone(p.Hosts[host].Free), groups: make([]int, len(p.Groups))}
+	for r, unit := range m.units {
+		k.free[r] -= k.free[r] % unit
+	}
 	for i := range p.Kinds {
 		kind := &p.Kinds[i]
 		most := model.Fitting(kind.Demand, k.free, min(m.wanted[i], int(kind.Limit[host])))
@@ -44,59 +56,16 @@ func (m *Master) newKnapsack(host int, value func(kind int) float64) *knapsack {
 		offer := item{kind: i, most: most, group: model.NoGroup, value: value(i), demand: kind.Demand}
 		if p.Apart(i) {
 			offer.group, k.groups[kind.Group] = kind.Group, int(p.Groups[kind.Group].Room[host])
+			offer.most = min(most, k.groups[kind.Group])
 		}
 		k.items = append(k.items, offer)
 	}
+	if len(k.items) <= fewItems {
+		m.knapsacks++
+		k.memo, k.mark = &m.memo, scatter(m.knapsacks<<32) // so that what others left in the memo matches nothing
+	}
 	k.steps = 200 + 20*len(p.Kinds)
 	return k
-}
-
-// blend weighs the resources into one, so that filling by value for bulk gives
-// as low a ceiling as it can. It returns the host's room in bulk, and that ceiling.
-func (k *knapsack) blend() (room, ceiling float64) {
-	weights := make([]float64, len(k.free))
-	for r, free := range k.free {
-		weights[r] = 1 / float64(max(free, 1))
-	}
-	best, used := slices.Clone(weights), make([]float64, len(k.free))
-	ceiling = math.Inf(1)
-	for round := range 8 {
-		if value := k.pour(k.sort(weights), used); value < ceiling {
-			ceiling = value
-			copy(best, weights)
-		}
-		for r, free := range k.free {
-			strain := min(2, used[r]/float64(max(free, 1)))
-			weights[r] *= max(0.1, 1+(strain-1)*3/float64(round+2))
-		}
-	}
-	return k.sort(best), ceiling
-}
-
-func (k *knapsack) sort(weights []float64) (room float64) {
-	for i := range k.items {
-		k.items[i].bulk = model.Worth(k.items[i].demand, weights) + 1e-18
-	}
-	slices.SortFunc(k.items, func(a, b item) int {
-		return cmp.Or(cmp.Compare(b.value*a.bulk, a.value*b.bulk), a.kind-b.kind)
-	})
-	k.steps += 120 * len(k.items)
-	return model.Worth(k.free, weights) + 1e-9
-}
-
-// pour fills the room with fractions of items, and notes the resources used.
-func (k *knapsack) pour(room float64, used []float64) (value float64) {
-	clear(used)
-	for i := 0; i < len(k.items) && room > 0; i++ {
-		offer := &k.items[i]
-		count := min(float64(offer.most), room/offer.bulk)
-		value += float64(count * offer.value)
-		room -= float64(count * offer.bulk)
-		for r, amount := range offer.demand {
-			used[r] += float64(count * float64(amount))
-		}
-	}
-	return value
 }
 
 func (k *knapsack) noteSmallest() {
@@ -111,18 +80,76 @@ func (k *knapsack) noteSmallest() {
 
 // solve looks for fillings worth more than floor, for about so many steps. No
 // filling is worth more than the ceiling it returns.
-func (k *knapsack) solve(floor float64, steps int) (ceiling float64) {
-	room, ceiling := k.blend()
+func (k *knapsack) solve(floor float64, steps int, budget model.Budget) (ceiling float64) {
+	room, ceiling := k.blend(budget)
+	if len(k.items) <= fewItems {
+		// Small items come last, where the bounds can tell whether they would fill the gaps.
+		slices.SortStableFunc(k.items, func(a, b item) int { return a.most - b.most })
+	}
 	k.noteSmallest()
-	k.best, k.limit = floor, k.steps+steps
-	k.extend(0, 0, room)
-	if k.steps < k.limit {
-		return k.best + tolerance
+	k.noteOutlook()
+	k.limit = k.steps + steps
+	k.best = floor
+	if len(k.items) <= fewItems {
+		k.noteMarks()
+		k.extend(0, len(k.items), 0, room)
+	} else {
+		k.extendEach(floor, room)
+	}
+	if k.hurried = k.hurried || k.steps >= k.limit; !k.hurried {
+		return min(ceiling, k.best+k.margin)
 	}
 	return ceiling
 }
 
-func (k *knapsack) extend(from int, value, room float64) {
+// extendEach finds the best filling for each first item, since a program with
+// many rows needs many new columns at a time.
+func (k *knapsack) extendEach(floor, room float64) {
+	best, limit := floor, k.limit
+	for first := range k.items {
+		before := len(k.found)
+		k.best, k.limit = floor, k.steps+max(0, limit-k.steps)*min(8, len(k.items)-first)/(len(k.items)-first)
+		k.extend(first, first+1, 0, room)
+		if len(k.found) > before {
+			k.found = append(k.found[:before], k.found[len(k.found)-1])
+		}
+		best, k.hurried = max(best, k.best), k.hurried || k.steps >= k.limit
+	}
+	k.best, k.limit = best, limit
+}
+
+// noteOutlook works out, for each item, the most that it and the later ones can add.
+func (k *knapsack) noteOutlook() {
+	later := item{yields: make([]float64, len(k.free))}
+	for i := len(k.items) - 1; i >= 0; i-- {
+		offer := &k.items[i]
+		offer.rate = max(later.rate, offer.value/offer.bulk)
+		offer.surplus = later.surplus + float64(float64(offer.most)*max(0, offer.value-offer.bulk))
+		offer.yields = slices.Clone(later.yields)
+		for r, amount := range offer.demand {
+			offer.yields[r] = max(offer.yields[r], min(offer.value/float64(amount), 1e30))
+		}
+		later = *offer
+	}
+	k.steps += 60 * len(k.items)
+}
+
+// hopeful reports whether the items from this one on might add more than needed.
+func (k *knapsack) hopeful(from int, needed, room float64) bool {
+	offer := &k.items[from]
+	if room*offer.rate <= needed || room+offer.surplus <= needed {
+		return false
+	}
+	for r, yield := range offer.yields {
+		if yield < 1e30 && float64(k.free[r])*yield <= needed {
+			return false
+		}
+	}
+	return true
+}
+
+// extend tries the fillings whose next item is in [from, to).
+func (k *knapsack) extend(from, to int, value, room float64) {
 	if value > k.best+tolerance {
 		k.best = value
 		k.found = append(k.found, slices.Clone(k.chosen))
@@ -130,19 +157,24 @@ func (k *knapsack) extend(from int, value, room float64) {
 	if !k.fits(k.smallest[from*len(k.free):][:len(k.free)]) {
 		return
 	}
-	for i := from; i < len(k.items) && k.steps < k.limit; i++ {
+	if k.memo != nil && k.memo.outdone(k.mark, from, value) {
+		return
+	}
+	for i := from; i < to && k.steps < k.limit; i++ {
 		offer := &k.items[i]
-		k.steps += 6
-		if room*offer.value <= (k.best+tolerance-value)*offer.bulk {
-			return
-		}
-		if !k.fits(offer.demand) {
+		if k.steps += 5; !k.fits(offer.demand) {
 			continue
+		}
+		if k.steps += 8; !k.hopeful(i, k.best+k.margin-value, room) {
+			return
 		}
 		for count := k.room(offer); count > 0; count-- {
 			k.take(offer, count)
-			k.extend(i+1, value+float64(float64(count)*offer.value), room-float64(float64(count)*offer.bulk))
+			k.extend(i+1, len(k.items), value+float64(float64(count)*offer.value), room-float64(float64(count)*offer.bulk))
 			k.putBack(offer, count)
+			if i == len(k.items)-1 {
+				break // fewer of the last item cannot be better
+			}
 		}
 	}
 }
@@ -169,7 +201,7 @@ func (k *knapsack) room(offer *item) int {
 func (k *knapsack) take(offer *item, count int) {
 	k.chosen = append(k.chosen, model.Share{Kind: offer.kind, Count: count})
 	k.use(offer, count)
-	k.steps += 30
+	k.steps += 40
 }
 
 func (k *knapsack) putBack(offer *item, count int) {
@@ -178,6 +210,7 @@ func (k *knapsack) putBack(offer *item, count int) {
 }
 
 func (k *knapsack) use(offer *item, count int) {
+	k.mark += offer.mark * uint64(count)
 	for r, amount := range offer.demand {
 		k.free[r] -= amount * int64(count)
 	}

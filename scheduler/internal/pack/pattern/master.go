@@ -29,8 +29,12 @@ type Master struct {
 	miss    []float64 // by kind: the cost of leaving a guest out
 	wanted  []int     // by kind: guests still to place
 	spare   []int     // by class: hosts still empty
+	units   []int64
 	lp      *simplex
 	dear    float64 // more than any sensible column costs
+
+	memo      memo
+	knapsacks uint64 // made so far
 
 	// With a catalogue, columns come from it alone.
 	catalogue []*column
@@ -48,13 +52,9 @@ func New(problem *model.Problem, miss []float64, budget model.Budget) *Master {
 	if rows > mostRows || int64(4*rows*rows*rows) > budget.Left() {
 		return nil
 	}
-	units := make([]*column, rows)
-	for row := range units {
-		units[row] = &column{entries: []entry{{int32(row), 1}}}
-	}
-	m.lp = newSimplex(units)
+	m.lp, m.units = newSimplex(rows), problem.Units()
 	for k, kind := range problem.Kinds {
-		units[k].cost = miss[k]
+		m.lp.basis[k].cost = miss[k]
 		m.wanted = append(m.wanted, kind.Count)
 		m.lp.columns = append(m.lp.columns, &column{entries: []entry{{int32(k), -1}}})
 	}
@@ -111,7 +111,7 @@ func (m *Master) restate(budget model.Budget) {
 		// Slightly uneven sides keep the simplex from stalling.
 		nudge := 1e-7 * (1 + float64(row*7919%1009)/1009)
 		if row >= len(m.wanted) {
-			nudge = 1e-3
+			nudge = 1e-5
 		} else if count == 0 {
 			nudge = -nudge
 		}
@@ -142,6 +142,9 @@ func (m *Master) Bound(enough int, budget model.Budget) int {
 	return bound
 }
 
+// Reached is the cost of the program's present solution, rounded up. It is above the bound if Bound ended early.
+func (m *Master) Reached() int { return int(math.Ceil(m.lp.objective() - slack)) }
+
 // slack covers the nudges and the rounding in the simplex's objective.
 const slack = 2e-3
 
@@ -155,34 +158,42 @@ func (m *Master) generate(budget model.Budget) (added bool, bound float64) {
 	for kind := range prices {
 		prices[kind] = min(max(m.lp.prices[kind], 0), m.miss[kind])
 	}
-	ceilings := make([]float64, len(m.classes))
-	for _, effort := range []int{100_000, 2_000_000, 30_000_000} {
-		exact := true
+	ceilings := slices.Repeat([]float64{math.Inf(1)}, len(m.classes))
+	// Large gains are found fastest by a search that ignores small ones.
+	for _, pass := range []effort{{4_000, 3e-3}, {40_000, 2e-4}, {1_000_000, tolerance}} {
+		pass.steps = int(min(int64(pass.steps*len(prices)), budget.Left()))
 		for class := range m.classes {
-			found, complete := m.price(class, prices, &ceilings[class], int(min(int64(effort), budget.Left())), budget)
-			added, exact = added || found, exact && complete
+			found, ceiling := m.price(class, prices, pass, budget)
+			added, ceilings[class] = added || found, min(ceilings[class], ceiling)
 		}
-		if added || exact || budget.Left() == 0 {
+		if bound = m.boundAt(prices, ceilings); added || budget.Left() == 0 || math.Ceil(bound-1e-6) >= m.lp.objective()-slack {
 			break
 		}
 	}
-	return added, m.boundAt(prices, ceilings)
+	return added, bound
 }
 
-func (m *Master) price(class int, prices []float64, ceiling *float64, effort int, budget model.Budget) (found, complete bool) {
+// effort is how hard a knapsack tries.
+type effort struct {
+	steps  int // for each kind
+	margin float64
+}
+
+// price adds a class's columns. None is worth more than the ceiling at these prices.
+func (m *Master) price(class int, prices []float64, pass effort, budget model.Budget) (found bool, ceiling float64) {
 	if m.spare[class] == 0 {
-		return false, true
+		return false, 0
 	}
 	k := m.newKnapsack(m.classes[class][0], func(kind int) float64 { return prices[kind] })
-	floor := m.hostCost(class) - min(0, m.lp.prices[len(prices)+class]) + tolerance
-	*ceiling = k.solve(floor, effort)
+	k.margin = pass.margin
+	ceiling = k.solve(m.hostCost(class)-min(0, m.lp.prices[len(prices)+class])+tolerance, pass.steps, budget)
 	budget.Spend(k.steps)
 	for _, shares := range k.found {
 		if c := m.column(class, shares); m.lp.reducedCost(c) < -tolerance {
 			m.lp.columns, found = append(m.lp.columns, c), true
 		}
 	}
-	return found, k.steps < k.limit
+	return found, ceiling
 }
 
 // boundAt is the Lagrangian bound: what the guests are worth at these prices,

@@ -11,14 +11,13 @@ const tolerance = 1e-7
 
 type entry struct {
 	row    int32
-	amount float32 // a small whole number
+	amount float32
 }
 
 type column struct {
 	entries []entry
 	cost    float64
 	filling *filling // nil for a slack, a miss or a mirror
-	mirror  bool
 }
 
 // simplex is a revised primal simplex with a dense inverse, which suits some
@@ -34,9 +33,12 @@ type simplex struct {
 	next    int // where pricing goes on
 }
 
-// newSimplex starts from one unit column for each row.
-func newSimplex(units []*column) *simplex {
-	rows := len(units)
+// newSimplex starts from a basis of one unit column for each row, at no cost.
+func newSimplex(rows int) *simplex {
+	units := make([]*column, rows)
+	for row := range units {
+		units[row] = &column{entries: []entry{{int32(row), 1}}}
+	}
 	s := &simplex{
 		columns: slices.Clone(units), basis: units,
 		values: make([]float64, rows), prices: make([]float64, rows), ray: make([]float64, rows),
@@ -58,7 +60,7 @@ func (s *simplex) reset(sides []float64, mirrorCost float64, budget model.Budget
 			value += float64(row[j] * side)
 		}
 		if value < -1e-11 {
-			s.basis[i] = &column{cost: mirrorCost, mirror: true}
+			s.basis[i] = &column{cost: mirrorCost}
 			for j := range row {
 				row[j] = -row[j]
 			}

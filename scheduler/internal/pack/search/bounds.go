@@ -68,8 +68,8 @@ func (s *solver) measures() []measure {
 		}
 		measures = append(measures, m)
 	}
-	for r := range s.Resources() {
-		add(func(k int) int64 { return s.Kinds[k].Demand[r] }, func(h int) int64 { return s.Hosts[h].Free[r] })
+	for r, unit := range s.Units() {
+		add(func(k int) int64 { return s.Kinds[k].Demand[r] }, func(h int) int64 { return s.Hosts[h].Free[r] / unit * unit })
 	}
 	oneIf := func(yes bool) int64 {
 		if yes {

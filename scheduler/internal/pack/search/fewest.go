@@ -81,6 +81,7 @@ func (p packer) roundPatterns(budget model.Budget) {
 	if p.forced() {
 		p.Bound = float64(target)
 	}
+	target = max(target, inUse+master.Reached())
 	for extra := 0; extra <= 1 && target+extra < p.hosts(); extra++ {
 		p.complete(master.Dive(target+extra-inUse, budget.Share(0.6)), budget.Share(0.5))
 	}
@@ -92,6 +93,7 @@ func (p packer) complete(part model.Plan, budget model.Budget) {
 		return
 	}
 	load := p.fused.Load(part)
+	Trace("part", budget.Spent(), float64(p.fused.Guests()-part.Placed()), load.Value())
 	fill(p.fused.Problem, load, model.FewestHosts, ordered(p.fused.Problem, largestFirst), budget)
 	if !resume(p.search, p.fused.Problem, load.Plan(), budget) {
 		return

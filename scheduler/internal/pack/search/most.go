@@ -162,7 +162,8 @@ func (s *solver) placeByPatterns(p *model.Problem, level int, budget model.Budge
 	wanted := countOf(p, s.levels[level])
 	missed := master.Bound(missedAbove+wanted-s.Result.Score.Placed[level], budget.Share(0.6))
 	s.Most[level] = max(s.Result.Score.Placed[level], min(s.Most[level], wanted-(missed-missedAbove)))
-	for extra := 0; s.Result.Score.Placed[level]+extra < s.Most[level] && extra <= 1; extra++ {
+	missed = max(missed, master.Reached())
+	for extra := 0; extra <= 1 && s.Result.Score.Placed[level] < wanted-(missed+extra-missedAbove); extra++ {
 		s.topUp(s.legalPart(master.Dive(missed+extra, budget.Share(0.5)), budget), budget)
 	}
 }
