@@ -97,16 +97,16 @@ func (s *Search) isFussy(k int) bool {
 	return false
 }
 
-// Any excess costs a little more than its size, so that the search prefers one
+// toll is added to any excess, so that the search prefers one
 // badly overfull host to many slightly overfull ones.
-var Toll = int64(fullScale / 50)
+const toll = fullScale / 50
 
 const breachSize = fullScale / 8
 
 func (b *bin) penaltyAt(over vector, breaches int) float64 {
 	total := float64(b.weight[lanes] * float64(breaches*breachSize))
 	for lane, excess := range over {
-		total += float64(b.weight[lane] * float64((excess+Toll)&(-excess>>63)))
+		total += float64(b.weight[lane] * float64((excess+toll)&(-excess>>63)))
 	}
 	return total
 }

@@ -20,7 +20,7 @@ func (b *bin) allowance(limit float64) uint64 {
 	const reach = 3 * fullScale
 	var most vector
 	for lane, over := range b.over {
-		excess := max(0, int64(limit/b.weight[lane])-Toll)
+		excess := max(0, int64(limit/b.weight[lane])-toll)
 		most[lane] = min(max(excess-over+2<<sketchShift, -reach), reach)
 	}
 	return sketchGuard + sketch(most)

@@ -204,11 +204,9 @@ func (s *Search) Settle(budget model.Budget) bool {
 		if s.rehouse(a) {
 			continue
 		}
-		trade := s.bestExchange(a, Mode == 1 || Mode > 2 && s.random.IntN(Mode) == 0)
-		if trade.with == nil && Mode == 2 {
-			trade = s.bestExchange(a, true)
-		}
-		if trade.with != nil {
+		// Pairs get out of tight corners, but take several times as long to look through.
+		const stepsPerPairs = 5
+		if trade := s.bestExchange(a, s.random.IntN(stepsPerPairs) == 0); trade.with != nil {
 			s.change(a, trade.give.guests(), trade.take.guests())
 			s.change(trade.with, trade.take.guests(), trade.give.guests())
 		} else if !s.substitute(a) {
@@ -218,14 +216,12 @@ func (s *Search) Settle(budget model.Budget) bool {
 	return true
 }
 
-var Mode, Growth, Decay = 1, 1.3, 0.1
-
 // press raises the weights of what a stuck bin breaks, and lets all others fade.
 func (s *Search) press(a *bin) {
-	const heaviest, stallsPerFade = 1e6, 8
+	const growth, fading, heaviest, stallsPerFade = 2, 0.03, 1e6, 8
 	for lane := range a.weight {
 		if lane < lanes && a.over[lane] > 0 || lane == lanes && a.breaches > 0 {
-			if a.weight[lane] *= Growth; a.weight[lane] > heaviest {
+			if a.weight[lane] *= growth; a.weight[lane] > heaviest {
 				a.weight[lane] = 1
 			}
 		}
@@ -234,7 +230,7 @@ func (s *Search) press(a *bin) {
 	if s.stalls++; s.stalls%stallsPerFade != 0 {
 		return
 	}
-	keep := max(0.5, 1-stallsPerFade*Decay/float64(len(s.open)))
+	keep := max(0.5, 1-stallsPerFade*fading/float64(len(s.open)))
 	for _, b := range s.open {
 		for lane, weight := range b.weight {
 			b.weight[lane] = 1 + float64((weight-1)*keep)

@@ -49,7 +49,7 @@ func New(problem *model.Problem, miss []float64, budget model.Budget) *Master {
 	}
 	m := &Master{problem: problem, classes: problem.Classes(), miss: miss, dear: 8 * slices.Max(miss)}
 	rows := len(problem.Kinds) + len(m.classes)
-	if rows > mostRows || int64(4*rows*rows*rows) > budget.Left() {
+	if rows > mostRows || int64(2*rows*rows*rows) > budget.Left() {
 		return nil
 	}
 	m.lp, m.units = newSimplex(rows), problem.Units()

@@ -9,7 +9,7 @@ import (
 )
 
 // placeMore works on the first priority that may have room for more, then on the next.
-func (s *solver) placeMore(allOrNothing bool, budget model.Budget) {
+func (s *solver) placeMore(budget model.Budget) {
 	anyPlan := *s.Problem
 	anyPlan.Goal, anyPlan.Terms = model.AnyPlan, nil
 	anyPlan.Kinds = slices.Clone(s.Kinds)
@@ -21,7 +21,7 @@ func (s *solver) placeMore(allOrNothing bool, budget model.Budget) {
 	}
 	for level := range s.levels {
 		open := func() bool {
-			return s.Result.Score.Placed[level] < s.Most[level] && !(allOrNothing && Impossible(s.Problem, &s.Result))
+			return s.Result.Score.Placed[level] < s.Most[level] && !s.hopeless()
 		}
 		part := budget
 		if level < len(s.levels)-1 {

@@ -36,8 +36,9 @@ type Options struct {
 type solver struct {
 	*model.Problem
 	Result
-	levels [][]int
-	random *rand.Rand
+	levels       [][]int
+	random       *rand.Rand
+	allOrNothing bool
 }
 
 // Quick places one kind after another, each in the best way that the earlier
@@ -49,33 +50,49 @@ func Quick(problem *model.Problem, options Options, budget model.Budget) Result 
 // Solve improves on Quick until the plan is proved optimal or the budget is spent.
 func Solve(problem *model.Problem, options Options, budget model.Budget) Result {
 	s := start(problem, options, budget)
-	settled := func() bool { return s.Optimal() || options.AllOrNothing && Impossible(problem, &s.Result) }
-	// Most batches are easy, so a short round of every method comes first.
-	for _, share := range []float64{0.03, 1} {
-		round := budget.Share(share)
-		exhaustive := 0.02
-		if problem.Guests() <= 40 {
-			exhaustive = 0.8
+	// Most batches are easy, so every method gets a short round before any gets a long one.
+	const firstRound, growth = 1_200_000, 30
+	for steps := int64(firstRound); !s.settled() && budget.Left() > 0; steps *= growth {
+		if budget.Left()/2 < steps {
+			s.round(budget)
+			break
 		}
-		heuristics := round.Share(1 - exhaustive)
-		if !settled() && !s.PlacesMost() {
-			part := heuristics
-			if problem.Goal != model.AnyPlan {
-				part = heuristics.Share(0.75)
-			}
-			s.placeMore(options.AllOrNothing, part)
-		}
-		if !settled() && problem.Goal == model.FewestHosts {
-			s.useFewerHosts(heuristics)
-		}
-		if !settled() && problem.Goal == model.LeastCost {
-			s.lowerCost(heuristics)
-		}
-		if !settled() {
-			s.branch(round.AtMost(int64(float64(budget.Spent()+budget.Left()) * share * exhaustive)))
+		if steps > int64(200*len(s.Kinds)*len(s.Hosts)) {
+			s.round(budget.AtMost(steps))
 		}
 	}
 	return s.Result
+}
+
+func (s *solver) settled() bool { return s.Optimal() || s.hopeless() }
+
+func (s *solver) hopeless() bool { return s.allOrNothing && Impossible(s.Problem, &s.Result) }
+
+func (s *solver) round(budget model.Budget) {
+	exhaustive := 0.01
+	if s.Guests() <= 30 {
+		exhaustive = 0.8
+	} else if s.Guests() <= 60 {
+		exhaustive = 0.2
+	}
+	branching, heuristics := int64(exhaustive*float64(budget.Left())), budget.Share(1-exhaustive)
+	switch {
+	case s.PlacesMost():
+	case s.Goal == model.AnyPlan:
+		s.placeMore(heuristics)
+	default:
+		s.placeMore(heuristics.Share(0.75))
+	}
+	switch {
+	case s.settled():
+	case s.Goal == model.FewestHosts:
+		s.useFewerHosts(heuristics)
+	case s.Goal == model.LeastCost:
+		s.lowerCost(heuristics)
+	}
+	if !s.settled() {
+		s.branch(budget.AtMost(branching))
+	}
 }
 
 // Judge gives the quick bounds for a plan found by other means.
@@ -105,7 +122,7 @@ func countOf(problem *model.Problem, kinds []int) int {
 }
 
 func start(problem *model.Problem, options Options, budget model.Budget) *solver {
-	s := &solver{Problem: problem, levels: problem.Levels(), random: rand.New(rand.NewPCG(options.Seed, 0x6e6f7661))}
+	s := &solver{Problem: problem, levels: problem.Levels(), random: rand.New(rand.NewPCG(options.Seed, 0)), allOrNothing: options.AllOrNothing}
 	plan, exact := greedy(problem, problem.Goal, largestFirst, budget)
 	s.Plan, s.Result.Score = plan, problem.Score(plan)
 	if len(problem.Kinds) == 1 && exact && !problem.HasOpaque() {

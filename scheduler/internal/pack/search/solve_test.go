@@ -58,7 +58,7 @@ func TestEachMethodKeepsItsClaimsTrue(t *testing.T) {
 		if len(p.Kinds) == 1 && (!s.Optimal() || !same(s.Result.Score, best)) {
 			t.Fatalf("seed %d: got %+v for one kind, want %v and a proof", seed, s.Result, best)
 		}
-		s.placeMore(false, budget.AtMost(200_000))
+		s.placeMore(budget.AtMost(200_000))
 		checkClaims(t, seed, p, s.Result, best)
 		switch p.Goal {
 		case model.FewestHosts:

@@ -45,14 +45,11 @@ func stack(slots []slot, n int, budget model.Budget) bool {
 	table := amendments{best: make([]*amendment, 2*reach+1), reach: reach, goal: short}
 	table.note(&amendment{slot: -1})
 	answer := &amendment{slot: last, taken: short, regret: regret(&slots[last], short)}
-	var idle *slot // amending a slot like this one is known not to help
+	idle := map[slot]bool{} // amending such a slot is known not to help
 	for _, i := range outwardFrom(last, len(slots)) {
-		s := &slots[i]
-		if idle != nil && s.room == idle.room && s.taken == idle.taken && s.linear == idle.linear && s.square == idle.square {
-			continue
-		}
-		if !table.extend(i, s, regret, &answer, budget) {
-			idle = s
+		like := slots[i]
+		if like.host = 0; !idle[like] {
+			idle[like] = !table.extend(i, &like, regret, &answer, budget)
 		}
 		if budget.Left() == 0 {
 			break
