@@ -39,7 +39,7 @@ func idleClassifyText(page *render.Page, c *idle.Classification, o *idleClassify
 	}
 	switch {
 	case c.Idle > 0:
-		page.Next("novacalc idle reclaim -i INVENTORY, with these same arguments")
+		page.Next("novacalc idle reclaim -i INVENTORY%s", o.input.again())
 	case c.Unknown > 0 && o.input.rule.isDefault():
 		page.Next("record for longer, or judge a shorter time with --window")
 	}

@@ -74,6 +74,19 @@ func idleWithProgress(t *terminal, source idle.Source) idle.Source {
 	}
 }
 
+// hasJudgingFlags reports whether more than files was given.
+func (f *idleVerdictFlags) hasJudgingFlags() bool {
+	return slices.ContainsFunc([]string{"rule", "model", "alpha", "quiet-for", "window", "until", "prometheus"}, f.rule.has)
+}
+
+// again ends a suggested command with these inputs, or with a reminder if they are long.
+func (f *idleVerdictFlags) again() string {
+	if len(f.files) == 1 && !f.hasJudgingFlags() {
+		return " " + render.ShellWord(f.files[0])
+	}
+	return ", with the same samples and rule"
+}
+
 // load judges the samples, or reads verdicts that `idle classify -o json` saved.
 func (f *idleVerdictFlags) load(ctx context.Context, t *terminal) (*idle.Classification, error) {
 	if len(f.files) == 0 || slices.ContainsFunc(f.files, func(path string) bool { return !idleHoldsVerdicts(t, path) }) {
@@ -83,7 +96,7 @@ func (f *idleVerdictFlags) load(ctx context.Context, t *terminal) (*idle.Classif
 		}
 		return classify(ctx)
 	}
-	if slices.ContainsFunc([]string{"rule", "model", "alpha", "quiet-for", "window", "until", "prometheus"}, f.rule.has) {
+	if f.hasJudgingFlags() {
 		return nil, errors.New("these files hold verdicts, not samples: give the flags that judge samples to `idle classify`")
 	}
 	files, closeAll, err := t.open(f.files)
