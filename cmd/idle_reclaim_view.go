@@ -91,7 +91,7 @@ func (v *idleReclaimView) verdictText(page *render.Page) {
 		page.Heading("%s %s frees %s and %s of RAM.", doing, guests, render.Count(v.Freed.VCPUs, "vCPU"), idleRAM(v.Freed.RAMMB))
 	}
 	if b := v.Backfill; b != nil {
-		page.Line("There is then room for %s of %s, %d more than now (limited by %s).", render.Count(b.After, "worker"), b.Flavor, b.Gained, b.LimitedBy)
+		page.Line("Workers of %s that fit: %d now, %d then, limited by %s.", b.Flavor, b.Before, b.After, b.LimitedBy)
 	}
 	if last := v.verdicts.LastSample; last != nil {
 		page.Line("The newest sample is of %s.", idleMoment(*last))

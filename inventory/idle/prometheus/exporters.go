@@ -26,9 +26,6 @@ func exporters() []exporter {
 	perMinute := func(label, metric, matchers string) string {
 		return "60 * sum by (" + label + ") (rate(" + metric + "{" + matchers + "$GUESTS}[$RANGE]))"
 	}
-	cpuShare := func(mode string) string { // rate extrapolates, and may overshoot
-		return `clamp_max(avg by (instance) (rate(node_cpu_seconds_total{mode="` + mode + `",$GUESTS}[$RANGE])), 1)`
-	}
 	return []exporter{{
 		name: "node", label: "instance", presence: "node_cpu_seconds_total",
 		info: []string{"node_uname_info", "node_dmi_info"}, identify: nodeGuest,
@@ -53,6 +50,15 @@ func exporters() []exporter {
 			idle.PagingOut:     perMinute("domain", "libvirt_domain_block_stats_write_bytes_total", "") + " / 1024",
 		},
 	}}
+}
+
+// cpuShare divides by all modes' time, which a reboot or a missed scrape shortens alike.
+// Where other modes were dropped at scraping, it falls back on the clock, which errs towards busy.
+func cpuShare(mode string) string {
+	series := func(mode string) string { return `node_cpu_seconds_total{mode=~"` + mode + `",$GUESTS}[$RANGE]` }
+	sum := func(mode string) string { return "sum by (instance) (rate(" + series(mode) + "))" }
+	return "(" + sum(mode) + " / " + sum(".+") + " and " + sum("user") + " and " + sum("system") + ")" +
+		" or clamp_max(avg by (instance) (rate(" + series(mode) + ")), 1)"
 }
 
 // nodeGuest names a guest by its target's host, or by its host name where that is only an address.

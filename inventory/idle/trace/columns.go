@@ -165,11 +165,13 @@ func (l *layout) sample(t *table, cells []string) (idle.Sample, error) {
 
 // number gives NaN for a cell that says there was no measurement.
 func (t *table) number(cell string) (float64, error) {
-	if t.separator == ";" && !strings.Contains(cell, ".") { // a spreadsheet uses ; where , is the decimal mark
-		cell = strings.Replace(cell, ",", ".", 1)
-	}
 	if value, err := strconv.ParseFloat(cell, 64); err == nil {
 		return value, nil
+	}
+	if t.separator == ';' { // a spreadsheet uses ; where , is the decimal mark
+		if value, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
+			return value, nil
+		}
 	}
 	if slices.Contains([]string{"", "-", "na", "n/a", "#n/a", "null", "none", "-nan"}, strings.ToLower(cell)) {
 		return math.NaN(), nil

@@ -57,7 +57,7 @@ func ReadPeriods(name string, data io.Reader) (periods []Period, warnings []stri
 	}
 	columns, unread := periodColumns(t.header)
 	for _, cell := range unread {
-		warnings = append(warnings, fmt.Sprintf("%s: the column %s is not one that novacalc reads", name, source.Quote(cell)))
+		warnings = append(warnings, unreadColumn(name, cell))
 	}
 	var problems source.Problems
 	for cells, more := t.row(); more && !problems.Full(); cells, more = t.row() {

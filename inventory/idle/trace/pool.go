@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"slices"
@@ -16,6 +17,7 @@ const (
 	mostGuests          = 200_000   // in files that name the guest in each row
 	mostSamplesOfAGuest = 1_000_000 // within the window
 	samplesInMemory     = 400_000
+	storedChunkBytes    = 3 * 8
 	storedSampleBytes   = 8 * (1 + int(idle.IndexCount))
 )
 
@@ -33,14 +35,12 @@ type pool struct {
 
 type pooled struct {
 	history *idle.History
-	stored  []chunk // in the order they were read
+	stored  chunk // the last; its count is 0 if there is none
 }
 
-// chunk is a run of one guest's samples in the temporary file.
-type chunk struct {
-	offset, newest int64
-	count          int
-}
+// chunk is a run of one guest's samples in the temporary file. The guest's
+// previous chunk is written ahead of them, so that memory holds only the last.
+type chunk struct{ Offset, Count, Newest int64 }
 
 func newPool(window idle.Window, budget int) *pool {
 	return &pool{window: window, budget: budget, guests: map[idle.Guest]*pooled{}}
@@ -90,9 +90,9 @@ func (p *pool) store() (err error) {
 		if len(samples) == 0 {
 			continue
 		}
-		newest := samples[len(samples)-1].Time
-		entry.stored = slices.DeleteFunc(entry.stored, func(c chunk) bool { return c.newest < p.window.Start(newest) })
-		entry.stored = append(entry.stored, chunk{offset: p.size, newest: newest, count: len(samples)})
+		_ = binary.Write(out, binary.LittleEndian, entry.stored) // Flush reports it
+		p.size += storedChunkBytes
+		entry.stored = chunk{Offset: p.size, Count: int64(len(samples)), Newest: samples[len(samples)-1].Time}
 		for _, sample := range samples {
 			record := binary.LittleEndian.AppendUint64(out.AvailableBuffer(), uint64(sample.Time))
 			for _, value := range sample.Values {
@@ -116,12 +116,10 @@ func (p *pool) finish(guest idle.Guest, visit func(*idle.History)) error {
 	delete(p.guests, guest)
 	p.held -= entry.history.Len()
 	history := entry.history
-	if len(entry.stored) > 0 {
+	if entry.stored.Count > 0 {
 		history = idle.NewHistory(guest, p.window)
-		for _, c := range entry.stored {
-			if err := p.load(c, history); err != nil {
-				return err
-			}
+		if err := p.loadAll(entry.stored, history); err != nil {
+			return err
 		}
 		for _, sample := range entry.history.Samples() {
 			history.Add(sample)
@@ -132,10 +130,29 @@ func (p *pool) finish(guest idle.Guest, visit func(*idle.History)) error {
 	return nil
 }
 
+// loadAll adds the chunks that reach into the window, in the order they were read.
+func (p *pool) loadAll(last chunk, history *idle.History) error {
+	var chunks []chunk
+	for c, newest := last, last.Newest; c.Count > 0; {
+		if newest = max(newest, c.Newest); c.Newest >= p.window.Start(newest) {
+			chunks = append(chunks, c)
+		}
+		if err := binary.Read(io.NewSectionReader(p.file, c.Offset-storedChunkBytes, storedChunkBytes), binary.LittleEndian, &c); err != nil {
+			return fmt.Errorf("cannot read back a temporary file: %w", err)
+		}
+	}
+	for _, c := range slices.Backward(chunks) {
+		if err := p.load(c, history); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (p *pool) load(c chunk, history *idle.History) error {
-	records := make([]byte, c.count*storedSampleBytes)
-	if _, err := p.file.ReadAt(records, c.offset); err != nil {
-		return fmt.Errorf("cannot read samples back from a temporary file: %w", err)
+	records := make([]byte, int(c.Count)*storedSampleBytes)
+	if _, err := p.file.ReadAt(records, c.Offset); err != nil {
+		return fmt.Errorf("cannot read back a temporary file: %w", err)
 	}
 	for record := range slices.Chunk(records, storedSampleBytes) {
 		sample := idle.Sample{Time: int64(binary.LittleEndian.Uint64(record))}

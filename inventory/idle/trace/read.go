@@ -5,11 +5,10 @@ package trace
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"maps"
+	"runtime"
 	"slices"
-	"time"
 
 	"github.com/novacalc/novacalc/inventory/idle"
 	"github.com/novacalc/novacalc/inventory/internal/source"
@@ -26,147 +25,88 @@ func Files(paths []string, stdin io.Reader) idle.Source {
 
 type reader struct {
 	pool     *pool
-	horizon  int64 // a later sample has a wrong clock
 	problems source.Problems
-	warnings []string
-	repeats  map[string]int // how often each kind of warning came up
+	warnings warnings
 }
 
-func newReader(window idle.Window, budget int) *reader {
-	return &reader{pool: newPool(window, budget), horizon: time.Now().AddDate(1, 0, 0).Unix(), repeats: map[string]int{}}
-}
+func newReader(window idle.Window, budget int) *reader { return &reader{pool: newPool(window, budget)} }
 
 func (r *reader) readAll(ctx context.Context, paths []string, stdin io.Reader, visit func(*idle.History)) ([]string, error) {
 	defer r.pool.close()
-	for _, group := range groupFiles(paths, &r.problems) {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	groups := groupFiles(paths, &r.problems)
+	files := parseAhead(ctx, slices.Concat(groups...), stdin)
+	for _, group := range groups {
+		var owners []idle.Guest // they are complete once the files of their stem are read
+		for _, path := range group {
+			batches, more := <-files
+			if !more || r.problems.Full() {
+				return nil, cmp.Or(ctx.Err(), r.problems.Err())
+			}
+			switch owner, err := r.take(batches); {
+			case err != nil:
+				r.problems.Addf(source.Position{File: path}, "%v", err)
+				return nil, r.problems.Err()
+			case owner != nil && slices.Contains(owners, *owner):
+				r.warnings.add("joined", path+" and an earlier file are read as one guest, "+owner.Name)
+			case owner != nil:
+				owners = append(owners, *owner)
+			}
 		}
-		if r.problems.Full() {
-			break
-		}
-		r.finish(r.readGroup(group, stdin), visit)
+		r.finish(owners, visit)
 	}
 	r.finish(slices.SortedFunc(maps.Keys(r.pool.guests), idle.Guest.Compare), visit)
-	return r.warnings, r.problems.Err()
+	return r.warnings.texts(), cmp.Or(ctx.Err(), r.problems.Err())
+}
+
+// parseAhead gives each file's batches in turn, while the next few files are being parsed.
+func parseAhead(ctx context.Context, paths []string, stdin io.Reader) <-chan chan batch {
+	const mostFiles, batchesAhead = 8, 16
+	files := make(chan chan batch, min(runtime.GOMAXPROCS(0), mostFiles))
+	go func() {
+		defer close(files)
+		for _, path := range paths {
+			batches := make(chan batch, batchesAhead)
+			select {
+			case files <- batches:
+				go parseFile(ctx, path, stdin, batches)
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return files
+}
+
+// take adds one file to the pool. The file's own faults go to problems; an error is the pool's, and ends the reading.
+func (r *reader) take(batches <-chan batch) (owner *idle.Guest, err error) {
+	var entry *pooled
+	for b := range batches {
+		for i := range b.rows {
+			if entry == nil || entry.history.Guest != b.rows[i].guest {
+				if entry, err = r.pool.guest(b.rows[i].guest); err != nil {
+					return nil, err
+				}
+			}
+			if err := r.pool.add(entry, b.rows[i].sample); err != nil {
+				return nil, err
+			}
+		}
+		for _, w := range b.warnings {
+			r.warnings.add(w.kind, w.text)
+		}
+		r.problems.Add(b.err)
+		owner = b.owner
+	}
+	if owner != nil {
+		_, err = r.pool.guest(*owner) // even with no rows
+	}
+	return owner, err
 }
 
 func (r *reader) finish(guests []idle.Guest, visit func(*idle.History)) {
 	for _, guest := range guests {
 		r.problems.Add(r.pool.finish(guest, visit))
-	}
-}
-
-// readGroup reads files of one stem, and gives the guests that have a whole file.
-func (r *reader) readGroup(paths []string, stdin io.Reader) (owners []idle.Guest) {
-	for _, path := range paths {
-		name, data, err := open(path, stdin)
-		if err != nil {
-			r.problems.Add(err)
-			continue
-		}
-		guest, _ := stem(path)
-		owner, err := r.readFile(name, data, idle.Guest{Name: guest})
-		_ = data.Close() // only read
-		r.problems.Add(err)
-		switch {
-		case owner == nil:
-		case slices.Contains(owners, *owner):
-			r.warn("joined", "%s and an earlier file are read as one guest, %s", name, owner.Name)
-		default:
-			owners = append(owners, *owner)
-		}
-	}
-	return owners
-}
-
-// readFile gives the guest that the whole file is about, or nil if its rows name theirs.
-func (r *reader) readFile(name string, data io.Reader, owner idle.Guest) (*idle.Guest, error) {
-	t, err := openTable(name, data, func(cells []string) bool { return slices.ContainsFunc(cells, isTimeHeading) })
-	if err != nil {
-		return nil, err
-	}
-	isLog, err := readPreamble(t, &owner)
-	if err != nil {
-		return nil, err
-	}
-	if t.header == nil {
-		if slices.ContainsFunc(t.preamble, func(line string) bool { return line != "" }) {
-			return nil, source.Position{File: name}.Problemf("found no header with a column named time or timestamp").
-				WithFix("start the file with one, such as time,cpu_idle,bytes_sent,bytes_received")
-		}
-		r.warn("empty", "%s is empty", name)
-		_, err := r.pool.guest(owner)
-		return &owner, err
-	}
-	columns, err := newLayout(t.header)
-	if err != nil {
-		return nil, t.At.Problemf("%v", err)
-	}
-	for _, cell := range columns.unread {
-		r.warn("column "+cell, "%s: the column %s is not one that novacalc reads", name, source.Quote(cell))
-	}
-	if columns.name >= 0 || columns.id >= 0 {
-		return nil, r.readRows(t, columns, nil, isLog)
-	}
-	entry, err := r.pool.guest(owner)
-	if err != nil {
-		return nil, err
-	}
-	return &owner, r.readRows(t, columns, entry, isLog)
-}
-
-func (r *reader) readRows(t *table, columns *layout, owner *pooled, isLog bool) error {
-	for {
-		cells, more := t.row()
-		if !more {
-			return t.Err()
-		}
-		sample, err := idle.Sample{}, t.checkWidth(cells)
-		if err == nil {
-			sample, err = columns.sample(t, cells)
-		}
-		switch {
-		case t.Unfinished && (isLog || err != nil && len(cells) < len(t.header)):
-			r.warn("unfinished", "%s: the last line is unfinished, and is left out", t.At)
-		case err != nil:
-			return err
-		case sample.Time > r.horizon:
-			r.warn("future", "%s: a sample dated %d is left out", t.At, time.Unix(sample.Time, 0).UTC().Year())
-		default:
-			if err := r.keep(sample, owner, columns, cells); err != nil {
-				return t.At.Problemf("%v", err)
-			}
-		}
-	}
-}
-
-func (r *reader) keep(sample idle.Sample, entry *pooled, columns *layout, cells []string) (err error) {
-	if entry == nil {
-		var guest idle.Guest
-		if columns.id >= 0 {
-			guest.ID = cells[columns.id]
-		}
-		if columns.name >= 0 {
-			guest.Name = cells[columns.name]
-		}
-		if guest.Name = cmp.Or(guest.Name, guest.ID); guest.Name == "" {
-			return fmt.Errorf("the row names no guest")
-		}
-		if entry, err = r.pool.guest(guest); err != nil {
-			return err
-		}
-	}
-	return r.pool.add(entry, sample)
-}
-
-// warn keeps the first few warnings of each kind: 10,000 files may share a fault.
-func (r *reader) warn(kind, format string, args ...any) {
-	const most = 3
-	switch r.repeats[kind]++; {
-	case r.repeats[kind] <= most:
-		r.warnings = append(r.warnings, fmt.Sprintf(format, args...))
-	case r.repeats[kind] == most+1:
-		r.warnings = append(r.warnings, fmt.Sprintf(format, args...)+" (further such warnings are not shown)")
 	}
 }

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"bufio"
+	"bytes"
 	"compress/gzip"
 	"encoding/csv"
 	"io"
@@ -14,7 +15,7 @@ import (
 // table reads a CSV file row by row, however it was saved.
 type table struct {
 	*source.Lines
-	separator string
+	separator byte
 	header    []string
 	preamble  []string // the lines above the header
 	cells     []string
@@ -38,7 +39,7 @@ func openTable(name string, r io.Reader, isHeader func(cells []string) bool) (*t
 		if !more {
 			break
 		}
-		for _, t.separator = range []string{";", ",", "\t", "|"} {
+		for _, t.separator = range []byte(";,\t|") {
 			if cells := t.split(string(line)); len(cells) > 1 && isHeader(cells) {
 				t.header = slices.Clone(cells)
 				return t, nil
@@ -57,7 +58,7 @@ func (t *table) row() ([]string, bool) {
 		if !more {
 			return nil, false
 		}
-		if len(line) == 0 || strings.HasPrefix(string(line), "# ") {
+		if len(line) == 0 || bytes.HasPrefix(line, []byte("# ")) {
 			continue
 		}
 		cells := t.split(string(line))
@@ -71,10 +72,16 @@ func (t *table) split(line string) []string {
 	t.cells = t.cells[:0]
 	if strings.Contains(line, `"`) {
 		quoted := csv.NewReader(strings.NewReader(line))
-		quoted.Comma, quoted.LazyQuotes, quoted.TrimLeadingSpace = rune(t.separator[0]), true, t.separator != "\t"
+		quoted.Comma, quoted.LazyQuotes, quoted.TrimLeadingSpace = rune(t.separator), true, t.separator != '\t'
 		t.cells, _ = quoted.Read() // with lazy quotes, any line is a record
 	} else {
-		t.cells = slices.AppendSeq(t.cells, strings.SplitSeq(line, t.separator))
+		start := 0
+		for i := range len(line) { // cells are too short for a search to pay
+			if line[i] == t.separator {
+				t.cells, start = append(t.cells, line[start:i]), i+1
+			}
+		}
+		t.cells = append(t.cells, line[start:])
 	}
 	for i, cell := range t.cells {
 		t.cells[i] = strings.TrimSpace(cell)
@@ -89,7 +96,7 @@ func (t *table) checkWidth(cells []string) error {
 		return nil
 	}
 	problem := t.At.Problemf("the row has %d cells and the header %d", len(cells), len(t.header))
-	if len(cells) > len(t.header) && t.separator == "," {
+	if len(cells) > len(t.header) && t.separator == ',' {
 		return problem.WithFix("write decimals with a point, or quote cells that hold a comma")
 	}
 	return problem
