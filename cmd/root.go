@@ -66,5 +66,6 @@ func newRootCommand(t *terminal) *cobra.Command {
 	group("Ask what fits", newUsageCommand(t), newFitCommand(t), newPlaceCommand(t), newExplainCommand(t), newRulesCommand(t))
 	group("Plan ahead", newFailoverCommand(t), newSizeCommand(t), newForecastCommand(t), newReportCommand(t))
 	group("Move and reclaim guests", newDrainCommand(t), newRollCommand(t), newBalanceCommand(t), newIdleCommand(t))
+	root.AddCommand(newManualCommand(t))
 	return root
 }
