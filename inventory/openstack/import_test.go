@@ -127,3 +127,38 @@ func TestImportDoesWithoutNames(t *testing.T) {
 	wantParts(t, importYAML(t, cloud), "project: project-id, image: image-id",
 		"warning: projects are given by id", "warning: images have no names", "Nova may leave out other projects' server groups")
 }
+
+func TestImportReadsNamesPastAListsLimit(t *testing.T) {
+	replies := map[string]string{
+		"/v3/projects":                                    `{"projects": [{"id": "other", "name": "ci"}], "truncated": true}`,
+		"/v3/projects/project-id":                         `{"project": {"id": "project-id", "name": "cut-off"}}`,
+		"/one/public/image/v2/images?limit=1000":          `{"images": [{"id": "a", "name": "first"}], "next": "/v2/images?limit=1&marker=a"}`,
+		"/one/public/image/v2/images?limit=1000&marker=a": `{"images": [{"id": "image-id", "name": "second"}]}`,
+	}
+	cloud := fakecloud.New(1, 1)
+	cloud.Fault = func(w http.ResponseWriter, r *http.Request) bool {
+		reply, found := replies[r.URL.String()]
+		return found && faultAt("", answering(reply))(w, r)
+	}
+	wantParts(t, importYAML(t, cloud), "{name: first, id: a}", "project: cut-off, image: second")
+}
+
+func TestImportFindsNovaAtEachFormOfAddress(t *testing.T) {
+	const compute = "/one/public/compute/"
+	for _, path := range []string{"", "v2.1", "v2.1/0123abcd"} {
+		cloud := fakecloud.New(1, 1)
+		cloud.Fault = func(w http.ResponseWriter, r *http.Request) bool {
+			if r.URL.Path == compute {
+				answering(`{"versions": [{"id": "v2.0", "version": ""}, {"id": "v2.1", "min_version": "2.1", "version": "2.96"}]}`)(w, r)
+				return true
+			}
+			r.URL.Path = strings.Replace(r.URL.Path, "/0123abcd/", "/", 1)
+			return false
+		}
+		running := cloud.Start(t)
+		environ := append(running.Environ(), "OS_COMPUTE_ENDPOINT_OVERRIDE="+running.URL+compute+path)
+		if imported, err := importFrom(t, Login{Environ: environ}); err != nil || imported.Guests != 1 {
+			t.Errorf("at %q: %v", path, err)
+		}
+	}
+}

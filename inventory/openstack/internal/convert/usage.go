@@ -37,8 +37,11 @@ func (c *conversion) reconcileUsage() {
 			differences = append(differences, describeUsage(p.Name, p.OtherUsage))
 		}
 	}
-	c.note("Placement's usage differs from the sum of the servers", differences,
-		"the difference is kept as other_usage. Moves under way and soft-deleted servers cause it; `nova-manage placement audit` finds leaks")
+	cause := "Moves under way and soft-deleted servers cause it; `nova-manage placement audit` finds leaks"
+	if !c.isLive() {
+		cause = "The files may lack servers, or be of different times"
+	}
+	c.note("Placement's usage differs from the sum of the servers", differences, "the difference is kept as other_usage. "+cause)
 }
 
 // otherUsage is nil where the usage is the demand, or is not known.
