@@ -157,8 +157,8 @@ func importSummary(imported *openstack.Imported, path string) string {
 	}
 	summary := fmt.Sprintf("Wrote %s, %s and %s to %s.\n",
 		render.Count(imported.Hosts, "host"), render.Count(imported.Guests, "guest"), render.Count(imported.Flavors, "flavor"), word)
-	if imported.Hosts > 0 {
-		summary += "Next: novacalc usage -i " + word + "\n"
+	if imported.Partial || imported.Hosts == 0 {
+		word = "INVENTORY -i " + word
 	}
-	return summary
+	return summary + "Next: novacalc usage -i " + word + "\n"
 }

@@ -32,6 +32,8 @@ type ImportOptions struct {
 // Imported is an inventory that is ready to be written.
 type Imported struct {
 	Hosts, Guests, Flavors, Requests int // how many entries it has
+	// Partial is true if a host lacks RAM or cores, so that the inventory can only add to another.
+	Partial bool
 	// Warnings say what looks wrong or could not be learnt. They hold real
 	// names, even where the inventory does not.
 	Warnings []string
@@ -60,9 +62,11 @@ func Import(ctx context.Context, options ImportOptions) (*Imported, error) {
 	}
 	return &Imported{
 		Hosts: len(document.Hosts), Guests: len(document.Instances), Flavors: len(document.Flavors), Requests: len(document.Requests),
-		Warnings: warnings, document: document,
+		Partial: slices.ContainsFunc(document.Hosts, isPartial), Warnings: warnings, document: document,
 	}, nil
 }
+
+func isPartial(h *format.Host) bool { return h.NUMA == nil && (h.MemoryMB == nil || h.Cores == nil) }
 
 func (o ImportOptions) read(ctx context.Context) (set *records.Set, err error) {
 	switch live := o.Live; {
