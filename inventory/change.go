@@ -103,3 +103,16 @@ func (c *Cloud) freshNames(like *Host, n int) []string {
 	}
 	return names
 }
+
+// WithDisabled is the cloud with the compute services of these hosts disabled.
+func (c *Cloud) WithDisabled(hosts []*Host) *Cloud {
+	changed := *c
+	changed.Hosts = slices.Clone(c.Hosts)
+	for _, h := range hosts {
+		if h.Index >= 0 {
+			changed.Hosts[h.Index] = new(*c.Hosts[h.Index])
+			changed.Hosts[h.Index].Enabled = false
+		}
+	}
+	return &changed
+}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/novacalc/novacalc/inventory"
@@ -32,7 +33,7 @@ func (s *Set) Ways(id state.GuestID, lost bool) Ways {
 	if guest.Flavor.ExtraSpecs["accel:device_profile"] != "" {
 		return Ways{Why: "Nova cannot migrate a guest with accelerators; shelve and unshelve it"}
 	}
-	notLive := whyNotLive(guest)
+	notLive := whyNotLive(guest, guest.Host)
 	switch {
 	case status == "active" && notLive == "":
 		return Ways{Kinds: []state.MoveKind{state.Live, state.Cold}, Running: true}
@@ -94,7 +95,12 @@ func waysOffLostHost(guest *state.Guest, status string) Ways {
 // oldestForVGPU is QEMU 8.1, from which Nova 2024.1 moves mediated devices live.
 const oldestForVGPU = 8001000
 
-func whyNotLive(guest *state.Guest) string {
+// WhyCold says why a plan moved a running guest cold from this host.
+func (s *Set) WhyCold(id state.GuestID, from *state.Host) string {
+	return cmp.Or(whyNotLive(&s.state.Guests[id], from), "no host with room has the same hypervisor, as new")
+}
+
+func whyNotLive(guest *state.Guest, from *state.Host) string {
 	switch {
 	case guest.Hardware.PinsToHost():
 		return "its PCI alias is not live_migratable"
@@ -102,7 +108,7 @@ func whyNotLive(guest *state.Guest) string {
 		return "its memory is encrypted"
 	case hasTPM(guest) && guest.Flavor.ExtraSpecs["hw:tpm_secret_security"] != "host":
 		return "its vTPM's secret is not kept by the host"
-	case guest.Total["VGPU"] > 0 && guest.Host != nil && guest.Host.HypervisorVersion < oldestForVGPU:
+	case guest.Total["VGPU"] > 0 && from != nil && from.HypervisorVersion < oldestForVGPU:
 		return "a vGPU moves live only from QEMU 8.1 on"
 	}
 	return ""

@@ -1,0 +1,150 @@
+package mover
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/novacalc/novacalc/scheduler/internal/pack"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// SendAll sends each guest where Nova would, in its preferred way, and gives those that found no host.
+func (m *Mover) SendAll(guests []state.GuestID) (left []state.GuestID) {
+	for _, id := range guests {
+		if shape := m.preferred(id); shape == nil || !m.Send(id, shape) {
+			left = append(left, id)
+		}
+	}
+	return left
+}
+
+func (m *Mover) preferred(id state.GuestID) *state.Shape {
+	if kinds := m.Ways(id).Kinds; len(kinds) > 0 {
+		return m.Shape(id, kinds[0])
+	}
+	return nil
+}
+
+// Effort is how hard Empty searches, in relative terms.
+type Effort int
+
+// The efforts.
+const (
+	Brief    Effort = 1 // for one of many trials
+	Thorough Effort = 20
+)
+
+// Empty moves as many guests as it can off the hosts, which must be closed, and
+// gives those that are left. It tries Nova's own choices, then moving other guests
+// aside, and the batch solver. Of these it takes the plan that
+// leaves the fewest guests, then restarts the fewest, then has the fewest moves.
+func (m *Mover) Empty(hosts []*state.Host, effort Effort) (left []state.GuestID) {
+	guests := slices.DeleteFunc(m.GuestsOf(hosts...), func(id state.GuestID) bool { return m.preferred(id) == nil || m.Rules.Held(id) })
+	first := m.try(hosts, func() { m.insist(guests, effort) })
+	best := first
+	if first.left > m.count(hosts)-len(guests) || first.fallbacks > 0 || len(first.steps) > len(guests) {
+		solved := m.try(hosts, func() { m.insist(m.solve(guests, effort), effort) })
+		if solved.better(first) {
+			best = solved
+		}
+	}
+	m.TakeAll(best.steps)
+	return m.GuestsOf(hosts...)
+}
+
+// attempt is one way to empty some hosts.
+type attempt struct {
+	steps     []Step
+	left      int
+	fallbacks int // moves of a kind that is not the guest's preferred one
+}
+
+func (a attempt) better(than attempt) bool {
+	return cmp.Or(a.left-than.left, a.fallbacks-than.fallbacks, len(a.steps)-len(than.steps)) < 0
+}
+
+func (m *Mover) try(hosts []*state.Host, run func()) attempt {
+	outer := m.Mark()
+	inner := m.Mark()
+	run()
+	m.Shorten(inner)
+	result := attempt{left: m.count(hosts)}
+	result.steps = m.Rollback(outer)
+	for _, step := range result.steps {
+		if step.Kind != m.Ways(step.Guest).Kinds[0] {
+			result.fallbacks++
+		}
+	}
+	return result
+}
+
+func (m *Mover) count(hosts []*state.Host) (guests int) {
+	for _, h := range hosts {
+		guests += len(h.Guests)
+	}
+	return guests
+}
+
+// insist moves each guest by any means. One that a hint ties to another may have to wait for it.
+func (m *Mover) insist(guests []state.GuestID, effort Effort) {
+	for before := len(guests) + 1; len(guests) > 0 && len(guests) < before; {
+		before = len(guests)
+		hopeless := map[*state.Shape]bool{}
+		guests = slices.DeleteFunc(slices.Clone(guests), func(id state.GuestID) bool {
+			return slices.ContainsFunc(m.Ways(id).Kinds, func(kind state.MoveKind) bool {
+				shape := m.Shape(id, kind)
+				if shape == nil || hopeless[shape] {
+					return false
+				}
+				hopeless[shape] = !m.Send(id, shape) && !m.MakeRoom(id, shape, effort)
+				return !hopeless[shape]
+			})
+		})
+	}
+}
+
+// solve places the guests as one batch, and gives those that it could not.
+func (m *Mover) solve(guests []state.GuestID, effort Effort) (left []state.GuestID) {
+	batch := make([]pack.Guest, len(guests))
+	sources := make([]*state.Host, len(guests))
+	for i, id := range guests {
+		batch[i], sources[i] = pack.Guest{ID: id, Shape: m.preferred(id)}, m.Guests[id].Host
+	}
+	result, err := pack.Place(context.Background(), m.Engine, batch, pack.Options{Steps: pack.FewSteps * int64(effort) / int64(Thorough)})
+	if err != nil {
+		m.err = cmp.Or(m.err, err)
+		return nil
+	}
+	for _, i := range result.Order {
+		m.Steps = append(m.Steps, Step{Guest: guests[i], From: sources[i], To: result.Hosts[i], Kind: batch[i].Shape.Move.Kind})
+	}
+	for i, id := range guests {
+		if result.Hosts[i] == nil {
+			left = append(left, id)
+		}
+	}
+	return left
+}
+
+// Explain says why each guest cannot leave its host in the state as it is now.
+func (m *Mover) Explain(guests []state.GuestID) []Stranded {
+	stranded := make([]Stranded, len(guests))
+	reasons := map[*state.Shape]string{} // each costs a scan
+	for i, id := range guests {
+		ways := m.Ways(id)
+		stranded[i] = Stranded{id, m.Guests[id].Host, ways.Why}
+		if len(ways.Kinds) == 0 {
+			continue
+		}
+		if m.Rules.Held(id) {
+			stranded[i].Reason = m.Rules.WhyHeld(id)
+		} else if shape := m.Shape(id, ways.Kinds[len(ways.Kinds)-1]); shape != nil {
+			if reasons[shape] == "" {
+				reasons[shape] = m.Refuse(shape).String()
+			}
+			stranded[i].Reason = reasons[shape]
+		}
+	}
+	return stranded
+}

@@ -1,0 +1,100 @@
+package mover
+
+import (
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Gathering is a trial that finds many hosts that can be empty at once.
+type Gathering struct {
+	Hosts []*state.Host
+
+	mover   *Mover
+	start   Mark
+	guests  int
+	replans int
+}
+
+// Starting over costs as much as all the moves so far, so it is done seldom, and only for so many guests.
+const (
+	mostReplans       = 8
+	mostGuestsReplans = 3000
+)
+
+// Gather starts a trial, which End must end.
+func (m *Mover) Gather() *Gathering { return &Gathering{mover: m, start: m.Mark()} }
+
+// End takes the trial back, and gives the steps that empty the hosts once they are closed.
+func (g *Gathering) End() []Step { return g.mover.Rollback(g.start) }
+
+// Add takes in the host if its guests can go where Nova would send them.
+func (g *Gathering) Add(h *state.Host) bool {
+	m := g.mover
+	mark, guests := m.Mark(), m.GuestsOf(h)
+	m.Close(h)
+	for i := range guests {
+		if m.SendAll(guests[i:i+1]) != nil {
+			m.Rollback(mark)
+			return false
+		}
+	}
+	m.Keep()
+	g.Hosts, g.guests = append(g.Hosts, h), g.guests+len(guests)
+	return true
+}
+
+// Squeeze takes in a host that Add refused, if planning all the moves afresh finds a way.
+func (g *Gathering) Squeeze(h *state.Host) bool {
+	m, effort := g.mover, Thorough
+	if len(g.Hosts) > 0 {
+		if g.replans >= mostReplans || g.guests > mostGuestsReplans || !m.mayHold(h) {
+			return false
+		}
+		g.replans, effort = g.replans+1, Brief
+	}
+	before, hosts := g.End(), append(slices.Clone(g.Hosts), h)
+	g.start = m.Mark()
+	m.Close(hosts...)
+	if guests := m.count(hosts); len(m.Empty(hosts, effort)) == 0 {
+		g.Hosts, g.guests = hosts, guests
+		return true
+	}
+	g.End()
+	g.start = m.Mark()
+	m.Close(g.Hosts...)
+	m.TakeAll(before)
+	return false
+}
+
+// Divisible are the classes of which every host has its own stock, so that totals mean something.
+func Divisible() []string { return []string{inventory.MemoryMB, inventory.VCPU} }
+
+// Held is how much of a class the host's guests hold.
+func (m *Mover) Held(h *state.Host, class string) (amount int64) {
+	for _, id := range h.Guests {
+		amount += m.Guests[id].Total[class]
+	}
+	return amount
+}
+
+// mayHold reports whether the other open hosts have, in total, the room for this one's guests.
+func (m *Mover) mayHold(h *state.Host) bool {
+	return !slices.ContainsFunc(Divisible(), func(class string) bool {
+		wanted, index := m.Held(h, class), state.StandardIndex(class)
+		for _, other := range m.Hosts {
+			if other != h && other.Available && other.Usable() {
+				wanted -= other.Standard[index].Free()
+			}
+		}
+		return wanted > 0
+	})
+}
+
+// Rooted gives the guests of the host that cannot leave it however much room there is elsewhere.
+func (m *Mover) Rooted(h *state.Host) []state.GuestID {
+	return slices.DeleteFunc(slices.Clone(h.Guests), func(id state.GuestID) bool {
+		return len(m.Ways(id).Kinds) > 0 && !m.Rules.Held(id)
+	})
+}

@@ -1,0 +1,89 @@
+package rollout
+
+import (
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+	"github.com/novacalc/novacalc/scheduler/plan/internal/mover"
+)
+
+// lowerBound is a number of batches that any plan for the same hosts needs.
+func (s *search) lowerBound(plan *Plan) int {
+	var hosts []*state.Host
+	for _, batch := range plan.Batches {
+		hosts = append(hosts, batch.Hosts...)
+	}
+	bound := max(batchesFor(len(hosts), s.mostHosts), s.ceph.boundByDomains(hosts), s.ceph.boundByMonitors(hosts))
+	for _, class := range mover.Divisible() {
+		bound = max(bound, s.boundByRoom(hosts, class))
+	}
+	return bound
+}
+
+func batchesFor[N int | int64](amount, perBatch N) int {
+	if amount <= 0 || perBatch <= 0 {
+		return 0
+	}
+	return int((amount-1)/perBatch + 1)
+}
+
+// boundByRoom: a host that stops takes its guests' share and its free share out of the cloud's free room.
+func (s *search) boundByRoom(hosts []*state.Host, class string) int {
+	index := state.StandardIndex(class)
+	var free, total int64
+	for _, h := range s.Hosts {
+		if !h.Plain() && slices.ContainsFunc(h.Accounts, func(a *state.Account) bool { return a.Class == class && a != &h.Standard[index] }) {
+			return 0
+		}
+		if h.Up {
+			free += h.Standard[index].Free()
+		}
+	}
+	sizes := make([]int64, len(hosts))
+	for i, h := range hosts {
+		account := &h.Standard[index]
+		sizes[i] = max(0, account.Capacity-account.Used+s.Held(h, class))
+		total += sizes[i]
+	}
+	slices.Sort(sizes)
+	most := 0
+	for left := free; most < len(sizes) && sizes[most] <= left; most++ {
+		left -= sizes[most]
+	}
+	return max(batchesFor(total, free), batchesFor(len(hosts), most))
+}
+
+// boundByDomains counts how many failure domains may be touched at once, whatever the monitors say.
+func (s *storage) boundByDomains(hosts []*state.Host) int {
+	var domains []int // a host of each
+	seen := map[string]bool{}
+	for _, h := range hosts {
+		if r := s.roles[h.Index]; r.osds > 0 && !seen[r.domain] {
+			seen[r.domain], domains = r.domain != "", append(domains, h.Index)
+		}
+	}
+	slices.SortStableFunc(domains, func(a, b int) int { return s.roles[a].osds - s.roles[b].osds })
+	withoutMonitors := *s.cloud
+	withoutMonitors.Ceph.Mons = nil
+	pool, most := withoutMonitors.CephPool(), 0
+	if slices.ContainsFunc(s.cloud.Hosts, func(h *inventory.Host) bool { return h.OSDs > 0 && !h.Up }) {
+		return 0 // a domain that is hit already may cost nothing more
+	}
+	for most < len(domains) && pool.Lose(domains[:most+1], 0).IOContinues {
+		most++
+	}
+	return batchesFor(len(domains), most)
+}
+
+// boundByMonitors counts how many monitors are up beyond a majority.
+func (s *storage) boundByMonitors(hosts []*state.Host) int {
+	var monitors []int
+	for _, h := range hosts {
+		if s.roles[h.Index].mon {
+			monitors = append(monitors, h.Index)
+		}
+	}
+	spare := s.pool.Lose(nil, 0).MonsLeft - (len(s.cloud.Ceph.Mons)/2 + 1)
+	return batchesFor(len(monitors), spare)
+}

@@ -1,0 +1,116 @@
+// Package rollout divides hosts into batches that can each be emptied and stopped at once.
+package rollout
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+	"github.com/novacalc/novacalc/scheduler/plan/internal/mover"
+)
+
+// Batch is hosts that stop together, and the moves that empty them.
+type Batch struct {
+	Hosts []*state.Host
+	Steps []mover.Step
+}
+
+// Blocked is a host that cannot be stopped even alone.
+type Blocked struct {
+	Host     *state.Host
+	Ceph     string // why Ceph cannot do without it; or else:
+	Stranded []mover.Stranded
+}
+
+// Plan is a way through the hosts.
+type Plan struct {
+	Batches []Batch
+	Blocked []Blocked
+	Moves   int
+	// LowerBound is a number of batches below which the same hosts cannot be done.
+	LowerBound int
+	GaveUp     bool
+}
+
+func (p *Plan) better(than *Plan) bool {
+	return cmp.Or(len(p.Blocked)-len(than.Blocked), len(p.Batches)-len(than.Batches), p.Moves-than.Moves) < 0
+}
+
+// Small clouds get several passes: as many as go through this many guests and hosts in all.
+const (
+	sizeOfAllPasses = 30_000
+	shuffles        = 6
+)
+
+// Search plans the batches, of at most mostHosts each, and leaves the state as it was. The hosts must be up.
+func Search(m *mover.Mover, hosts []*state.Host, mostHosts int) (*Plan, error) {
+	s := &search{Mover: m, ceph: newStorage(m.Cloud), mostHosts: mostHosts}
+	s.passesLeft = sizeOfAllPasses / (len(m.Guests) + len(m.Hosts) + 1)
+	// The first batch's guests have no patched host to go to and move twice, so it should be light.
+	lightest := s.ordered(hosts, func(a, b *state.Host) int { return len(a.Guests) - len(b.Guests) })
+	s.try(lightest, mostHosts)
+	s.try(s.ordered(lightest, func(a, b *state.Host) int { return cmp.Compare(ram(b), ram(a)) }), mostHosts)
+	random := rand.New(rand.NewPCG(0, 0))
+	for range shuffles {
+		if len(s.best.Batches) > s.best.LowerBound {
+			shuffled := slices.Clone(hosts)
+			random.Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+			s.try(s.ordered(shuffled, func(_, _ *state.Host) int { return 0 }), mostHosts)
+		}
+	}
+	s.shrinkFirstBatch()
+	return s.best, cmp.Or(s.err, m.Err())
+}
+
+type search struct {
+	*mover.Mover
+	ceph       *storage
+	mostHosts  int
+	passesLeft int
+
+	best      *Plan
+	bestOrder []*state.Host
+	err       error
+}
+
+func ram(h *state.Host) int64 { return h.Standard[state.StandardIndex(inventory.MemoryMB)].Capacity }
+
+// ordered puts first the hosts that Ceph lets stop least often, so that every batch has one of them.
+func (s *search) ordered(hosts []*state.Host, compare func(a, b *state.Host) int) []*state.Host {
+	return slices.SortedStableFunc(slices.Values(hosts), func(a, b *state.Host) int {
+		return cmp.Or(s.ceph.duties(b)-s.ceph.duties(a), compare(a, b))
+	})
+}
+
+// try makes one pass if there is time for it, and reports whether that is the best so far.
+func (s *search) try(order []*state.Host, mostInFirst int) bool {
+	if s.best != nil && s.passesLeft <= 0 {
+		return false
+	}
+	s.passesLeft--
+	p := &pass{Mover: &mover.Mover{Engine: s.Engine, LiveOnly: s.LiveOnly}, ceph: s.ceph, waiting: slices.Clone(order)}
+	plan := p.run(mostInFirst, s.mostHosts)
+	s.err = cmp.Or(s.err, p.Err())
+	if s.best != nil && !plan.better(s.best) {
+		return false
+	}
+	plan.LowerBound = s.lowerBound(plan)
+	s.best, s.bestOrder = plan, order
+	return true
+}
+
+// shrinkFirstBatch bisects for the smallest first batch that costs no further batch.
+func (s *search) shrinkFirstBatch() {
+	if len(s.best.Batches) < 2 {
+		return
+	}
+	for low, high := 1, len(s.best.Batches[0].Hosts); low < high; {
+		if middle := (low + high) / 2; s.try(s.bestOrder, middle) {
+			high = middle
+		} else {
+			low = middle + 1
+		}
+	}
+}

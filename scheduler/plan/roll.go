@@ -1,0 +1,100 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+	"github.com/novacalc/novacalc/scheduler/plan/internal/mover"
+	"github.com/novacalc/novacalc/scheduler/plan/internal/rollout"
+)
+
+// RollOptions steer Roll.
+type RollOptions struct {
+	Scheduler scheduler.Options
+	// MaxHosts is the most hosts in a batch; 0 is any number.
+	MaxHosts int
+	// LiveOnly leaves a host out rather than restart one of its guests by a cold move.
+	LiveOnly bool
+}
+
+// Rollout is the batches in which to patch hosts. Each batch is back, and Ceph healthy, before the next starts.
+type Rollout struct {
+	Batches []RollBatch `json:"batches"`
+	// LowerBound is a number of batches that any plan for these hosts needs.
+	LowerBound int `json:"lower_bound"`
+	MoveCount  int `json:"move_count"`
+	// GuestsMoved counts a guest once, however often it moves.
+	GuestsMoved int           `json:"guests_moved"`
+	Blocked     []BlockedHost `json:"blocked"`
+	Warnings    []string      `json:"-"`
+}
+
+// RollBatch is hosts that stop together, and the moves that empty them first.
+type RollBatch struct {
+	Hosts []string `json:"hosts"`
+	Moves []Move   `json:"moves"`
+}
+
+// BlockedHost is in no batch, because it cannot stop even alone.
+type BlockedHost struct {
+	Host     string          `json:"host"`
+	Reason   string          `json:"reason"`
+	Stranded []StrandedGuest `json:"stranded"` // empty where Ceph is the reason
+}
+
+// Roll plans few batches in which to empty and stop the hosts. Ceph keeps
+// min_size and its quorum, and guests go to hosts that are done where they can.
+func Roll(cloud *inventory.Cloud, hosts []*inventory.Host, options RollOptions) (*Rollout, error) {
+	if options.MaxHosts < 0 {
+		return nil, errors.New("the most hosts in a batch cannot be negative")
+	}
+	m, err := newMover(cloud, options.Scheduler, options.LiveOnly)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := moverHosts(m, hosts)
+	if err != nil {
+		return nil, err
+	}
+	chosen = slices.DeleteFunc(chosen, func(h *state.Host) bool {
+		if !h.Up {
+			m.Rules.Warn("%s is down, so it is in no batch; `novacalc drain` evacuates its guests", h.Name)
+		}
+		return !h.Up
+	})
+	found, err := rollout.Search(m, chosen, cmp.Or(options.MaxHosts, len(chosen)))
+	if err != nil {
+		return nil, err
+	}
+	if loss := cloud.CephPool().Lose(nil, 0); loss.DomainsLeft > 0 && !loss.QuorumJudged {
+		m.Rules.Warn("the monitors' quorum is not judged: list their hosts under ceph: mons")
+	}
+	if found.GaveUp {
+		m.Rules.Warn("the search for room reached its limit, so a better plan may exist")
+	}
+	return newRollout(m, found), nil
+}
+
+func newRollout(m *mover.Mover, found *rollout.Plan) *Rollout {
+	r := &Rollout{Batches: []RollBatch{}, Blocked: []BlockedHost{}, LowerBound: found.LowerBound, MoveCount: found.Moves}
+	moved := map[state.GuestID]bool{}
+	for _, batch := range found.Batches {
+		r.Batches = append(r.Batches, RollBatch{moverHostNames(batch.Hosts), movesOf(m, batch.Steps)})
+		for _, step := range batch.Steps {
+			moved[step.Guest] = true
+		}
+	}
+	for _, blocked := range found.Blocked {
+		host := BlockedHost{blocked.Host.Name, "without it " + blocked.Ceph, strandedOf(m, blocked.Stranded)}
+		if len(host.Stranded) > 0 {
+			host.Reason = host.Stranded[0].Guest + " cannot leave: " + host.Stranded[0].Reason
+		}
+		r.Blocked = append(r.Blocked, host)
+	}
+	r.GuestsMoved, r.Warnings = len(moved), m.Warnings()
+	return r
+}
