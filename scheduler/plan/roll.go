@@ -26,6 +26,8 @@ type Rollout struct {
 	Batches []RollBatch `json:"batches"`
 	// LowerBound is a number of batches that any plan for these hosts needs.
 	LowerBound int `json:"lower_bound"`
+	// LimitedBy sets that bound: min_size, quorum, MEMORY_MB, VCPU or max_hosts. It is empty for a bound of 1.
+	LimitedBy string `json:"limited_by"`
 	MoveCount  int `json:"move_count"`
 	// GuestsMoved counts a guest once, however often it moves.
 	GuestsMoved int           `json:"guests_moved"`
@@ -80,7 +82,7 @@ func Roll(cloud *inventory.Cloud, hosts []*inventory.Host, options RollOptions) 
 }
 
 func newRollout(m *mover.Mover, found *rollout.Plan) *Rollout {
-	r := &Rollout{Batches: []RollBatch{}, Blocked: []BlockedHost{}, LowerBound: found.LowerBound, MoveCount: found.Moves}
+	r := &Rollout{Batches: []RollBatch{}, Blocked: []BlockedHost{}, LowerBound: found.LowerBound, LimitedBy: found.LimitedBy, MoveCount: found.Moves}
 	moved := map[state.GuestID]bool{}
 	for _, batch := range found.Batches {
 		r.Batches = append(r.Batches, RollBatch{moverHostNames(batch.Hosts), movesOf(m, batch.Steps)})

@@ -8,17 +8,27 @@ import (
 	"github.com/novacalc/novacalc/scheduler/plan/internal/mover"
 )
 
-// lowerBound is a number of batches that any plan for the same hosts needs.
-func (s *search) lowerBound(plan *Plan) int {
+// lowerBound is a number of batches that any plan for the same hosts needs, and what sets it.
+func (s *search) lowerBound(plan *Plan) (bound int, limit string) {
 	var hosts []*state.Host
 	for _, batch := range plan.Batches {
 		hosts = append(hosts, batch.Hosts...)
 	}
-	bound := max(batchesFor(len(hosts), s.mostHosts), s.ceph.boundByDomains(hosts), s.ceph.boundByMonitors(hosts))
-	for _, class := range mover.Divisible() {
-		bound = max(bound, s.boundByRoom(hosts, class))
+	raise := func(to int, by string) {
+		if to > bound {
+			bound, limit = to, by
+		}
 	}
-	return bound
+	raise(s.ceph.boundByDomains(hosts), "min_size")
+	raise(s.ceph.boundByMonitors(hosts), "quorum")
+	for _, class := range mover.Divisible() {
+		raise(s.boundByRoom(hosts, class), class)
+	}
+	raise(batchesFor(len(hosts), s.mostHosts), "max_hosts")
+	if bound == 1 {
+		limit = ""
+	}
+	return bound, limit
 }
 
 func batchesFor[N int | int64](amount, perBatch N) int {

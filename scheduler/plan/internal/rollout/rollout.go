@@ -31,6 +31,7 @@ type Plan struct {
 	Moves   int
 	// LowerBound is a number of batches below which the same hosts cannot be done.
 	LowerBound int
+	LimitedBy string // what sets it, if it is above 1
 	GaveUp     bool
 }
 
@@ -96,7 +97,7 @@ func (s *search) try(order []*state.Host, mostInFirst int) bool {
 	if s.best != nil && !plan.better(s.best) {
 		return false
 	}
-	plan.LowerBound = s.lowerBound(plan)
+	plan.LowerBound, plan.LimitedBy = s.lowerBound(plan)
 	s.best, s.bestOrder = plan, order
 	return true
 }

@@ -1,0 +1,98 @@
+// Package movescript writes the shell script that makes a plan's moves with the openstack client.
+package movescript
+
+import (
+	"cmp"
+	_ "embed"
+	"io"
+	"strings"
+
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/scheduler/plan"
+)
+
+//go:embed functions.sh
+var functions string
+
+//go:embed patch.sh
+var patchFunction string
+
+// Script collects lines. Whatever it is given stays text to the shell.
+type Script struct{ text strings.Builder }
+
+// New starts the script of a novacalc command.
+func New(command string) *Script {
+	s := &Script{}
+	s.text.WriteString("#!/bin/sh\n# A plan by novacalc " + command + ". Run it as an admin. It makes one move at a time,\n" +
+		"# checks where the guest went, and stops at the first failure.\n" + functions)
+	if command == "roll" {
+		s.text.WriteString(patchFunction)
+	}
+	s.text.WriteString("\nreason=" + render.ShellWord("novacalc "+command) + "\n")
+	return s
+}
+
+// Section starts a part of the plan.
+func (s *Script) Section(title string) { s.text.WriteString("\n# " + render.Printable(title) + "\n") }
+
+// Disable keeps Nova from sending guests to the hosts.
+func (s *Script) Disable(hosts []string) { s.forEach("disable", hosts) }
+
+// Enable undoes Disable.
+func (s *Script) Enable(hosts []string) { s.forEach("enable_again", hosts) }
+
+// CheckEmpty stops the script if one of the hosts has a guest.
+func (s *Script) CheckEmpty(hosts []string) { s.forEach("check_empty", hosts) }
+
+// Patch waits until the hosts are patched.
+func (s *Script) Patch(hosts []string) { s.call("", "patch_hosts", hosts...) }
+
+// Move makes the moves in order.
+func (s *Script) Move(moves []plan.Move) {
+	for _, move := range moves {
+		how := move.Kind
+		if how == "live" && move.BlockMigration {
+			how = "block"
+		}
+		var remarks []string
+		if move.ID != "" {
+			remarks = append(remarks, move.Guest)
+		}
+		if move.Note != "" {
+			remarks = append(remarks, move.Note)
+		}
+		if move.LosesDisks {
+			remarks = append(remarks, "loses its local disks")
+		}
+		s.call(strings.Join(remarks, ": "), "move", how, cmp.Or(move.ID, move.Guest), move.From, move.To)
+	}
+}
+
+// Comment adds a line that does nothing.
+func (s *Script) Comment(text string) { s.text.WriteString("# " + render.Printable(text) + "\n") }
+
+// Fail ends the script with a message and status 1.
+func (s *Script) Fail(message string) { s.call("", "fail", message) }
+
+// Write writes the script.
+func (s *Script) Write(w io.Writer) error {
+	_, err := io.WriteString(w, s.text.String())
+	return err
+}
+
+func (s *Script) forEach(function string, hosts []string) {
+	for _, host := range hosts {
+		s.call("", function, host)
+	}
+}
+
+func (s *Script) call(remark, function string, args ...string) {
+	s.text.WriteString(function)
+	for _, arg := range args {
+		s.text.WriteString(" " + render.ShellWord(arg))
+	}
+	if remark != "" {
+		s.text.WriteString(" # " + render.Printable(remark))
+	}
+	s.text.WriteString("\n")
+}

@@ -1,0 +1,133 @@
+package cmd
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/cmd/internal/movescript"
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/plan"
+)
+
+type rollView struct {
+	*plan.Rollout
+	cloud *inventory.Cloud
+	all   bool
+}
+
+func (v rollView) answer() render.Answer {
+	return render.Answer{
+		Data: v.Rollout, No: len(v.Blocked) > 0, Text: v.text, CSV: v.csv,
+		Formats: map[string]func(io.Writer) error{"sh": v.script},
+	}
+}
+
+func (v rollView) text(page *render.Page) {
+	hosts := 0
+	var moves []plan.Move
+	for _, batch := range v.Batches {
+		hosts, moves = hosts+len(batch.Hosts), append(moves, batch.Moves...)
+	}
+	if len(v.Blocked) > 0 {
+		page.Verdict(false, "%d of %s cannot be patched.", len(v.Blocked), render.Count(hosts+len(v.Blocked), "host"))
+	}
+	if len(v.Blocked) == 0 || hosts > 0 {
+		page.Verdict(true, "%s can be patched in %s, with %s of %s.", render.Count(hosts, "host"),
+			render.Count(len(v.Batches), "batch"), render.Count(v.MoveCount, "move"), render.Count(v.GuestsMoved, "guest"))
+	}
+	v.batches(page)
+	showDisturbances(page, moves, v.all)
+	lines := make([]string, len(v.Blocked))
+	for i, host := range v.Blocked {
+		lines[i] = host.Host + ": " + host.Reason
+	}
+	showMoveList(page, "Left out", lines, v.all)
+	if hosts > 0 {
+		page.Next(movesNext)
+	}
+}
+
+func (v rollView) batches(page *render.Page) {
+	switch {
+	case len(v.Batches) == 0:
+		return
+	case len(v.Batches) == 1:
+	case v.LimitedBy == "":
+		page.Line("No plan with fewer was found.")
+	case v.LowerBound == len(v.Batches):
+		page.Line("No plan has fewer batches: the limit is %s.", rollLimitInWords(v.LimitedBy))
+	default:
+		page.Line("No plan with fewer was found; %s alone would allow %d.", rollLimitInWords(v.LimitedBy), v.LowerBound)
+	}
+	shown, rest := shortened(v.Batches, v.all, "batch")
+	table := render.Table{Header: []string{"BATCH", "MOVES", "HOSTS"}}
+	for i, batch := range shown {
+		table.Add(i+1, len(batch.Moves), render.Names(batch.Hosts, 4))
+	}
+	page.Blank()
+	page.Table(table)
+	rest(page)
+	if v.all {
+		v.everyMove(page)
+	}
+}
+
+func rollLimitInWords(limit string) string {
+	return map[string]string{
+		"max_hosts": "--max-hosts", "min_size": "Ceph's min_size", "quorum": "the monitors' quorum",
+		inventory.MemoryMB: "free RAM", inventory.VCPU: "the number of free vCPUs",
+	}[limit]
+}
+
+func (v rollView) everyMove(page *render.Page) {
+	for i, batch := range v.Batches {
+		page.Blank()
+		page.Heading("Batch %d: %s", i+1, strings.Join(batch.Hosts, ", "))
+		showMoveTable(page, batch.Moves, true)
+	}
+}
+
+// csv has a row for each move, and one without a guest for each host as it stops or is left out.
+func (v rollView) csv() render.Table {
+	table := render.Table{Header: append([]string{"batch"}, movesCSV(nil).Header...)}
+	for i, batch := range v.Batches {
+		for _, row := range movesCSV(batch.Moves).Rows {
+			table.Add(append([]any{i + 1}, row...)...)
+		}
+		for _, host := range batch.Hosts {
+			table.Add(i+1, nil, nil, host, nil, "patch", nil, nil, nil, nil)
+		}
+	}
+	for _, host := range v.Blocked {
+		table.Add(nil, nil, nil, host.Host, nil, "blocked", nil, nil, nil, host.Reason)
+	}
+	return table
+}
+
+func (v rollView) script(w io.Writer) error {
+	disabled := map[string]bool{} // by the operator, so they stay so
+	for _, h := range v.cloud.Hosts {
+		disabled[h.Name] = !h.Enabled
+	}
+	script := movescript.New("roll")
+	for i, batch := range v.Batches {
+		enabled := slices.DeleteFunc(slices.Clone(batch.Hosts), func(host string) bool { return disabled[host] })
+		script.Section(fmt.Sprintf("Batch %d of %d", i+1, len(v.Batches)))
+		script.Disable(enabled)
+		script.Move(batch.Moves)
+		script.CheckEmpty(batch.Hosts)
+		script.Patch(batch.Hosts)
+		script.Enable(enabled)
+	}
+	if len(v.Blocked) > 0 {
+		script.Section("Left out")
+		for _, host := range v.Blocked {
+			script.Comment(host.Host + ": " + host.Reason)
+		}
+		script.Fail("the plan leaves out " + render.Count(len(v.Blocked), "host"))
+	}
+	return script.Write(w)
+}
