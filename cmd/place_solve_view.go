@@ -29,6 +29,9 @@ func (v solutionView) notes(page *render.Page) {
 	case v.Unplaced > 0:
 		page.Line("A plan that places more was not found, but is not ruled out.")
 	}
+	if v.Value == nil {
+		page.Line("This is Nova's own plan: no search was made.")
+	}
 	if v.Value == nil || v.Placed == 0 {
 		return
 	}

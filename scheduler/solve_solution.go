@@ -17,7 +17,7 @@ type Solution struct {
 	Solver    string `json:"solver"`
 	Objective string `json:"objective"`
 	// Value is the objective's measure; lower is better. For pack it is HostsUsed.
-	// It is nil, like LowerBound and Gap, if the batch was too large to search.
+	// It is nil, like LowerBound and Gap, if the batch was too large to search, at all or in the time.
 	Value *float64 `json:"value"`
 	// LowerBound is at most the Value of any plan that places as many guests of each priority.
 	LowerBound *float64 `json:"lower_bound"`
@@ -91,7 +91,7 @@ func tidy(value float64) float64 { return math.Round(value*1e9)/1e9 + 0 }
 // the best Value among the plans that place as many guests of each priority.
 func (s *Solution) WriteLP(w io.Writer) error {
 	if s.result.Problem == nil {
-		return errors.New("there is no integer program: the batch is empty or too large, or there are no hosts")
+		return errors.New("there is no integer program: the batch is empty, or too large for the time limit, or there are no hosts")
 	}
 	comments := []string{"novacalc place, objective " + s.Objective + ". x_K_H is the number of guests of kind K on host H."}
 	for kind, first := range s.result.FirstOfKind {

@@ -1,9 +1,10 @@
 package pack
 
 import (
-	"maps"
+	"encoding/binary"
 	"slices"
 
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/pack/model"
 	"github.com/novacalc/novacalc/scheduler/internal/rules"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
@@ -29,15 +30,16 @@ type batch struct {
 // kind is guests that the checks cannot tell apart.
 type kind struct {
 	kindKey
+	shape  *state.Shape // of its first guest
 	guests []int
 	tests  []test // those that depend on usage
 }
 
 type kindKey struct {
-	shape  *state.Shape
-	atomic int
-	name   string      // of a guest that a hint names
-	source *state.Host // of a move, if it is available to others
+	likeness int
+	atomic   int
+	name     string      // of a guest that a hint names
+	source   *state.Host // of a move, if it is available to others
 }
 
 type test struct {
@@ -55,7 +57,7 @@ func (k *kind) find(nature rules.Nature) *test {
 }
 
 // derive states the placing of these guests, in the state as it is now. It
-// gives nil if there is nothing to choose, or too much.
+// gives nil if there is nothing to choose, too much, or no time left.
 func (j *job) derive(guests []int) (*batch, error) {
 	b := &batch{job: j, problem: &model.Problem{}, refusals: map[string]int{}}
 	b.findSought(guests)
@@ -76,15 +78,23 @@ func (j *job) derive(guests []int) (*batch, error) {
 	if err := b.addObjective(); err != nil {
 		return nil, err
 	}
-	b.addLimits()
+	if b.addLimits(); b.outOfTime() {
+		return nil, nil
+	}
 	return b, nil
 }
 
+// outOfTime ends a derivation, unless it is a small one: then a quick plan is worth the wait.
+func (b *batch) outOfTime() bool {
+	const small = 20_000_000
+	return b.budget.Cut() && b.budget.Spent() > small
+}
+
 func (b *batch) sort(guests []int) {
-	known := map[kindKey]*kind{}
+	known, likenessOf := map[kindKey]*kind{}, b.likenesses()
 	for _, guest := range guests {
 		g := &b.guests[guest]
-		key := kindKey{shape: g.Shape, atomic: g.Atomic}
+		key := kindKey{likeness: likenessOf(g.Shape), atomic: g.Atomic}
 		for _, ref := range b.refs(g) {
 			if len(b.sought[ref]) > 0 && g.Atomic == 0 {
 				key.name = ref
@@ -98,10 +108,39 @@ func (b *batch) sort(guests []int) {
 			b.freesRoom = b.freesRoom || source != nil && (source.Available || len(b.Cloud.Pools) > 0)
 		}
 		if known[key] == nil {
-			known[key] = &kind{kindKey: key}
+			known[key] = &kind{kindKey: key, shape: g.Shape}
 			b.kinds = append(b.kinds, known[key])
 		}
 		known[key].guests = append(known[key].guests, guest)
+	}
+}
+
+// likenesses numbers shapes. Those that differ only in a project that nothing
+// but their fixed checks reads, to the same effect, get one number.
+func (b *batch) likenesses() func(*state.Shape) int {
+	type traits struct {
+		spec  inventory.Spec
+		move  state.Move
+		hosts string
+	}
+	byShape, byTraits := map[*state.Shape]int{}, map[traits]int{}
+	costsRead := b.options.Objective == Cost && b.Rules.CostReadsProject()
+	mayRead := func(t state.Test) bool {
+		return rules.NatureOf(t) == rules.Erratic || rules.NatureOf(t) == rules.Racked
+	}
+	return func(shape *state.Shape) int {
+		if _, seen := byShape[shape]; !seen {
+			hosts, _ := binary.Append(nil, binary.LittleEndian, []uint64(shape.Hosts)) // it fails only for other types
+			key := traits{*shape.Spec, shape.Move, string(hosts)}
+			if !costsRead && !slices.ContainsFunc(shape.Tests, mayRead) {
+				key.spec.Project = ""
+			}
+			if _, seen := byTraits[key]; !seen {
+				byTraits[key] = len(byTraits)
+			}
+			byShape[shape] = byTraits[key]
+		}
+		return byShape[shape]
 	}
 }
 
@@ -114,100 +153,6 @@ func (b *batch) classify() {
 				nature = rules.Fixed
 			}
 			kind.tests = append(kind.tests, test{t, nature})
-		}
-	}
-}
-
-func (b *batch) addKinds() {
-	for _, kind := range b.kinds {
-		b.problem.Kinds = append(b.problem.Kinds, model.Kind{
-			Count: len(kind.guests), Priority: kind.shape.Priority, Atomic: kind.atomic != 0, Group: model.NoGroup,
-		})
-	}
-	b.problem.Hosts = make([]model.Host, len(b.Hosts))
-	for i, h := range b.Hosts {
-		b.problem.Hosts[i].InUse = len(h.Guests) > 0
-	}
-}
-
-// addResources makes a resource of each Placement class, and of each limit on the number of guests.
-func (b *batch) addResources() {
-	classes := map[string]bool{}
-	for _, kind := range b.kinds {
-		for class := range kind.shape.Total {
-			classes[class] = true
-		}
-	}
-	for _, class := range slices.Sorted(maps.Keys(classes)) {
-		b.addResource(func(k *kind) int64 { return k.shape.Total[class] }, func(h *state.Host) (free int64) {
-			for _, account := range h.Accounts {
-				if account.Class == class {
-					free = min(free+account.Free(), state.Endless-1)
-				}
-			}
-			return free
-		})
-	}
-	for _, t := range b.kinds[0].tests {
-		if t.nature == rules.Headcount {
-			b.addResource(func(*kind) int64 { return 1 }, func(h *state.Host) int64 { return int64(t.Room(h)) })
-		}
-	}
-}
-
-// addResource leaves out one of which every host has enough for the whole batch.
-func (b *batch) addResource(demand func(*kind) int64, free func(*state.Host) int64) {
-	var total int64
-	for _, kind := range b.kinds {
-		total += demand(kind) * int64(len(kind.guests))
-	}
-	if !slices.ContainsFunc(b.Hosts, func(h *state.Host) bool { return free(h) < total }) {
-		return
-	}
-	for k, kind := range b.kinds {
-		b.problem.Kinds[k].Demand = append(b.problem.Kinds[k].Demand, demand(kind))
-	}
-	for i, h := range b.Hosts {
-		b.problem.Hosts[i].Free = append(b.problem.Hosts[i].Free, min(free(h), total))
-	}
-}
-
-// addGroups skips an affinity group that has guests already: its Room says where they are.
-func (b *batch) addGroups() {
-	known := map[*state.Members]int{}
-	for k, kind := range b.kinds {
-		members, apart := kind.shape.Members, kind.find(rules.Apart)
-		if apart == nil && (kind.find(rules.Together) == nil || len(members.ByHost) > 0) {
-			continue
-		}
-		if _, seen := known[members]; !seen {
-			group := model.Group{Together: apart == nil}
-			for i := 0; apart != nil && i < len(b.Hosts); i++ {
-				group.Room = append(group.Room, int32(min(apart.Room(b.Hosts[i]), len(b.guests))))
-			}
-			known[members] = len(b.problem.Groups)
-			b.problem.Groups = append(b.problem.Groups, group)
-		}
-		b.problem.Kinds[k].Group = known[members]
-	}
-}
-
-// addPool charges a guest the least that it takes of Ceph on any host. The replay has the last word.
-func (b *batch) addPool() {
-	for k, kind := range b.kinds {
-		pooled := kind.find(rules.Pooled)
-		if pooled == nil {
-			continue
-		}
-		asked := map[bool]bool{}
-		for host := range kind.shape.Hosts.All() {
-			if h := b.Hosts[host]; !asked[h.OnCeph] {
-				reason := pooled.Why(h)
-				if len(asked) == 0 || reason.Wanted < b.problem.Kinds[k].Pool {
-					b.problem.Kinds[k].Pool = reason.Wanted
-				}
-				b.problem.Pool, asked[h.OnCeph] = reason.Free, true
-			}
 		}
 	}
 }

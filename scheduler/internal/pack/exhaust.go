@@ -75,7 +75,7 @@ func (x *exhaustion) place(guest int) {
 		}
 	}
 	for _, h := range x.Hosts[first:] {
-		if mayPlace && x.relaxed.Kinds[k].Limit[h.Index] > 0 && x.budget.Spend(stepsPerClaim) {
+		if mayPlace && x.underLimit(k, h) && x.budget.Spend(stepsPerClaim) {
 			x.try(guest, h)
 		}
 	}
@@ -84,6 +84,17 @@ func (x *exhaustion) place(guest int) {
 		x.place(guest + 1)
 		x.hoped[x.level[k]]++
 	}
+}
+
+// underLimit spares hopeless claims, and knows the limit on a multi-create that a single claim does not.
+func (x *exhaustion) underLimit(kind int, h *state.Host) bool {
+	room := int(x.relaxed.Kinds[kind].Limit[h.Index])
+	for _, share := range x.load.Held(h.Index) {
+		if share.Kind == kind {
+			room -= share.Count
+		}
+	}
+	return room > 0
 }
 
 func (x *exhaustion) try(guest int, h *state.Host) {

@@ -21,12 +21,14 @@ func (b *batch) addLimits() {
 		p.Kinds[k].Limit, generous[k] = make([]int32, len(b.Hosts)), make([]int32, len(b.Hosts))
 		certain := b.triesAreCertain(kind)
 		for host := range kind.shape.Hosts.All() {
-			if h := b.Hosts[host]; h.Available && h != kind.source {
+			if h := b.Hosts[host]; h.Available && h != kind.source && !b.outOfTime() {
 				p.Kinds[k].Limit[host], generous[k][host] = b.limit(kind, h, certain)
 			}
 		}
 		p.Kinds[k].Opaque = b.isOpaque(kind)
-		b.budget.Spend(40 * len(b.Hosts))
+		if b.budget.Spend(40 * len(b.Hosts)); b.outOfTime() {
+			return
+		}
 	}
 	b.chooseRacks()
 	for k := range b.kinds {

@@ -63,7 +63,7 @@ func (b *batch) addCosts() error {
 	spreading, stacking := b.newTerm(1), b.newTerm(-1)
 	for k, kind := range b.kinds {
 		cost, err := b.Rules.Cost(kind.shape.Request)
-		if err != nil {
+		if b.budget.Spend(20 * len(b.Hosts)); err != nil || b.outOfTime() {
 			return err
 		}
 		from, factor := slices.Min(cost.Base), 2*cost.Slope

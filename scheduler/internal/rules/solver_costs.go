@@ -14,6 +14,8 @@ type Cost struct {
 	Slope float64
 }
 
+const tenantRackCost = "TenantRackAffinityCost"
+
 type solverCost struct {
 	multiplier string
 	// bind gives the cost before its multiplier. A nil Base has no say.
@@ -22,13 +24,13 @@ type solverCost struct {
 
 func solverCosts() map[string]solverCost {
 	return map[string]solverCost{
-		"RamCost":                {"ram_cost_multiplier", costRAM},
-		"VcpuCost":               {"vcpu_cost_multiplier", costVCPUs},
-		"IoOpsCost":              {"io_ops_cost_multiplier", costIOOps},
-		"MetricsCost":            {"metrics_cost_multiplier", costMetrics},
-		"AffinityCost":           {"affinity_cost_multiplier", costAffinity},
-		"AntiAffinityCost":       {"anti_affinity_cost_multiplier", costAntiAffinity},
-		"TenantRackAffinityCost": {"tenant_rack_affinity_cost_multiplier", costTenantRack},
+		"RamCost":          {"ram_cost_multiplier", costRAM},
+		"VcpuCost":         {"vcpu_cost_multiplier", costVCPUs},
+		"IoOpsCost":        {"io_ops_cost_multiplier", costIOOps},
+		"MetricsCost":      {"metrics_cost_multiplier", costMetrics},
+		"AffinityCost":     {"affinity_cost_multiplier", costAffinity},
+		"AntiAffinityCost": {"anti_affinity_cost_multiplier", costAntiAffinity},
+		tenantRackCost:     {"tenant_rack_affinity_cost_multiplier", costTenantRack},
 	}
 }
 
@@ -51,6 +53,11 @@ func (s *Set) Cost(request *state.Request) (Cost, error) {
 		total.Slope += float64(multiplier * part.Slope)
 	}
 	return total, nil
+}
+
+// CostReadsProject reports whether like requests of two projects can differ in Cost.
+func (s *Set) CostReadsProject() bool {
+	return slices.ContainsFunc(s.conf.Solver.Costs, func(path string) bool { return className(path) == tenantRackCost })
 }
 
 func (b *binding) costOf(base func(*state.Host) float64, slope float64) Cost {

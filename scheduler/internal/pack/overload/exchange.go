@@ -67,13 +67,13 @@ func (s *Search) compare(a, b *bin, pairs bool, best *exchange) int {
 	}
 	limit := a.penalty + b.penalty - best.gain
 	growA, growB := a.allowance(limit), b.allowance(limit)
-	steps := 30 + len(gives)*(2+len(takes))
+	steps := 42 + len(gives)*(2+len(takes))
 	for i := 1; i < len(gives); i++ {
 		forA, forB := growA+gives[i], growB-gives[i]
 		for j, take := range takes {
 			if (forA-take)&(forB+take)&sketchGuard == sketchGuard {
 				s.consider(a, b, &a.parcels[i], &b.parcels[j], best)
-				steps += 20
+				steps += 26
 			}
 		}
 	}

@@ -49,7 +49,7 @@ func New(problem *model.Problem, miss []float64, budget model.Budget) *Master {
 	}
 	m := &Master{problem: problem, classes: problem.Classes(), miss: miss, dear: 8 * slices.Max(miss)}
 	rows := len(problem.Kinds) + len(m.classes)
-	if rows > mostRows || int64(2*rows*rows*rows) > budget.Left() {
+	if rows > mostRows || int64(rows*rows*rows) > budget.Left() {
 		return nil
 	}
 	m.lp, m.units = newSimplex(rows), problem.Units()
@@ -62,6 +62,13 @@ func New(problem *model.Problem, miss []float64, budget model.Budget) *Master {
 		m.spare = append(m.spare, len(hosts))
 	}
 	return m
+}
+
+// Steps is roughly what Bound takes when hosts hold so many guests each. The
+// more they hold, the denser the inverse and the harder the knapsacks.
+func (m *Master) Steps(guestsPerHost float64) int64 {
+	rows, crowding := float64(len(m.lp.basis)), min(max(guestsPerHost, 2), 6)-1.75
+	return int64(20 * crowding * crowding * rows * rows * rows)
 }
 
 // Learn adds the fillings of a plan, as a start.

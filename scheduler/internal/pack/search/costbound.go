@@ -30,10 +30,14 @@ type point struct {
 	linear float64     // prices and chords
 }
 
-// leastCost gives Result.Bound. It does one round even with no budget.
+// leastCost gives Result.Bound. It does one round even with no budget, if that is quick.
 func (s *solver) leastCost(budget model.Budget) float64 {
+	const quick = 30_000_000
 	r := relaxation{solver: s, chords: s.chords(), most: s.mostByKind()}
-	at := r.newPoint()
+	at, stepsPerRound := r.newPoint(), 150*len(s.Kinds)*len(s.Hosts)
+	if int64(stepsPerRound) > max(quick, budget.Left()) {
+		return r.atLeastRates(&at)
+	}
 	for kind, hosts := range s.Plan {
 		for _, host := range hosts {
 			r.add(&at, kind, host, 1)
@@ -45,16 +49,12 @@ func (s *solver) leastCost(budget model.Budget) float64 {
 		corner := r.cheapest(&at)
 		value, descent, curvature := r.compare(&at, &corner)
 		bound = max(bound, value-descent)
-		if !budget.Spend(150*len(s.Kinds)*len(s.Hosts)) || descent <= 1e-6*math.Abs(value) {
+		if !budget.Spend(stepsPerRound) || descent <= 1e-6*math.Abs(value) {
 			break
 		}
 		at.approach(&corner, min(1, descent/(2*curvature)))
 	}
 	return min(bound, s.Result.Score.Value)
-}
-
-func (s *solver) stacks() bool {
-	return slices.ContainsFunc(s.Terms, func(t model.Term) bool { return slices.Min(t.Weight) < 0 })
 }
 
 // separateCost places each kind as if it were alone: spreading only costs more in company.
@@ -81,32 +81,6 @@ func (s *solver) separateCost(budget model.Budget) float64 {
 	return total
 }
 
-// chords gives the slope of each stacking term from an empty host to the fullest possible.
-func (s *solver) chords() [][]float64 {
-	chords := make([][]float64, len(s.Terms))
-	for t, term := range s.Terms {
-		chords[t] = make([]float64, len(s.Hosts))
-		for host, weight := range term.Weight {
-			if weight < 0 {
-				chords[t][host] = weight * (2*term.Start[host] + s.Highest(term, host))
-			}
-		}
-	}
-	return chords
-}
-
-// straightPrice is a guest's price with the stacking terms at their chords.
-func (s *solver) straightPrice(chords [][]float64, kind, host int) float64 {
-	price := 0.0
-	if prices := s.Kinds[kind].Price; prices != nil {
-		price = prices[host]
-	}
-	for t := range s.Terms {
-		price += float64(chords[t][host] * s.Terms[t].Amount[kind])
-	}
-	return price
-}
-
 func (r *relaxation) newPoint() point {
 	p := point{added: make([][]float64, len(r.Terms))}
 	for t := range p.added {
@@ -129,6 +103,27 @@ func (r *relaxation) rate(at *point, kind, host int) float64 {
 		rate += float64(2 * max(0, term.Weight[host]) * (term.Start[host] + at.added[t][host]) * term.Amount[kind])
 	}
 	return rate
+}
+
+// atLeastRates charges each guest its kind's lowest rate on any host.
+func (r *relaxation) atLeastRates(empty *point) float64 {
+	rates, total := slices.Repeat([]float64{math.Inf(1)}, len(r.Kinds)), 0.0
+	for k, kind := range r.Kinds {
+		for host, limit := range kind.Limit {
+			if limit > 0 {
+				rates[k] = min(rates[k], r.rate(empty, k, host))
+			}
+		}
+	}
+	for i, level := range r.levels {
+		wanted := r.Result.Score.Placed[i]
+		for _, kind := range slices.SortedFunc(slices.Values(level), func(a, b int) int { return cmp.Compare(rates[a], rates[b]) }) {
+			if n := min(wanted, r.most[kind]); n > 0 {
+				total, wanted = total+float64(float64(n)*rates[kind]), wanted-n
+			}
+		}
+	}
+	return total
 }
 
 // cheapest places as many of each priority as the best plan does, at the rates that hold at a point.

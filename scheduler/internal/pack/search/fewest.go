@@ -26,7 +26,7 @@ func (s *solver) useFewerHosts(budget model.Budget) {
 	p.squeeze(budget.Share(0.06), 1)
 	Trace("sq", budget.Spent(), s.Result.Score.Value, s.Bound)
 	if !p.done() {
-		p.roundTightPatterns(budget.Share(0.5))
+		p.roundTightPatterns(budget.Share(0.85))
 		Trace("tight", budget.Spent(), s.Result.Score.Value, s.Bound)
 	}
 	if !p.done() {
@@ -55,6 +55,8 @@ func (p packer) squeeze(budget model.Budget, tries int) {
 	}
 }
 
+func (p packer) guestsPerHost() float64 { return float64(p.fused.Guests()) / float64(p.hosts()) }
+
 func (p packer) newMaster(budget model.Budget) *pattern.Master {
 	// A guest left out must cost more than any rearrangement that takes it in.
 	const missCost = 16
@@ -64,14 +66,14 @@ func (p packer) newMaster(budget model.Budget) *pattern.Master {
 // roundTightPatterns aims straight at the bound, where that leaves next to no room to waste.
 func (p packer) roundTightPatterns(budget model.Budget) {
 	master := p.newMaster(budget)
-	if master != nil && master.Tighten(int(p.Bound), budget.Share(0.3)) {
+	if master != nil && master.Tighten(int(p.Bound), budget.Share(0.15)) {
 		p.complete(master.Dive(int(p.Bound)-p.HostsInUse(), budget.Share(0.9)), budget)
 	}
 }
 
 func (p packer) roundPatterns(budget model.Budget) {
 	master := p.newMaster(budget)
-	if master == nil {
+	if master == nil || master.Steps(p.guestsPerHost()) > budget.Left() {
 		return
 	}
 	inUse := p.HostsInUse()

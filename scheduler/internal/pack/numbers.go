@@ -1,0 +1,104 @@
+package pack
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/novacalc/novacalc/scheduler/internal/pack/model"
+	"github.com/novacalc/novacalc/scheduler/internal/rules"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+func (b *batch) addKinds() {
+	for _, kind := range b.kinds {
+		b.problem.Kinds = append(b.problem.Kinds, model.Kind{
+			Count: len(kind.guests), Priority: kind.shape.Priority, Atomic: kind.atomic != 0, Group: model.NoGroup,
+		})
+	}
+	b.problem.Hosts = make([]model.Host, len(b.Hosts))
+	for i, h := range b.Hosts {
+		b.problem.Hosts[i].InUse = len(h.Guests) > 0
+	}
+}
+
+// addResources makes a resource of each Placement class, and of each limit on the number of guests.
+func (b *batch) addResources() {
+	classes := map[string]bool{}
+	for _, kind := range b.kinds {
+		for class := range kind.shape.Total {
+			classes[class] = true
+		}
+	}
+	for _, class := range slices.Sorted(maps.Keys(classes)) {
+		b.addResource(func(k *kind) int64 { return k.shape.Total[class] }, func(h *state.Host) (free int64) {
+			for _, account := range h.Accounts {
+				if account.Class == class {
+					free = min(free+account.Free(), state.Endless-1)
+				}
+			}
+			return free
+		})
+	}
+	for _, t := range b.kinds[0].tests {
+		if t.nature == rules.Headcount {
+			b.addResource(func(*kind) int64 { return 1 }, func(h *state.Host) int64 { return int64(t.Room(h)) })
+		}
+	}
+}
+
+// addResource leaves out one of which every host has enough for the whole batch.
+func (b *batch) addResource(demand func(*kind) int64, free func(*state.Host) int64) {
+	var total int64
+	for _, kind := range b.kinds {
+		total += demand(kind) * int64(len(kind.guests))
+	}
+	if !slices.ContainsFunc(b.Hosts, func(h *state.Host) bool { return free(h) < total }) {
+		return
+	}
+	for k, kind := range b.kinds {
+		b.problem.Kinds[k].Demand = append(b.problem.Kinds[k].Demand, demand(kind))
+	}
+	for i, h := range b.Hosts {
+		b.problem.Hosts[i].Free = append(b.problem.Hosts[i].Free, min(free(h), total))
+	}
+}
+
+// addGroups skips an affinity group that has guests already: its Room says where they are.
+func (b *batch) addGroups() {
+	known := map[*state.Members]int{}
+	for k, kind := range b.kinds {
+		members, apart := kind.shape.Members, kind.find(rules.Apart)
+		if apart == nil && (kind.find(rules.Together) == nil || len(members.ByHost) > 0) {
+			continue
+		}
+		if _, seen := known[members]; !seen {
+			group := model.Group{Together: apart == nil}
+			for i := 0; apart != nil && i < len(b.Hosts); i++ {
+				group.Room = append(group.Room, int32(min(apart.Room(b.Hosts[i]), len(b.guests))))
+			}
+			known[members] = len(b.problem.Groups)
+			b.problem.Groups = append(b.problem.Groups, group)
+		}
+		b.problem.Kinds[k].Group = known[members]
+	}
+}
+
+// addPool charges a guest the least that it takes of Ceph on any host. The replay has the last word.
+func (b *batch) addPool() {
+	for k, kind := range b.kinds {
+		pooled := kind.find(rules.Pooled)
+		if pooled == nil {
+			continue
+		}
+		asked := map[bool]bool{}
+		for host := range kind.shape.Hosts.All() {
+			if h := b.Hosts[host]; !asked[h.OnCeph] {
+				reason := pooled.Why(h)
+				if len(asked) == 0 || reason.Wanted < b.problem.Kinds[k].Pool {
+					b.problem.Kinds[k].Pool = reason.Wanted
+				}
+				b.problem.Pool, asked[h.OnCeph] = reason.Free, true
+			}
+		}
+	}
+}
