@@ -30,7 +30,7 @@ func (s *solver) useFewerHosts(budget model.Budget) {
 		Trace("tight", budget.Spent(), s.Result.Score.Value, s.Bound)
 	}
 	if !p.done() {
-		p.roundPatterns(budget.Share(0.45))
+		p.roundPatterns(budget.Share(0.7))
 		Trace("lp", budget.Spent(), s.Result.Score.Value, s.Bound)
 	}
 	p.squeeze(budget, 2)
@@ -73,19 +73,19 @@ func (p packer) roundTightPatterns(budget model.Budget) {
 
 func (p packer) roundPatterns(budget model.Budget) {
 	master := p.newMaster(budget)
-	if master == nil || master.Steps(p.guestsPerHost()) > budget.Left() {
+	if master == nil || master.Steps(p.guestsPerHost()) > budget.Left()/2 {
 		return
 	}
 	inUse := p.HostsInUse()
 	master.Learn(p.fused.Contract(p.Plan))
-	target := max(int(p.Bound), inUse+master.Bound(p.hosts()-inUse, budget.Share(0.6)))
+	target := max(int(p.Bound), inUse+master.Bound(p.hosts()-inUse, budget.Share(0.5)))
 	Trace("bound", budget.Spent(), p.Result.Score.Value, float64(target))
 	if p.forced() {
 		p.Bound = float64(target)
 	}
 	target = max(target, inUse+master.Reached())
 	for extra := 0; extra <= 1 && target+extra < p.hosts(); extra++ {
-		p.complete(master.Dive(target+extra-inUse, budget.Share(0.6)), budget.Share(0.5))
+		p.complete(master.Dive(target+extra-inUse, budget.Share(0.7)), budget.Share(0.5))
 	}
 }
 
