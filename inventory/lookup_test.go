@@ -44,7 +44,7 @@ func TestInstanceByNameOrID(t *testing.T) {
 	for ref, want := range map[string]string{
 		"t2": "[1 <nil>]", "only": "[2 <nil>]",
 		"twin": `[0 more than one guest is named "twin"; give the id of the one you mean]`,
-		"onyl": `[0 unknown guest "onyl"; did you mean "only"?]`,
+		"olny": `[0 unknown guest "olny"; did you mean "only"?]`,
 	} {
 		i, err := cloud.Instance(ref)
 		expect(t, []any{i, err}, want)

@@ -1,7 +1,6 @@
 package novaconf
 
 import (
-	"fmt"
 	"math/big"
 	"math/bits"
 	"strconv"
@@ -44,7 +43,7 @@ func parseCPUSet(text string) (*big.Int, error) {
 		set.Or(set, span.Lsh(span.Sub(span, one), uint(first)))
 	}
 	if included.AndNot(&included, &excluded).Sign() == 0 && text != "" {
-		return nil, fmt.Errorf("Nova would refuse %s, which leaves no CPU", source.Quote(text))
+		return nil, novaWould("refuse %s, which leaves no CPU", source.Quote(text))
 	}
 	return &included, nil
 }

@@ -21,7 +21,7 @@ var (
 func (o *option) assign(value string) error {
 	// No option but the JSON of a PCI alias can take in another key, which may be a password.
 	if swallowedKey.MatchString(value) && o.section != "pci" {
-		return errors.New("Nova would misread it: " + continuedValue)
+		return novaWould("misread it: %s", continuedValue)
 	}
 	switch target := o.target.(type) {
 	case *string:
@@ -76,7 +76,7 @@ func assignBool(target *bool, value string) error {
 func (o *option) number(value string, syntax *regexp.Regexp, wanted string) (float64, error) {
 	value = strings.TrimSpace(value)
 	if value == "" {
-		return 0, errors.New("Nova reads an empty number as none at all, not as the default; give a number, or take the line out")
+		return 0, novaWould("read an empty number as none at all, not as the default; give a number, or take the line out")
 	}
 	if !syntax.MatchString(value) {
 		return 0, badValue(value, wanted, o.meant(value, syntax))
@@ -84,7 +84,7 @@ func (o *option) number(value string, syntax *regexp.Regexp, wanted string) (flo
 	number, _ := strconv.ParseFloat(strings.ReplaceAll(value, "_", ""), 64) // too large is infinite
 	switch {
 	case number < o.min && o.min >= 0:
-		return 0, fmt.Errorf("Nova would refuse %s; it must be at least %g", source.Quote(value), o.min)
+		return 0, novaWould("refuse %s; it must be at least %g", source.Quote(value), o.min)
 	case number < o.min || number > o.max:
 		return 0, fmt.Errorf("%s is beyond the limit of %g", source.Quote(value), o.max)
 	}
@@ -105,6 +105,10 @@ func (o *option) meant(value string, syntax *regexp.Regexp) string {
 	return ""
 }
 
+func novaWould(format string, args ...any) error {
+	return fmt.Errorf("Nova would "+format, args...) //nolint:staticcheck // Nova is a name
+}
+
 // badValue shows only the value's first line: the next could be a password's.
 func badValue(value, wanted, meant string) error {
 	first, _, continued := strings.Cut(value, "\n")
@@ -119,7 +123,7 @@ func badValue(value, wanted, meant string) error {
 	case meant != "":
 		fix = "write " + meant
 	}
-	return fmt.Errorf("Nova would refuse %s; %s", source.Quote(first), fix)
+	return novaWould("refuse %s; %s", source.Quote(first), fix)
 }
 
 const (

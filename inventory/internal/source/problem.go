@@ -43,7 +43,7 @@ func (p Problem) WithFix(fix string) Problem {
 func (p Problem) Error() string {
 	text := p.Cause
 	if p.File != "" {
-		text = p.Position.String() + ": " + text
+		text = p.String() + ": " + text
 	}
 	if p.Fix != "" {
 		text += "; " + p.Fix

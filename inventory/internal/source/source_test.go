@@ -40,6 +40,7 @@ func TestStraighten(t *testing.T) {
 		"a: “b c”": `a: "b c"`,
 		"{‘k’: ‘v’, n: [“x”,“y”]}":       `{'k': 'v', n: ["x","y"]}`,
 		"\u00a0\u00a0–\u00a0a:\u200b −1": "  - a: -1",
+		"web – old: –2":                  "web – old: -2",
 		"name: Ana’s":                    "name: Ana’s",
 		"name: “Ana’s”":                  `name: "Ana’s"`,
 		"a: \"say “hi”\u00a0\\\" “x”\"":  "a: \"say “hi”\u00a0\\\" “x”\"",
@@ -86,7 +87,7 @@ func TestQuantities(t *testing.T) {
 func TestNearest(t *testing.T) {
 	known := []string{"m1.small", "m1.large", "ram_gb", "cores", "name"}
 	for typed, want := range map[string]string{
-		"m1.smal": "m1.small", "RAM-GB": "ram_gb", "nmae": "name", "large": "m1.large", "ram": "ram_gb", "elephant": "", "": "",
+		"m1.smal": "m1.small", "RAM-GB": "ram_gb", "croes": "cores", "large": "m1.large", "ram": "ram_gb", "elephant": "", "": "",
 	} {
 		if got := Nearest(typed, known); got != want {
 			t.Errorf("%q gave %q, want %q", typed, got, want)

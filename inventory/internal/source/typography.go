@@ -39,6 +39,7 @@ func isASCII(data []byte) bool {
 
 func appendStraight(clean, line []byte) []byte {
 	previous := ' '
+	indenting := true
 	unclosed := "" // kinds of quote that the rest of the line does not close
 	for len(line) > 0 {
 		r, size := utf8.DecodeRune(line)
@@ -49,13 +50,17 @@ func appendStraight(clean, line []byte) []byte {
 					inside = []byte(strings.NewReplacer("“", `"`, "”", `"`).Replace(string(inside)))
 				}
 				clean = append(append(append(clean, quote), inside...), quote)
-				line, previous = rest, rune(quote)
+				line, previous, indenting = rest, rune(quote), false
 				continue
 			}
 			unclosed += string(r)
 		}
-		if r = plainRune(r, previous); r >= 0 {
-			clean, previous = utf8.AppendRune(clean, r), r
+		// A dash starts a list's entry or a number; within a name it is meant.
+		if r == '–' && (indenting || previous == ' ' && len(line) > 0 && unicode.IsDigit(rune(line[0]))) {
+			r = '-'
+		}
+		if r = plainRune(r); r >= 0 {
+			clean, previous, indenting = utf8.AppendRune(clean, r), r, indenting && r == ' '
 		}
 	}
 	return clean
@@ -95,13 +100,13 @@ func endsValue(rest []byte) bool {
 }
 
 // plainRune is negative for a character that should go.
-func plainRune(r, previous rune) rune {
+func plainRune(r rune) rune {
 	switch {
 	case r == '\u200b', r == '\ufeff', r == '\u00ad', r == '\u2060':
 		return -1
 	case unicode.Is(unicode.Zs, r):
 		return ' '
-	case r == '\u2212', r == '\u2011', r == '\u2013' && previous == ' ':
+	case r == '\u2212', r == '\u2011':
 		return '-'
 	}
 	return r
