@@ -44,7 +44,8 @@ const (
 )
 
 // Load reads, merges, validates and resolves its input. An error lists every
-// problem found, one to a line, each with its file and line.
+// problem found, one to a line, each with its file and line. With no
+// inventory file at all, the cloud has its nova.conf and no hosts.
 func Load(in Input) (*Cloud, error) {
 	r := &resolver{cloud: &Cloud{}, precedence: in.Precedence}
 	confErr := r.readConf(in.NovaConf)

@@ -248,3 +248,8 @@ func TestWarnings(t *testing.T) {
 		}
 	}
 }
+
+func TestNovaConfAlone(t *testing.T) {
+	cloud := mustLoad(t, "[DEFAULT]\nreserved_host_cpus = 2")
+	expect(t, []any{len(cloud.Hosts), len(cloud.Flavors), cloud.Conf.ReservedHostCPUs}, "[0 5 2]")
+}

@@ -33,9 +33,9 @@ func (r *resolver) resolve(d *format.Document, in Input) {
 	ceph := or(d.Ceph, format.Ceph{})
 	r.ceph(&ceph)
 	r.addHosts(d.Hosts)
-	if len(r.hosts) == 0 {
+	if len(r.hosts) == 0 && len(in.Inventory) > 0 {
 		if r.problems.Len() == 0 {
-			r.problems.Add(noHosts(in.Inventory))
+			r.problems.Addf(source.Position{File: in.Inventory[0].Name}, "the inventory has no hosts; `novacalc init` writes one to start from")
 		}
 		return
 	}
@@ -47,14 +47,6 @@ func (r *resolver) resolve(d *format.Document, in Input) {
 	r.addRules(d.Rules)
 	newGuestResolver(r, d).addGuests(d)
 	r.warnOfHosts()
-}
-
-func noHosts(files []File) error {
-	var at source.Position
-	if len(files) > 0 {
-		at.File = files[0].Name
-	}
-	return at.Problemf("the inventory has no hosts").WithFix("`novacalc init` writes one to start from")
 }
 
 // The defaults that are not Nova's.
