@@ -32,9 +32,25 @@ type Search struct {
 	waiting                []int // kinds with unplaced guests that may replace placed ones
 	pool                   int64
 	stalls                 int
+	temper
 
 	members []int32 // by group; zero between uses
 	scratch []int
+}
+
+// temper is how the search behaves when it is stuck.
+type temper struct {
+	stepsPerPairs  int     // pairs get out of tight corners, but take longer to look through
+	growth, fading float64 // of weights
+}
+
+// temperFor suits the search to the number of guests on a host. Where they are
+// few and large, pairs seldom help, and long chains of single trades do.
+func temperFor(guests, hosts int) temper {
+	if float64(guests) < 2.75*float64(hosts) {
+		return temper{stepsPerPairs: 5, growth: 2, fading: 0.03}
+	}
+	return temper{stepsPerPairs: 1, growth: 1.35, fading: 0.12}
 }
 
 // New prepares a search. Call Start next.
@@ -76,6 +92,7 @@ func (s *Search) Start(plan model.Plan) {
 			s.closed = append(s.closed, b)
 		}
 	}
+	s.temper = temperFor(s.problem.Guests(), len(s.open))
 }
 
 // Plan is the present plan. It is legal if Settle has just succeeded.
@@ -204,9 +221,7 @@ func (s *Search) Settle(budget model.Budget) bool {
 		if s.rehouse(a) {
 			continue
 		}
-		// Pairs get out of tight corners, but take several times as long to look through.
-		const stepsPerPairs = 5
-		if trade := s.bestExchange(a, s.random.IntN(stepsPerPairs) == 0); trade.with != nil {
+		if trade := s.bestExchange(a, s.random.IntN(s.stepsPerPairs) == 0); trade.with != nil {
 			s.change(a, trade.give.guests(), trade.take.guests())
 			s.change(trade.with, trade.take.guests(), trade.give.guests())
 		} else if !s.substitute(a) {
@@ -218,10 +233,10 @@ func (s *Search) Settle(budget model.Budget) bool {
 
 // press raises the weights of what a stuck bin breaks, and lets all others fade.
 func (s *Search) press(a *bin) {
-	const growth, fading, heaviest, stallsPerFade = 2, 0.03, 1e6, 8
+	const heaviest, stallsPerFade = 1e6, 8
 	for lane := range a.weight {
 		if lane < lanes && a.over[lane] > 0 || lane == lanes && a.breaches > 0 {
-			if a.weight[lane] *= growth; a.weight[lane] > heaviest {
+			if a.weight[lane] *= s.growth; a.weight[lane] > heaviest {
 				a.weight[lane] = 1
 			}
 		}
@@ -230,7 +245,7 @@ func (s *Search) press(a *bin) {
 	if s.stalls++; s.stalls%stallsPerFade != 0 {
 		return
 	}
-	keep := max(0.5, 1-stallsPerFade*fading/float64(len(s.open)))
+	keep := max(0.5, 1-stallsPerFade*s.fading/float64(len(s.open)))
 	for _, b := range s.open {
 		for lane, weight := range b.weight {
 			b.weight[lane] = 1 + float64((weight-1)*keep)

@@ -15,8 +15,6 @@ type packer struct {
 	search *overload.Search
 }
 
-var Trace = func(string, int64, float64, float64) {}
-
 func (s *solver) useFewerHosts(budget model.Budget) {
 	fused := s.Fuse(s.placedByKind())
 	if len(fused.Kinds) == 0 {
@@ -24,17 +22,13 @@ func (s *solver) useFewerHosts(budget model.Budget) {
 	}
 	p := packer{s, fused, overload.New(fused.Problem, s.random, budget)}
 	p.squeeze(budget.Share(0.06), 1)
-	Trace("sq", budget.Spent(), s.Result.Score.Value, s.Bound)
 	if !p.done() {
 		p.roundTightPatterns(budget.Share(0.85))
-		Trace("tight", budget.Spent(), s.Result.Score.Value, s.Bound)
 	}
 	if !p.done() {
 		p.roundPatterns(budget.Share(0.7))
-		Trace("lp", budget.Spent(), s.Result.Score.Value, s.Bound)
 	}
 	p.squeeze(budget, 2)
-	Trace("sq", budget.Spent(), s.Result.Score.Value, s.Bound)
 }
 
 func (p packer) hosts() int { return int(p.Result.Score.Value) }
@@ -79,7 +73,6 @@ func (p packer) roundPatterns(budget model.Budget) {
 	inUse := p.HostsInUse()
 	master.Learn(p.fused.Contract(p.Plan))
 	target := max(int(p.Bound), inUse+master.Bound(p.hosts()-inUse, budget.Share(0.5)))
-	Trace("bound", budget.Spent(), p.Result.Score.Value, float64(target))
 	if p.forced() {
 		p.Bound = float64(target)
 	}
@@ -95,7 +88,6 @@ func (p packer) complete(part model.Plan, budget model.Budget) {
 		return
 	}
 	load := p.fused.Load(part)
-	Trace("part", budget.Spent(), float64(p.fused.Guests()-part.Placed()), load.Value())
 	fill(p.fused.Problem, load, model.FewestHosts, ordered(p.fused.Problem, largestFirst), budget)
 	if !resume(p.search, p.fused.Problem, load.Plan(), budget) {
 		return
