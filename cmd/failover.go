@@ -1,5 +1,66 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+	"slices"
 
-func newFailoverCommand(*terminal) *cobra.Command { return nil } // PENDING
+	"github.com/spf13/cobra"
+
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/scheduler/plan"
+)
+
+type failoverOptions struct {
+	cloud     cloudFlags
+	scheduler schedulerFlags
+	tolerance toleranceFlags
+	output    outputFlag
+	all       bool
+}
+
+func newFailoverCommand(t *terminal) *cobra.Command {
+	var o failoverOptions
+	command := &cobra.Command{
+		Use:   "failover -i INVENTORY",
+		Short: "Say whether guests and Ceph survive a loss",
+		Long: `Lose each host, rack or zone in turn, or any N at once. Say whether every guest
+restarts elsewhere, and whether Ceph keeps its data, keeps serving, can heal and
+has room to heal. Hosts that are down are lost already, and N more go after them.
+
+Exit status: 0 if every loss is survived, 1 if a guest is stranded or Ceph stops
+I/O, 2 on bad input.`,
+		Example: `  novacalc failover -i inventory.yaml
+  novacalc failover -i inventory.yaml --domain rack
+  novacalc failover -i inventory.yaml --tolerate 2 --all
+  novacalc failover -i inventory.yaml --down hci-1 --tolerate 0`,
+		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
+	}
+	o.cloud.bind(command)
+	o.scheduler.bind(command)
+	o.tolerance.bind(command, 1)
+	o.output.bind(command, "prometheus")
+	command.Flags().BoolVar(&o.all, "all", false, "list every case, guest and move")
+	return command
+}
+
+func (o *failoverOptions) run(ctx context.Context, t *terminal, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("failover tries every loss, and takes no arguments; for one loss, give --down %s --tolerate 0", render.ShellWord(args[0]))
+	}
+	cloud, err := o.cloud.load(t)
+	if err != nil {
+		return err
+	}
+	options := o.scheduler.options()
+	report, wipe := t.progress("trying losses")
+	options.Progress = report
+	result, err := plan.Failover(ctx, cloud, o.tolerance.tolerance(), options)
+	wipe()
+	if err != nil {
+		return err
+	}
+	answer := failoverView{result, o}.answer()
+	answer.Warnings = slices.Concat(cloud.Warnings, result.Warnings)
+	return o.output.print(t, answer)
+}

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +17,7 @@ type fitOptions struct {
 	cloud     cloudFlags
 	scheduler schedulerFlags
 	guests    guestFlags
+	tolerance toleranceFlags
 	output    outputFlag
 	by        string
 	mix       bool
@@ -30,17 +32,19 @@ func newFitCommand(t *terminal) *cobra.Command {
 		Short: "Count how many more guests fit, and what limits them",
 		Long: `Count how many more guests of each flavor Nova would boot, each flavor on its
 own, and name the rule that ends the count. With no FLAVOR, all are counted.
+With --tolerate, count only those that leave failover passing.
 
 Exit status: 0, or 1 if a count is under --at-least; 2 on bad input.`,
 		Example: `  novacalc fit -i inventory.yaml
   novacalc fit -i inventory.yaml m1.large --by zone --at-least 20
   novacalc fit -i inventory.yaml --mix m1.small=3 m1.large=1
   novacalc fit -i inventory.yaml m1.small --tolerate 1`,
-		RunE: func(_ *cobra.Command, args []string) error { return o.run(t, args) },
+		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
 	}
 	o.cloud.bind(command)
 	o.scheduler.bind(command)
 	o.guests.bind(command)
+	o.tolerance.bind(command, 0)
 	o.output.bind(command, "prometheus")
 	bindGrouping(command, &o.by)
 	flags := command.Flags()
@@ -50,7 +54,10 @@ Exit status: 0, or 1 if a count is under --at-least; 2 on bad input.`,
 	return command
 }
 
-func (o *fitOptions) run(t *terminal, args []string) error {
+func (o *fitOptions) run(ctx context.Context, t *terminal, args []string) error {
+	if o.tolerance.losses == 0 && o.tolerance.domain != string(scheduler.ByHost) {
+		return fmt.Errorf("--domain says what --tolerate counts: add --tolerate 1, or did you mean --by %s?", o.tolerance.domain)
+	}
 	cloud, err := o.cloud.load(t)
 	if err != nil {
 		return err
@@ -62,7 +69,7 @@ func (o *fitOptions) run(t *terminal, args []string) error {
 	options := o.scheduler.options()
 	report, wipe := t.progress("counting guests")
 	options.Progress = report
-	room, err := o.count(cloud, requests, options)
+	room, err := o.count(ctx, cloud, requests, options)
 	wipe()
 	if err != nil {
 		return err
@@ -72,15 +79,21 @@ func (o *fitOptions) run(t *terminal, args []string) error {
 	return o.output.print(t, answer)
 }
 
-func (o *fitOptions) count(cloud *inventory.Cloud, requests []inventory.Request, options scheduler.Options) (*scheduler.Room, error) {
-	if o.mix {
-		return scheduler.FitMix(cloud, requests, scheduler.Grouping(o.by), options)
-	}
+func (o *fitOptions) count(ctx context.Context, cloud *inventory.Cloud, requests []inventory.Request, options scheduler.Options) (*scheduler.Room, error) {
 	kinds := make([]inventory.Spec, len(requests))
 	for i, request := range requests {
 		kinds[i] = request.Spec
 	}
-	return scheduler.Fit(cloud, kinds, scheduler.Grouping(o.by), options)
+	switch by, tolerance := scheduler.Grouping(o.by), o.tolerance.tolerance(); {
+	case tolerance.Losses > 0 && o.mix:
+		return scheduler.FitMixTolerating(ctx, cloud, requests, by, tolerance, options)
+	case tolerance.Losses > 0:
+		return scheduler.FitTolerating(ctx, cloud, kinds, by, tolerance, options)
+	case o.mix:
+		return scheduler.FitMix(cloud, requests, by, options)
+	default:
+		return scheduler.Fit(cloud, kinds, by, options)
+	}
 }
 
 func (o *fitOptions) requests(cloud *inventory.Cloud, args []string) ([]inventory.Request, error) {

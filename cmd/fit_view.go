@@ -43,6 +43,10 @@ func (v fitView) short() (names []string) {
 
 func (v fitView) text(page *render.Page) {
 	v.verdict(page)
+	if v.Tolerance != nil {
+		v.withReserve(page)
+		return
+	}
 	table := render.Table{Header: []string{"FLAVOR", "VCPUS", "RAM GIB", "FIT", "LIMITED BY"}}
 	for _, flavor := range v.Flavors {
 		table.Add(flavor.Name, flavor.VCPUs, render.Decimal(float64(flavor.RAMMB)/1024), flavor.Count, limitsText(flavor))
@@ -109,7 +113,7 @@ func (v fitView) groups(page *render.Page) {
 		for _, group := range shown {
 			table.Add(flavor.Name, group.Name, group.Count, group.LimitedBy)
 		}
-		overlap = overlap || flavor.LimitedBy == "ceph" && v.Sets == nil
+		overlap = overlap || flavor.LimitedBy == "ceph" && v.Sets == nil && v.Tolerance == nil
 	}
 	page.Blank()
 	page.Table(table)

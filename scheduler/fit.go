@@ -11,9 +11,12 @@ import (
 
 // Room is how many more guests fit.
 type Room struct {
-	Flavors  []FlavorRoom `json:"flavors"`
-	Sets     *int         `json:"sets,omitempty"` // of a mix
-	Warnings []string     `json:"-"`
+	Flavors []FlavorRoom `json:"flavors"`
+	Sets    *int         `json:"sets,omitempty"` // of a mix
+	// Tolerance is nil unless a reserve is kept. FailsAlready says that it is not met even now.
+	*Tolerance
+	FailsAlready bool     `json:"fails_already,omitempty"`
+	Warnings     []string `json:"-"`
 }
 
 // FlavorRoom is the count for one kind of guest.
@@ -28,6 +31,8 @@ type FlavorRoom struct {
 	// Reason is why the next guest is refused, where not even one fits or a mix ends.
 	Reason string      `json:"reason,omitempty"`
 	Groups []GroupRoom `json:"groups,omitempty"`
+	// Reserve is how many more would fit without a Tolerance; nil if there is none, or it fails already.
+	Reserve *int `json:"reserve,omitempty"`
 }
 
 // Limit is a rule and the number of hosts that it stops.

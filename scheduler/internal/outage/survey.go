@@ -134,11 +134,15 @@ func (j *Judge) list(classes []*class, kinds []*kind, strandedInAll int) (cases 
 		own, hosts := k.Case, HostsOf(k.Units)
 		own.Units = slices.SortedFunc(slices.Values(k.Units), byIndex)
 		cases = append(cases, own)
+		each := len(hosts) + len(k.Stranded) + strandedInAll
+		if slices.ContainsFunc(hosts, func(h *state.Host) bool { return !h.OnCeph }) {
+			each += k.guests // they are listed as losing their disks
+		}
 		for units := range k.alike(classes) {
 			if slices.Equal(units, k.Units) {
 				continue
 			}
-			if names += len(hosts) + len(k.Stranded) + strandedInAll; len(cases) >= mostListed || names > mostNames {
+			if names += each; len(units) > 1 && (len(cases) >= mostListed || names > mostNames) {
 				break
 			}
 			like := Case{Like: own.Units, Ceph: k.Ceph, Evacuation: Evacuation{Restart: k.Restart}}

@@ -1,0 +1,169 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/novacalc/novacalc/calc/ceph"
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler"
+	"github.com/novacalc/novacalc/scheduler/internal/engine"
+	"github.com/novacalc/novacalc/scheduler/internal/outage"
+	"github.com/novacalc/novacalc/scheduler/internal/rules"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Restart says how the guests of lost hosts come back.
+type Restart string
+
+// The ways that an evacuation ends, from best to worst.
+const (
+	RestartByNova     Restart = "nova"       // Nova's own evacuation works
+	RestartPlanned    Restart = "planned"    // only a planned order works
+	RestartNotFound   Restart = "not_found"  // no plan was found
+	RestartImpossible Restart = "impossible" // proved: there is none, short of moving other guests
+)
+
+func restartOf(restart outage.Restart) Restart {
+	return [...]Restart{
+		outage.ByNova: RestartByNova, outage.Planned: RestartPlanned, outage.NotFound: RestartNotFound, outage.Impossible: RestartImpossible,
+	}[restart]
+}
+
+// FailoverResult is the verdict on every loss.
+type FailoverResult struct {
+	Survives bool `json:"survives"`
+	scheduler.Tolerance
+	Restart Restart `json:"restart"` // the worst of all cases
+	// Exhaustive says that every possible loss was judged, itself or by one like it.
+	// Cases lists them all unless they are very many.
+	Exhaustive bool    `json:"exhaustive"`
+	Possible   float64 `json:"possible_cases"`
+	Failed     int     `json:"failed_cases"` // of those listed
+	HasCeph    bool    `json:"has_ceph"`
+	// Down are lost before every case. Their guests restart first; those that cannot are stranded in each case.
+	Down FailoverDown `json:"down"`
+	// Cases has the worst first.
+	Cases    []FailoverCase `json:"cases"`
+	Warnings []string       `json:"-"`
+}
+
+// FailoverDown is what becomes of the guests of the hosts that are down already.
+type FailoverDown struct {
+	Hosts      []string `json:"hosts"`
+	Guests     int      `json:"guests"`
+	Restart    Restart  `json:"restart"`
+	Moves      []Move   `json:"moves"` // the plan, if Restart is planned
+	LosesDisks []string `json:"loses_disks"`
+}
+
+// FailoverCase is one loss.
+type FailoverCase struct {
+	Domains  []string `json:"domains"` // the hosts, racks or zones
+	Lost     []string `json:"lost"`    // their hosts
+	Survives bool     `json:"survives"`
+	Guests   int      `json:"guests"` // on the lost hosts
+	Restart  Restart  `json:"restart"`
+	Stranded []string `json:"stranded"`
+	// Reasons has one stranded guest for each reason. Of very many failing cases, only the worst have them.
+	Reasons    []StrandedGuest `json:"reasons"`
+	LosesDisks []string        `json:"loses_disks"` // guests whose local disks go with the host
+	// Like names the domains of the case that was judged in this one's place. It holds the Moves.
+	Like  []string  `json:"like"`
+	Moves []Move    `json:"moves"` // the plan, if Restart is planned
+	Ceph  ceph.Loss `json:"ceph"`
+}
+
+// Failover judges every loss within the tolerance: can each guest restart, and does
+// Ceph keep serving? With a tolerance of 0, the one case is the cloud as it stands.
+func Failover(ctx context.Context, cloud *inventory.Cloud, tolerance scheduler.Tolerance, options scheduler.Options) (*FailoverResult, error) {
+	e, err := engine.New(cloud, engine.Options(options))
+	if err != nil {
+		return nil, err
+	}
+	judge, err := outage.New(ctx, e, tolerance.Losses, string(tolerance.Domain))
+	if err != nil {
+		return nil, err
+	}
+	tolerance.Domain = cmp.Or(tolerance.Domain, scheduler.ByHost)
+	result := &FailoverResult{Tolerance: tolerance, HasCeph: e.Ceph.Domains > 0}
+	if err := judge.Survey(func(survey *outage.Survey) { result.fill(e, survey) }); err != nil {
+		return nil, err
+	}
+	result.Warnings = slices.Concat(e.Warnings(), e.Ceph.Notes)
+	if units := len(judge.Units()); tolerance.Losses > units {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("cannot lose %d: the %ss that are up number %d", tolerance.Losses, tolerance.Domain, units))
+	}
+	return result, e.Err()
+}
+
+func (r *FailoverResult) fill(e *engine.Engine, survey *outage.Survey) {
+	r.Exhaustive, r.Possible, r.Down = survey.Complete, survey.Possible, failoverDown(e, survey)
+	r.Cases = make([]FailoverCase, len(survey.Cases))
+	worst := survey.First.Restart
+	for i := range survey.Cases {
+		r.Cases[i] = failoverCase(e, &survey.Cases[i], &survey.First)
+		if worst = max(worst, survey.Cases[i].Restart); !r.Cases[i].Survives {
+			r.Failed++
+		}
+	}
+	r.Survives, r.Restart = r.Failed == 0, restartOf(worst)
+}
+
+func failoverDown(e *engine.Engine, survey *outage.Survey) FailoverDown {
+	down := FailoverDown{Hosts: []string{}, LosesDisks: []string{}, Restart: restartOf(survey.First.Restart), Moves: failoverMoves(e, survey.First.Steps)}
+	for _, h := range survey.Down {
+		down.Hosts = append(down.Hosts, h.Name)
+	}
+	for _, guest := range e.Cloud.Instances {
+		if guest.Host == inventory.NoHost || e.Hosts[guest.Host].Up {
+			continue
+		}
+		if down.Guests++; rules.HasLocalDisks(guest.Spec, e.Cloud.Hosts[guest.Host]) {
+			down.LosesDisks = append(down.LosesDisks, guest.Name)
+		}
+	}
+	return down
+}
+
+func failoverCase(e *engine.Engine, c *outage.Case, first *outage.Evacuation) FailoverCase {
+	result := FailoverCase{
+		Domains: unitNames(c.Units), Like: unitNames(c.Like), Restart: restartOf(max(c.Restart, first.Restart)),
+		Moves: failoverMoves(e, c.Steps), Ceph: c.Ceph,
+		Lost: []string{}, Stranded: []string{}, Reasons: []StrandedGuest{}, LosesDisks: []string{},
+	}
+	for _, h := range outage.HostsOf(c.Units) {
+		result.Lost, result.Guests = append(result.Lost, h.Name), result.Guests+len(h.Guests)
+		for _, id := range h.Guests {
+			if guest := &e.Guests[id]; rules.HasLocalDisks(guest.Spec, h.Host) {
+				result.LosesDisks = append(result.LosesDisks, guest.Name)
+			}
+		}
+	}
+	for _, stranded := range slices.Concat(first.Stranded, c.Stranded) {
+		result.Stranded = append(result.Stranded, e.Guests[stranded.Guest].Name)
+		if stranded.Reason != "" && !slices.ContainsFunc(result.Reasons, func(s StrandedGuest) bool { return s.Reason == stranded.Reason }) {
+			result.Reasons = append(result.Reasons, newStrandedGuest(e, stranded.Guest, stranded.From, stranded.Reason))
+		}
+	}
+	result.Survives = len(result.Stranded) == 0 && c.Ceph.IOContinues
+	return result
+}
+
+func unitNames(units []*outage.Unit) []string {
+	names := make([]string, len(units))
+	for i, unit := range units {
+		names[i] = unit.Name
+	}
+	return names
+}
+
+func failoverMoves(e *engine.Engine, steps []outage.Step) []Move {
+	moves := make([]Move, len(steps))
+	for i, step := range steps {
+		moves[i] = newMove(e, step.Guest, step.From, step.To, state.Evacuate)
+	}
+	return moves
+}

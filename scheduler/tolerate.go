@@ -1,0 +1,156 @@
+package scheduler
+
+import (
+	"context"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/engine"
+	"github.com/novacalc/novacalc/scheduler/internal/outage"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Tolerance is the loss that a cloud must survive: of any Losses hosts, racks or zones at once.
+type Tolerance struct {
+	Losses int      `json:"tolerate"`
+	Domain Grouping `json:"domain"` // ByHost (or ""), ByRack or ByZone
+}
+
+// FitTolerating is Fit, counting only the guests that Place can boot while every
+// loss is still survived. Groups say where those guests land.
+func FitTolerating(ctx context.Context, cloud *inventory.Cloud, kinds []inventory.Spec, by Grouping, tolerance Tolerance, options Options) (*Room, error) {
+	f, err := newReserveFit(ctx, cloud, by, tolerance, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range kinds {
+		if _, err := f.fill([]inventory.Request{{Spec: kind, Name: kind.Flavor.Name, Count: 1}}, kind.Flavor.Name); err != nil {
+			return nil, err
+		}
+	}
+	return f.finish()
+}
+
+// FitMixTolerating is FitMix, counting only the sets that leave every loss survived.
+func FitMixTolerating(ctx context.Context, cloud *inventory.Cloud, set []inventory.Request, by Grouping, tolerance Tolerance, options Options) (*Room, error) {
+	f, err := newReserveFit(ctx, cloud, by, tolerance, options)
+	if err != nil {
+		return nil, err
+	}
+	sets, err := f.fill(set, "this mix")
+	if err != nil {
+		return nil, err
+	}
+	f.room.Sets = &sets
+	return f.finish()
+}
+
+// reserveFit fills a cloud again and again, each time up to its reserve.
+type reserveFit struct {
+	engine *engine.Engine
+	judge  *outage.Judge
+	groups []hostGroup
+	room   *Room
+
+	// Of each sort of warning, one is enough.
+	passed     outage.Check
+	passedWhen string
+	pressure   ramPressure
+	pressedBy  string
+}
+
+func newReserveFit(ctx context.Context, cloud *inventory.Cloud, by Grouping, tolerance Tolerance, options Options) (*reserveFit, error) {
+	e, err := engine.New(cloud, engine.Options(options))
+	if err != nil {
+		return nil, err
+	}
+	f := &reserveFit{engine: e, room: &Room{Flavors: []FlavorRoom{}, Tolerance: &tolerance}}
+	if f.groups, err = by.groups(e.Hosts); err != nil {
+		return nil, err
+	}
+	f.judge, err = outage.New(ctx, e, tolerance.Losses, string(tolerance.Domain))
+	return f, err
+}
+
+// fill adds the set's flavors to the result, and leaves the state as it was.
+func (f *reserveFit) fill(set []inventory.Request, name string) (sets int, err error) {
+	e := f.engine
+	m, err := newMix(e, set)
+	if err != nil {
+		return 0, err
+	}
+	defer e.Rollback(e.Mark())
+	first, most, booted := len(e.Guests), engine.MostTrialGuests/m.size, 0
+	reach, err := f.judge.Grow(most, func(step int) *outage.Failure {
+		if refusal := m.bootSet(); refusal != nil {
+			return &outage.Failure{Limit: refusal.Limit(), Reason: refusal.String()}
+		}
+		booted = max(booted, step)
+		e.Report(step*m.size, 0)
+		return nil
+	})
+	switch {
+	case err != nil:
+		return 0, err
+	case reach.Next == nil:
+		return 0, engine.ErrTooMany
+	}
+	m.tally(e.Guests[first:])
+	for i, request := range set {
+		room := m.room(i, reach.Steps*request.Count, &engine.Refusal{}, f.groups)
+		room.Reason = ""
+		room.LimitedBy = reach.Next.Limit
+		if !reach.Already {
+			room.Reserve = new((booted - reach.Steps) * request.Count)
+		}
+		if i == 0 {
+			room.Reason = reach.Next.Reason
+		}
+		for g := range room.Groups {
+			room.Groups[g].LimitedBy = room.LimitedBy
+		}
+		f.room.Flavors = append(f.room.Flavors, room)
+	}
+	if f.room.FailsAlready = reach.Already; !reach.Already {
+		f.noteWarnings(m, reach.Check, "filled with "+name)
+	}
+	return reach.Steps, nil
+}
+
+// tally counts afresh where the guests of whole sets are.
+func (m *mix) tally(guests []state.Guest) {
+	for _, counts := range m.byHost {
+		clear(counts)
+	}
+	for len(guests) > 0 {
+		for i, request := range m.set {
+			for _, guest := range guests[:request.Count] {
+				m.byHost[i][guest.Host.Index]++
+			}
+			guests = guests[request.Count:]
+		}
+	}
+}
+
+func (f *reserveFit) noteWarnings(m *mix, check outage.Check, when string) {
+	if len(check.Warnings(when)) > len(f.passed.Warnings(when)) || f.passedWhen == "" {
+		f.passed, f.passedWhen = check, when
+	}
+	var pressure ramPressure
+	for i, h := range f.engine.Hosts {
+		if slices.ContainsFunc(m.byHost, func(counts []int) bool { return counts[i] > 0 }) {
+			pressure.add(h, 0, 0)
+		}
+	}
+	if pressure.excess() > f.pressure.excess() {
+		f.pressure, f.pressedBy = pressure, when
+	}
+}
+
+func (f *reserveFit) finish() (*Room, error) {
+	f.room.Warnings = slices.Concat(f.engine.Warnings(), f.pressure.warning(f.pressedBy))
+	if f.passedWhen != "" {
+		f.room.Warnings = append(f.room.Warnings, f.passed.Warnings(f.passedWhen)...)
+	}
+	return f.room, f.engine.Err()
+}
