@@ -1,5 +1,101 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
 
-func newReportCommand(*terminal) *cobra.Command { return nil } // PENDING
+	"github.com/spf13/cobra"
+
+	"github.com/novacalc/novacalc/cmd/internal/report"
+)
+
+type reportOptions struct {
+	cloud       cloudFlags
+	scheduler   schedulerFlags
+	tolerance   toleranceFlags
+	constants   calculatorFlags
+	idle        idleVerdictFlags
+	flavors     []string
+	by          string
+	title, file string
+}
+
+func newReportCommand(t *terminal) *cobra.Command {
+	o := reportOptions{idle: newIdleVerdictFlags()}
+	command := &cobra.Command{
+		Use:   "report -i INVENTORY",
+		Short: "Write one HTML page for whoever approves the purchase",
+		Long: `Write one HTML page: how full the cloud is, what runs out first, whether a
+failure is survived and what to fix, then the pictures behind that. Its figures
+are those of usage, fit, failover, tune and audit. It adds a forecast if given a
+growth, and idle guests if given --idle. The page needs no network or JavaScript.
+
+Exit status: 0 when the page is written, whatever it says; 2 on bad input.`,
+		Example: `  novacalc report -i inventory.yaml --file report.html
+  novacalc report -i inventory.yaml --domain rack --title "Berlin" > report.html
+  novacalc report -i inventory.yaml --idle samples/ --file report.html`,
+		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	o.cloud.bind(command)
+	flags.StringVar(&o.file, "file", "", "write the page to this `FILE`, whole or not at all")
+	flags.StringVar(&o.title, "title", "Capacity report", "the `TEXT` at the top of the page")
+	bindChoice(command, &o.by, "by", "", "the `GROUP` of the heat map (default: rack, if hosts have one)", "rack", "zone")
+	flags.StringArrayVar(&o.flavors, "flavor", nil, "count only this `FLAVOR`; may repeat, and the verdict names the first")
+	flags.StringArrayVar(&o.idle.files, "idle", nil, "a `FILE` that idle classify -o json wrote, or samples, or a folder of them; may repeat")
+	o.tolerance.bind(command, 1)
+	o.scheduler.bind(command)
+	o.constants.bindForCloud(command)
+	return command
+}
+
+func (o *reportOptions) run(ctx context.Context, t *terminal, args []string) error {
+	switch {
+	case len(args) > 0:
+		return errors.New("report takes no arguments: give the inventory with -i FILE, and the page's name with --file FILE")
+	case o.file == "" && isTerminal(t.out):
+		return errors.New("the report is an HTML page: add --file report.html, and open that in a browser")
+	}
+	cloud, err := o.cloud.load(t)
+	if err != nil {
+		return err
+	}
+	results := report.Results{
+		Title: o.title, Version: version(), Cloud: cloud,
+		Sources: slices.Concat(o.cloud.inventory, o.cloud.novaConf, o.idle.files), Assumptions: o.assumptions(),
+		Warnings: slices.Concat(cloud.Warnings, o.constants.warnings()),
+	}
+	if err := o.ask(ctx, t, &results); err != nil {
+		return err
+	}
+	results.Warnings = withoutRepeats(results.Warnings)
+	t.warn(results.Warnings...)
+
+	write := func(w io.Writer) error { return report.Write(w, results) }
+	if o.file != "" && o.file != "-" {
+		return writeFile(o.file, write)
+	}
+	if err := writeBuffered(t.out, write); err != nil {
+		return fmt.Errorf("cannot write the page: %w", err)
+	}
+	return nil
+}
+
+// assumptions keep a reader from taking a what-if for the cloud as it is.
+func (o *reportOptions) assumptions() (lines []string) {
+	if len(o.cloud.down) > 0 {
+		lines = append(lines, "This page supposes that these hosts are down: "+strings.Join(o.cloud.down, ", ")+".")
+	}
+	if o.cloud.tuned {
+		lines = append(lines, "This page counts capacity as if the calculated settings were applied. “What to fix” is about the real ones.")
+	}
+	if len(o.scheduler.ignore) > 0 {
+		lines = append(lines, "This page leaves out these rules of Nova’s: "+strings.Join(o.scheduler.ignore, ", ")+".")
+	}
+	return lines
+}

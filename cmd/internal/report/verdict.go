@@ -1,0 +1,184 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/inventory/tune"
+)
+
+// tone is a CSS class, and the symbol that says the same without colour.
+type tone string
+
+const (
+	good    tone = "good"
+	neutral tone = "neutral"
+	caution tone = "caution"
+	bad     tone = "bad"
+)
+
+// verdict is all that a reader in a hurry needs.
+type verdict struct {
+	Headline string
+	Points   []point
+}
+
+type point struct {
+	Tone                tone
+	Label, Text, Anchor string
+}
+
+func (p page) verdict() verdict {
+	v := verdict{Headline: p.headline(), Points: []point{p.fullness(), p.firstLimit(), p.Failures.point()}}
+	v.Points = append(v.Points, p.fixes())
+	if p.Sleepers != nil {
+		v.Points = append(v.Points, p.Sleepers.point())
+	}
+	return v
+}
+
+// headline has two halves: is there room, and is it safe?
+func (p page) headline() string {
+	if p.Usage.Total.Hosts == 0 {
+		return "No host is in service."
+	}
+	room, hasRoom := p.roomClause()
+	safety, isSafe := p.safetyClause()
+	if hasRoom == isSafe {
+		return room + ", and " + safety + "."
+	}
+	return room + ", but " + safety + "."
+}
+
+func (p page) roomClause() (clause string, isGood bool) {
+	switch fullest := p.fullest(); {
+	case fullest.Fraction >= 1:
+		return "The cloud is out of " + fullest.Name, false
+	case len(p.Flavors) > 0 && !slices.ContainsFunc(p.Flavors, func(f flavorRow) bool { return f.Count > 0 }):
+		return "The cloud has no room for more guests", false
+	case len(p.Flavors) > 0 && p.Flavors[0].Running > 0 && p.Flavors[0].Count == 0:
+		return "The cloud has no room for another " + render.Printable(p.Flavors[0].Name), false
+	case fullest.Fraction >= nearlyFull:
+		return "The cloud is nearly out of " + fullest.Name, false
+	}
+	return "The cloud has room", true
+}
+
+func (p page) safetyClause() (clause string, isGood bool) {
+	switch f := p.Failures; {
+	case !f.Survives && f.Losses == 1:
+		return "it may not survive the loss of a " + string(f.Domain), false
+	case !f.Survives:
+		return "it may not survive the loss of " + count(f.Losses, string(f.Domain)), false
+	case p.countFindings(tune.High) > 0:
+		return "its settings or load put hosts at risk", false
+	case !f.Exhaustive:
+		return "it survives each failure that was tried", true
+	}
+	return "it survives the loss of " + p.Failures.Loss(), true
+}
+
+// fullest is of the resources that every guest needs.
+func (p page) fullest() (fullest meter) {
+	for _, m := range p.Meters {
+		if m.main && m.Fraction > fullest.Fraction {
+			fullest = m
+		}
+	}
+	return fullest
+}
+
+func (p page) fullness() point {
+	total := p.Usage.Total
+	var shares []string
+	for _, m := range p.Meters {
+		if m.main {
+			shares = append(shares, percent(m.Fraction)+" of the "+m.Name)
+		}
+	}
+	text := fmt.Sprintf("With %s on %s, the cloud uses %s.", count(total.Guests, "guest"), count(total.Hosts, "host"), listed(shares))
+	verdict := point{p.fullest().Tone(), "How full", text, "hosts"}
+	if total.Hosts == 0 {
+		verdict.Tone, verdict.Text = bad, "Every host is down or disabled."
+	} else if out := len(p.Usage.Unavailable); out > 0 {
+		verdict.Text += fmt.Sprintf(" That leaves out %s out of service.", count(out, "host"))
+	}
+	return verdict
+}
+
+// firstLimit speaks of the first flavor.
+func (p page) firstLimit() point {
+	verdict := point{Tone: neutral, Label: "What runs out first", Anchor: "fit"}
+	if len(p.Flavors) == 0 {
+		verdict.Text = "There is no flavor to count."
+		return verdict
+	}
+	flavor := p.Flavors[0]
+	name := render.Printable(flavor.Name)
+	if flavor.Count == 0 {
+		verdict.Tone, verdict.Text = bad, fmt.Sprintf("There is no room for another %s guest. The limit is %s.", name, flavor.Limit)
+		return verdict
+	}
+	verdict.Text = fmt.Sprintf("The limit is %s: there is room for %s of flavor %s", flavor.Limit, count(flavor.Count, "more guest"), name)
+	if p.SafeRoom != nil && p.Failures.Survives {
+		if safe := p.SafeRoom.Flavors[0].Count; safe < flavor.Count {
+			verdict.Text += fmt.Sprintf(", or for %s if the loss of %s is still to be survived", number(safe), p.Failures.Loss())
+			if safe == 0 {
+				verdict.Tone = caution
+			}
+		}
+	}
+	verdict.Text += "."
+	return verdict
+}
+
+func (p page) countFindings(severity tune.Severity) (n int) {
+	for _, finding := range p.Findings {
+		if finding.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+func (p page) fixes() point {
+	verdict := point{Tone: good, Label: "What to fix", Anchor: "fixes"}
+	switch {
+	case len(p.Findings) > 0:
+		worst := p.Findings[0]
+		verdict.Tone = severityTone(worst.Severity)
+		verdict.Text = fmt.Sprintf("The audit has %s. The worst", count(len(p.Findings), "finding"))
+		if len(p.Findings) == 1 {
+			verdict.Text = "The audit has one finding"
+		}
+		if len(worst.Hosts) > 0 {
+			verdict.Text += ", on " + count(len(worst.Hosts), "host")
+		}
+		verdict.Text += ": " + sentence(plainly(worst.Finding))
+	case p.Audit.HostsCompared == 0:
+		verdict.Tone, verdict.Text = neutral, "Nothing was found, but no host lists Ceph disks, so no settings were compared."
+	default:
+		verdict.Text = "Nothing: the hosts’ settings match the calculated ones."
+	}
+	return verdict
+}
+
+// plainly words the findings about RAM for a reader who has never seen a nova.conf.
+func plainly(finding tune.Finding) string {
+	if finding.Severity == tune.High && (finding.Kind == tune.ReservedMemory || finding.Kind == tune.RAMRatio) {
+		return "guests can take the RAM that Ceph and the host need. The fix is a setting, not a purchase"
+	}
+	return strings.TrimSpace(finding.Summary)
+}
+
+func severityTone(severity tune.Severity) tone {
+	switch severity {
+	case tune.High:
+		return bad
+	case tune.Medium:
+		return caution
+	}
+	return neutral
+}
