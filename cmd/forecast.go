@@ -1,5 +1,83 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"slices"
 
-func newForecastCommand(*terminal) *cobra.Command { return nil } // PENDING
+	"github.com/spf13/cobra"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/plan"
+)
+
+type forecastOptions struct {
+	cloud     cloudFlags
+	scheduler schedulerFlags
+	guests    guestFlags
+	tolerance toleranceFlags
+	growth    forecastFlags
+	output    outputFlag
+}
+
+func newForecastCommand(t *terminal) *cobra.Command {
+	var o forecastOptions
+	command := &cobra.Command{
+		Use:   "forecast -i INVENTORY [WORKLOAD...]",
+		Short: "Say when room runs out, and what to order by when",
+		Long: `Let the cloud grow until failover would no longer pass, and say when that is,
+which resource ends it, and how many nodes to order by when. Growth is a rate
+(--growth), the WORKLOAD of one month (a file of requests, or FLAVOR=COUNT), or
+the trend of dated imports (--history), of which the latest stands in for -i.
+
+Exit status: 0 if the reserve lasts through --horizon, 1 if not, 2 on bad input.`,
+		Example: `  novacalc forecast -i inventory.yaml --growth 5% --lead-time 8w
+  novacalc forecast -i inventory.yaml m1.small=20 --data-tb 2 --horizon 2y
+  novacalc forecast --history imports/*.yaml`,
+		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
+	}
+	o.cloud.bind(command)
+	o.scheduler.bind(command)
+	o.guests.bind(command)
+	o.tolerance.bind(command, 1)
+	o.growth.bind(command)
+	o.output.bind(command)
+	return command
+}
+
+func (o *forecastOptions) run(ctx context.Context, t *terminal, args []string) error {
+	if len(args) == 0 && !o.growth.given() {
+		return errors.New("no growth to follow: give --growth 5%, the guests of one month as in m1.small=20, or --history with dated imports")
+	}
+	if len(o.growth.history) > 0 { // the shell has spread --history *.yaml over the arguments
+		o.growth.history = append(o.growth.history, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !isWorkloadFile(arg) })...)
+		args = slices.DeleteFunc(args, isWorkloadFile)
+	}
+	history, paths, err := o.growth.loadHistory(t)
+	if err != nil {
+		return err
+	}
+	if len(o.cloud.inventory) == 0 && len(history) > 0 {
+		latest := slices.MaxFunc(history, func(a, b *inventory.Cloud) int { return a.CapturedAt.Compare(b.CapturedAt) })
+		o.cloud.inventory = []string{paths[slices.Index(history, latest)]}
+	}
+	cloud, requests, err := loadWorkload(t, &o.cloud, &o.guests, args)
+	if err != nil {
+		return err
+	}
+	if len(requests) == 0 && !o.growth.given() {
+		return errors.New("the workload has no requests; to follow the trend of dated inventories, give them with --history")
+	}
+	options, err := o.growth.options(cloud, history, &o.tolerance)
+	if err != nil {
+		return err
+	}
+	options.Monthly, options.Scheduler = requests, o.scheduler.options()
+	result, err := plan.Forecast(ctx, cloud, options)
+	if err != nil {
+		return err
+	}
+	answer := forecastView{result, o}.answer()
+	answer.Warnings = slices.Concat(cloud.Warnings, result.Warnings)
+	return o.output.print(t, answer)
+}

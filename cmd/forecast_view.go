@@ -1,0 +1,146 @@
+package cmd
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/scheduler/plan"
+)
+
+type forecastView struct {
+	*plan.ForecastResult
+	options *forecastOptions
+}
+
+func (v forecastView) answer() render.Answer {
+	return render.Answer{Data: v.ForecastResult, No: v.WithinHorizon, Text: v.text, CSV: v.csv}
+}
+
+func (v forecastView) text(page *render.Page) {
+	v.verdict(page)
+	v.months(page)
+	v.orders(page)
+	switch o := v.options; {
+	case v.RunsOut != nil && *v.RunsOut == 0:
+		page.Next("novacalc failover %s%s", &o.cloud, &o.tolerance)
+	case v.From == "" && v.RunsOut != nil:
+		page.Next("add --from today for dates")
+	}
+}
+
+// forecastWhen gives "in month 4, about 2027-04-21".
+func forecastWhen(moment *plan.Moment) string {
+	if moment.Date == "" {
+		return fmt.Sprintf("in month %d, after about %s", moment.Month, render.Count(moment.Days, "day"))
+	}
+	return fmt.Sprintf("in month %d, about %s", moment.Month, moment.Date)
+}
+
+func (v forecastView) verdict(page *render.Page) {
+	room := "Room"
+	if v.Losses > 0 {
+		room = "The reserve for " + lossInWords(v.Tolerance)
+	}
+	horizon := render.Count(v.Horizon, "month")
+	switch {
+	case v.RunsOut == nil:
+		page.Verdict(true, "%s lasts through the horizon of %s, and as far as was tried.", room, horizon)
+		return
+	case *v.RunsOut == 0:
+		page.Verdict(false, "%s has run out already.", room)
+	case v.WithinHorizon:
+		page.Verdict(false, "%s runs out %s.", room, forecastWhen(v.ReserveLost))
+	default:
+		page.Verdict(true, "%s lasts through the horizon of %s.", room, horizon)
+		page.Line("It runs out %s.", forecastWhen(v.ReserveLost))
+	}
+	page.Line("Limited by %s: %s", *v.LimitedBy, v.Reason)
+	if v.Full != nil && *v.Full != *v.ReserveLost {
+		page.Line("The cloud is full %s.", forecastWhen(v.Full))
+	}
+}
+
+func (v forecastView) months(page *render.Page) {
+	table := render.Table{Header: []string{"MONTH", "DATE", "GUESTS", "VCPUS", "RAM", "CEPH", "RESERVE"}}
+	if v.Losses == 0 {
+		table.Header[len(table.Header)-1] = "ROOM"
+	}
+	const mostRows = 12
+	every := (v.Horizon + mostRows - 1) / mostRows
+	for _, month := range v.Months {
+		state := "kept"
+		switch {
+		case month.Month%every != 0 && month.Month != v.Horizon:
+			continue
+		case v.Full != nil && month.Month >= v.Full.Month:
+			state = "full"
+		case v.RunsOut != nil && month.Month >= *v.RunsOut:
+			state = "lost"
+		}
+		table.Add(month.Month, month.Date, month.Guests, month.VCPUs, render.GiB(float64(month.RAMMB)/1024), render.GiB(float64(month.CephGB)), state)
+	}
+	if v.Months[v.Horizon].CephGB == 0 {
+		dropColumn(&table, "CEPH")
+	}
+	if v.From == "" {
+		dropColumn(&table, "DATE")
+	}
+	page.Blank()
+	page.Table(table)
+}
+
+func dropColumn(table *render.Table, header string) {
+	i := slices.Index(table.Header, header)
+	table.Header = slices.Delete(table.Header, i, i+1)
+	for r := range table.Rows {
+		table.Rows[r] = slices.Delete(table.Rows[r], i, i+1)
+	}
+}
+
+func (v forecastView) orders(page *render.Page) {
+	if len(v.Orders) > 0 {
+		table := render.Table{Header: []string{"NODES", "ORDER BY", "NEEDED BY", "PRICE", "LIMITED BY"}}
+		total := 0
+		for _, order := range v.Orders {
+			table.Add(order.Nodes, forecastDay(order.OrderBy), forecastDay(order.NeededBy), amountOrDash(order.Price), order.LimitedBy)
+			total += order.Nodes
+		}
+		if v.Orders[0].Price == nil {
+			dropColumn(&table, "PRICE")
+		}
+		page.Blank()
+		page.Heading("Order %s like %s", render.Count(total, "node"), v.Node)
+		page.Table(table)
+	}
+	if v.Unmet != "" {
+		page.Blank()
+		page.Line("No number of nodes like %s lasts through the horizon: %s", v.Node, v.Unmet)
+	}
+}
+
+func forecastDay(moment plan.Moment) string {
+	switch {
+	case moment.Days < 0:
+		return fmt.Sprintf("now (%s late)", render.Count(-moment.Days, "day"))
+	case moment.Date != "":
+		return moment.Date
+	case moment.Days == 0:
+		return "now"
+	}
+	return fmt.Sprintf("day %d", moment.Days)
+}
+
+func (v forecastView) csv() render.Table {
+	table := render.Table{Header: []string{"month", "date", "guests", "vcpus", "ram_mb", "ceph_gb", "reserve_kept", "nodes_to_order"}}
+	for _, month := range v.Months {
+		nodes := 0
+		for _, order := range v.Orders {
+			if order.OrderBy.Month == month.Month {
+				nodes += order.Nodes
+			}
+		}
+		table.Add(month.Month, month.Date, month.Guests, month.VCPUs, month.RAMMB, month.CephGB, v.RunsOut == nil || month.Month < *v.RunsOut, nodes)
+	}
+	return table
+}

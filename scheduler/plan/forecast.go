@@ -1,0 +1,209 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler"
+	"github.com/novacalc/novacalc/scheduler/internal/outage"
+)
+
+// MostMonths is how far Forecast looks ahead.
+const MostMonths = 120
+
+// ForecastOptions say how a cloud grows: by one of Rate, Monthly and History, and by DataGB besides.
+type ForecastOptions struct {
+	Goal
+	Rate    float64             // a month, compounded: 0.05 is 5% more of the guests there are, and of used_gb
+	Monthly []inventory.Request // the new guests of each month
+	History []*inventory.Cloud  // the cloud at two dates or more
+	DataGB  float64             // more data for Ceph each month, before replication
+
+	From      time.Time       // by default the cloud's CapturedAt; without either there are no dates
+	Horizon   int             // months; 12 by default
+	LeadDays  int             // from ordering a node to using it
+	Node      *inventory.Host // to order; by default the first template, or else the last host
+	Scheduler scheduler.Options
+}
+
+// Moment is a time from the forecast's start.
+type Moment struct {
+	Month int    `json:"month"` // in which it falls, from 1; 0 is the start or before
+	Days  int    `json:"days"`
+	Date  string `json:"date,omitempty"`
+}
+
+// ForecastResult says when room runs out, and what to order.
+type ForecastResult struct {
+	// RunsOut is the month in which the reserve is lost: 0 if it is already, nil if it lasts MostMonths.
+	RunsOut       *int    `json:"runs_out"`
+	LimitedBy     *string `json:"limited_by"`
+	Reason        string  `json:"reason"`
+	WithinHorizon bool    `json:"within_horizon"`
+	ReserveLost   *Moment `json:"reserve_lost"` // RunsOut to the day
+	Full          *Moment `json:"full"`         // when Nova refuses a guest, or Ceph is nearfull
+
+	scheduler.Tolerance
+	From           string  `json:"from,omitempty"`
+	Horizon        int     `json:"horizon_months"`
+	Source         string  `json:"source"`           // rate, workload or history
+	GuestsPerMonth float64 `json:"guests_per_month"` // in the first month
+
+	Now    []Leftover      `json:"now"`
+	Months []ForecastMonth `json:"months"` // from 0 to the horizon
+
+	Node   string  `json:"node"`
+	Orders []Order `json:"orders"`
+	// Unmet is why no number of nodes lasts to the horizon, if none does.
+	Unmet    string   `json:"unmet,omitempty"`
+	Warnings []string `json:"-"`
+}
+
+// ForecastMonth is the demand at a month's end, whether it fits or not.
+type ForecastMonth struct {
+	Moment
+	Guests int   `json:"guests"`
+	VCPUs  int64 `json:"vcpus"`
+	RAMMB  int64 `json:"ram_mb"`
+	CephGB int64 `json:"ceph_gb"`
+}
+
+// Order is some nodes and when they are needed.
+type Order struct {
+	Nodes     int      `json:"nodes"`
+	OrderBy   Moment   `json:"order_by"` // its Days are negative if that is past
+	NeededBy  Moment   `json:"needed_by"`
+	LimitedBy string   `json:"limited_by"`
+	Price     *float64 `json:"price"`
+}
+
+// forecaster is one call of Forecast.
+type forecaster struct {
+	*ForecastOptions
+	ctx    context.Context
+	growth *growth
+}
+
+// Forecast boots the guests to come, day by day as Place would, until Failover would no longer pass.
+func Forecast(ctx context.Context, cloud *inventory.Cloud, options ForecastOptions) (*ForecastResult, error) {
+	if err := options.complete(cloud); err != nil {
+		return nil, err
+	}
+	g, err := growthOf(cloud, &options)
+	if err != nil {
+		return nil, err
+	}
+	g.dataGB = options.DataGB
+	f := &forecaster{&options, ctx, g}
+	t, err := f.open(ctx, cloud, f.Scheduler)
+	if err != nil {
+		return nil, err
+	}
+	result := &ForecastResult{
+		Tolerance: f.Tolerance, From: f.moment(0).Date, Horizon: f.Horizon, Source: g.source, GuestsPerMonth: math.Round(g.guests(1)*100) / 100,
+		Now: t.leftovers(f.Losses), Node: f.Node.Name, Orders: []Order{},
+	}
+	if result.Months, err = f.months(t); err != nil {
+		return nil, err
+	}
+	reach, err := f.findEnds(t, result)
+	if err == nil && result.WithinHorizon {
+		err = f.order(cloud, reach, result)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.Warnings = slices.Concat(g.warnings, t.Warnings(), t.Ceph.Notes, reach.Check.Warnings("by then"))
+	return result, t.Err()
+}
+
+func (o *ForecastOptions) complete(cloud *inventory.Cloud) error {
+	o.Domain, o.Horizon = cmp.Or(o.Domain, scheduler.ByHost), cmp.Or(o.Horizon, 12)
+	if o.From.IsZero() {
+		o.From = cloud.CapturedAt
+	}
+	switch {
+	case o.Horizon < 0 || o.Horizon > MostMonths:
+		return fmt.Errorf("the horizon must be from 1 to %d months", MostMonths)
+	case len(cloud.Hosts) == 0:
+		return errors.New("the inventory has no hosts to fill; `novacalc size` plans a new cluster")
+	case o.Node == nil && len(cloud.Templates) > 0:
+		o.Node = cloud.Templates[0]
+	case o.Node == nil:
+		o.Node = cloud.Hosts[len(cloud.Hosts)-1]
+	}
+	switch {
+	case o.DataGB == 0:
+		return nil
+	case cloud.CephSpace().Domains == 0:
+		return errors.New("cannot count data: no host has OSDs")
+	}
+	return checkSized(append(slices.Clip(cloud.Hosts), o.Node)...)
+}
+
+// findEnds notes when the reserve is lost, and when all room is.
+func (f *forecaster) findEnds(t trial, result *ForecastResult) (outage.Reach, error) {
+	const last = MostMonths * ticksPerMonth
+	grow, err := f.growth.on(t)
+	if err != nil {
+		return outage.Reach{}, err
+	}
+	reach, err := t.reach(last, grow)
+	switch {
+	case err != nil || reach.Next == nil:
+		return reach, err
+	case reach.Next.Limit != limitTooMany:
+	case reach.Steps < f.Horizon*ticksPerMonth:
+		return reach, errors.New(reach.Next.Reason)
+	default:
+		return reach, nil
+	}
+	lost := f.moment(endOf(reach))
+	result.ReserveLost, result.RunsOut, result.WithinHorizon = &lost, &lost.Month, lost.Month <= f.Horizon
+	result.LimitedBy, result.Reason = &reach.Next.Limit, reach.Next.Reason
+	for tick := reach.Steps + 1; tick <= last; tick++ {
+		if failure := grow(tick); failure != nil {
+			if failure.Limit != limitTooMany {
+				result.Full = new(f.moment(tick))
+			}
+			break
+		}
+	}
+	return reach, nil
+}
+
+// reach grows a trial for as long as it keeps its reserve.
+func (t trial) reach(most int, grow outage.Growth) (outage.Reach, error) {
+	if failure := t.cephShort(); failure != nil {
+		return outage.Reach{Next: failure, Already: true, Check: outage.Check{Failure: failure}}, nil
+	}
+	return t.judge.Grow(most, grow)
+}
+
+// endOf is the tick at which the reserve is lost.
+func endOf(reach outage.Reach) int {
+	if reach.Already {
+		return 0
+	}
+	return reach.Steps + 1
+}
+
+func (f *forecaster) moment(tick int) Moment {
+	moment := f.day(int(float64(tick) * daysPerMonth / ticksPerMonth))
+	moment.Month = (tick + ticksPerMonth - 1) / ticksPerMonth
+	return moment
+}
+
+func (f *forecaster) day(days int) Moment {
+	moment := Moment{Month: max(0, int(math.Ceil(float64(days)/daysPerMonth))), Days: days}
+	if !f.From.IsZero() {
+		moment.Date = f.From.UTC().AddDate(0, 0, days).Format(time.DateOnly)
+	}
+	return moment
+}

@@ -1,0 +1,157 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/engine"
+	"github.com/novacalc/novacalc/scheduler/internal/outage"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Time passes in ticks of about a day, so that each month ends on one.
+const (
+	ticksPerMonth = 30
+	daysPerMonth  = 365.25 / 12
+)
+
+// growth is the guests and data to come.
+type growth struct {
+	source string
+	kinds  []inventory.Request
+	order  []int32                      // indexes in kinds, repeated without end
+	guests func(months float64) float64 // how many have come by then
+	// measured, if set, is how much Ceph's data has grown by then. It stands in for the guests' disks.
+	measured func(months float64) float64
+	dataGB   float64 // more each month, besides
+	warnings []string
+}
+
+func steadily(monthly float64) func(float64) float64 {
+	return func(months float64) float64 { return monthly * months }
+}
+
+func growthOf(cloud *inventory.Cloud, o *ForecastOptions) (*growth, error) {
+	given := slices.DeleteFunc([]bool{o.Rate != 0, len(o.Monthly) > 0, len(o.History) > 0}, func(is bool) bool { return !is })
+	switch {
+	case len(given) > 1:
+		return nil, errors.New("a growth rate, a monthly workload and a history exclude each other: give one")
+	case !(o.Rate >= 0 && o.DataGB >= 0):
+		return nil, errors.New("growth cannot be negative")
+	case o.Rate > 0:
+		return growthByRate(cloud, o.Rate)
+	case len(o.History) > 0:
+		return growthByHistory(o.History)
+	}
+	total, err := countGuests(o.Monthly)
+	if err != nil {
+		return nil, err
+	}
+	g := &growth{source: "workload", kinds: o.Monthly, guests: steadily(float64(total))}
+	for i, request := range o.Monthly {
+		g.order = append(g.order, slices.Repeat([]int32{int32(i)}, request.Count)...)
+	}
+	return g, nil
+}
+
+// newcomer is a guest like this one. It joins no group, and follows no other guest.
+func newcomer(spec inventory.Spec) inventory.Spec {
+	spec.Group, spec.Hints, spec.Priority = nil, nil, 0
+	return spec
+}
+
+func growthByRate(cloud *inventory.Cloud, rate float64) (*growth, error) {
+	g, index, total := &growth{source: "rate"}, map[inventory.Spec]int{}, 0.0
+	for _, guest := range cloud.Instances {
+		if guest.Host == inventory.NoHost {
+			continue
+		}
+		spec := newcomer(*guest.Spec)
+		if _, known := index[spec]; !known {
+			index[spec], g.kinds = len(g.kinds), append(g.kinds, inventory.Request{Spec: spec})
+		}
+		g.kinds[index[spec]].Count++
+		total++
+	}
+	compound := func(start float64) func(float64) float64 {
+		return func(months float64) float64 { return start * (min(math.Pow(1+rate, months), math.MaxInt32) - 1) }
+	}
+	if used := cloud.Ceph.UsedGB; used != nil {
+		g.measured = compound(*used)
+	} else if total == 0 {
+		return nil, errors.New("a rate needs guests to grow from, and the inventory lists none: give the guests of one month, as in m1.small=20")
+	}
+	g.guests, g.order = compound(total), interleave(g.kinds)
+	return g, nil
+}
+
+// interleave spreads each kind's guests evenly, so that any stretch is like the whole.
+func interleave(kinds []inventory.Request) []int32 {
+	type arrival struct {
+		at   float64
+		kind int32
+	}
+	var arrivals []arrival
+	for i, kind := range kinds {
+		_, offset := math.Modf(0.5 + float64(float64(i)*math.Phi)) // keeps rare kinds from coming all at once
+		for n := range kind.Count {
+			arrivals = append(arrivals, arrival{(float64(n) + offset) / float64(kind.Count), int32(i)})
+		}
+	}
+	slices.SortStableFunc(arrivals, func(a, b arrival) int { return cmp.Compare(a.at, b.at) })
+	order := make([]int32, len(arrivals))
+	for i, a := range arrivals {
+		order[i] = a.kind
+	}
+	return order
+}
+
+// due is how many guests have come by the end of a tick.
+func (g *growth) due(tick int) int {
+	const rounding = 1e-6
+	return int(min(g.guests(float64(tick)/ticksPerMonth)+rounding, engine.MostTrialGuests+1))
+}
+
+// data is how much Ceph's data grows in a tick, in which guests came with disks of this size.
+func (g *growth) data(tick int, disksGB float64) float64 {
+	if g.measured != nil {
+		disksGB = g.measured(float64(tick)/ticksPerMonth) - g.measured(float64(tick-1)/ticksPerMonth)
+	}
+	return disksGB + g.dataGB/ticksPerMonth
+}
+
+// limitTooMany ends a growth that is past what can be tried.
+const limitTooMany = "too many guests"
+
+func (g *growth) shapes(t trial) ([]*state.Shape, error) {
+	shapes := make([]*state.Shape, len(g.kinds))
+	for i, kind := range g.kinds {
+		var err error
+		if shapes[i], err = t.Shape(kind.Spec); err != nil {
+			return nil, err
+		}
+	}
+	return shapes, nil
+}
+
+// on lets the growth happen to a trial, a tick at a time.
+func (g *growth) on(t trial) (outage.Growth, error) {
+	shapes, err := g.shapes(t)
+	return func(tick int) *outage.Failure {
+		stored := t.CephUsedGB
+		for n, due := g.due(tick-1), g.due(tick); n < due; n++ {
+			if n == engine.MostTrialGuests {
+				return &outage.Failure{Limit: limitTooMany, Reason: fmt.Sprintf("the growth is past the limit of %d new guests", n)}
+			}
+			if shape := shapes[g.order[n%len(g.order)]]; t.Boot(shape, "") == nil {
+				return refused("a new "+shape.Flavor.Name, t.Refuse(shape))
+			}
+		}
+		t.CephUsedGB = stored + g.data(tick, t.CephUsedGB-stored)
+		return t.cephShort()
+	}, err
+}

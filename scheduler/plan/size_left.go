@@ -1,0 +1,88 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/outage"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Leftover is one resource of the hosts that take guests, in Placement's units.
+// That of "ceph" is GiB of data, up to nearfull.
+type Leftover struct {
+	Resource string `json:"resource"`
+	Capacity int64  `json:"capacity"`
+	Used     int64  `json:"used"`
+	Reserve  int64  `json:"reserve"` // what the largest tolerated loss takes
+	Spare    int64  `json:"spare"`   // free after that loss; negative if short
+}
+
+// Share is the part of what outlasts the loss that is spare.
+func (l Leftover) Share() float64 { return float64(l.Spare) / float64(max(1, l.Capacity-l.Reserve)) }
+
+func (t trial) leftovers(losses int) []Leftover {
+	all := []Leftover{}
+	units := t.judge.Units()
+	for _, class := range []string{inventory.VCPU, inventory.PCPU, inventory.MemoryMB, inventory.DiskGB} {
+		if left := t.leftover(class, units, losses); left.Capacity > 0 {
+			all = append(all, left)
+		}
+	}
+	if t.Ceph.Known {
+		capacity, used := int64(t.Ceph.NearfullGB+0.5), int64(t.CephUsedGB+0.5)
+		all = append(all, Leftover{outage.LimitCeph, capacity, used, 0, capacity - used})
+	}
+	return all
+}
+
+func (t trial) leftover(class string, units []*outage.Unit, losses int) Leftover {
+	left := Leftover{Resource: class}
+	account := func(h *state.Host) *state.Account {
+		if class == inventory.DiskGB && (h.OnCeph || !h.HasDisk) {
+			return &state.Account{}
+		}
+		return &h.Standard[state.StandardIndex(class)]
+	}
+	for _, h := range t.Hosts {
+		switch a := account(h); {
+		case h.Usable():
+			left.Capacity, left.Used, left.Spare = left.Capacity+a.Capacity, left.Used+a.Used, left.Spare+a.Free()
+		case !h.Up: // its guests need room
+			left.Used, left.Spare = left.Used+a.Used, left.Spare-a.Used
+		}
+	}
+	sizes := make([]int64, len(units))
+	for i, unit := range units {
+		for _, h := range unit.Hosts {
+			if sizes[i] += account(h).Used; h.Usable() {
+				sizes[i] += account(h).Free()
+			}
+		}
+	}
+	slices.Sort(sizes)
+	for _, size := range sizes[max(0, len(sizes)-losses):] {
+		left.Reserve, left.Spare = left.Reserve+size, left.Spare-size
+	}
+	return left
+}
+
+func tightest(all []Leftover) Leftover {
+	worst := Leftover{Resource: "hosts"}
+	for i, left := range all {
+		if i == 0 || left.Share() < worst.Share() {
+			worst = left
+		}
+	}
+	return worst
+}
+
+func lacksHeadroom(all []Leftover, headroom float64) *outage.Failure {
+	const rounding = 1e-9
+	if left := tightest(all); headroom > 0 && left.Share() < headroom-rounding {
+		return &outage.Failure{Limit: left.Resource, Reason: fmt.Sprintf(
+			"%.1f%% of %s would be spare, and the headroom is %.4g%%", 100*max(0, left.Share()), left.Resource, 100*headroom)}
+	}
+	return nil
+}

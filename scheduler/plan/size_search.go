@@ -1,0 +1,113 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/novacalc/novacalc/calc/ceph"
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler"
+	"github.com/novacalc/novacalc/scheduler/internal/engine"
+	"github.com/novacalc/novacalc/scheduler/internal/outage"
+)
+
+// MostNodes is the most new nodes that Size and Forecast try.
+const MostNodes = 10_000
+
+// Goal is what a cloud must keep to as it grows, and where its new nodes go.
+type Goal struct {
+	scheduler.Tolerance
+	// Heal also asks that Ceph can rebuild its data after every loss.
+	Heal bool
+	// Racks and Zones are spread over by new nodes. Without them, nodes stand where their
+	// model does, unless racks or zones are the failure domain: then they spread over all.
+	Racks, Zones []string
+}
+
+// trial is a cloud, ready to be loaded and judged.
+type trial struct {
+	*engine.Engine
+	judge *outage.Judge
+}
+
+func (g Goal) open(ctx context.Context, cloud *inventory.Cloud, options scheduler.Options) (trial, error) {
+	options.Progress = nil // its counts would start again with each trial
+	e, err := engine.New(cloud, engine.Options(options))
+	if err != nil {
+		return trial{}, err
+	}
+	judge, err := outage.New(ctx, e, g.Losses, string(g.Domain))
+	if err != nil {
+		return trial{}, err
+	}
+	judge.Heal = g.Heal
+	return trial{e, judge}, ctx.Err()
+}
+
+// cephShort says why the pool cannot hold its data, if it cannot.
+func (t trial) cephShort() *outage.Failure {
+	pool := &t.Cloud.Ceph
+	width := ceph.Rule{Replicas: pool.Replicas, K: pool.ECData, M: pool.ECParity}.Width()
+	const rounding = 1e-6
+	switch {
+	case t.Ceph.Domains > 0 && t.Ceph.Domains < width:
+		return &outage.Failure{Limit: outage.LimitCeph, Reason: fmt.Sprintf(
+			"Ceph needs %d failure domains (%s) and has %d", width, pool.FailureDomain, t.Ceph.Domains)}
+	case t.Ceph.Known && t.CephUsedGB > t.Ceph.NearfullGB+rounding:
+		return &outage.Failure{Limit: outage.LimitCeph, Reason: fmt.Sprintf(
+			"Ceph would store %.0f GiB and holds %.0f GiB below nearfull", t.CephUsedGB, t.Ceph.NearfullGB)}
+	}
+	return nil
+}
+
+// checkSized refuses to count data against disks of unknown size.
+func checkSized(hosts ...*inventory.Host) error {
+	for _, h := range hosts {
+		if h.OSDs > 0 && h.OSDSizeGB == 0 {
+			return fmt.Errorf("cannot count data without the size of the disks: give osd_size_tb for %s", h.Name)
+		}
+	}
+	return nil
+}
+
+// lookBack is how many counts below a success must fail. Nova's greedy order can
+// succeed on some hosts and fail on one more, so halving alone could overshoot.
+const lookBack = 4
+
+// fewest finds the least count of nodes, from least up, at which try does not fail, and why
+// one fewer does. Where MostNodes is not enough, it gives -1 and the failure that lasts.
+func fewest(least int, try func(n int) (*outage.Failure, error)) (int, *outage.Failure, error) {
+	failures := map[int]*outage.Failure{}
+	var err error
+	passes := func(n int) bool {
+		if _, tried := failures[n]; !tried && err == nil {
+			failures[n], err = try(n)
+		}
+		return err != nil || failures[n] == nil
+	}
+	low, high := least-1, least // low fails
+	var lasting *outage.Failure
+	for step := 1; !passes(high); step *= 2 {
+		// Its figures are easier to read on a few nodes, but must show that nodes were added.
+		if lasting == nil || lasting.Limit != failures[high].Limit || high <= least+2*lookBack {
+			lasting = failures[high]
+		}
+		if high >= MostNodes {
+			return -1, lasting, nil
+		}
+		low, high = high, min(high+step, MostNodes)
+	}
+	for high-low > 1 {
+		if middle := (low + high) / 2; passes(middle) {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+	for n := high - 1; n >= max(least, high-lookBack); n-- {
+		if passes(n) {
+			high = n
+		}
+	}
+	return high, failures[high-1], err
+}
