@@ -169,7 +169,7 @@ func (v failoverView) ceph(page *render.Page) {
 	var notes []string
 	unhealed := slices.IndexFunc(v.Cases, func(c plan.FailoverCase) bool { return !c.Ceph.HealFits })
 	if unhealed > 0 {
-		notes = append(notes, "Without "+v.lost(&v.Cases[unhealed])+", in Ceph "+v.Cases[unhealed].Ceph.Reasons[0]+".")
+		notes = append(notes, "Ceph stays degraded without "+v.lost(&v.Cases[unhealed])+" ("+v.Cases[unhealed].Ceph.Reasons[0]+").")
 	}
 	switch {
 	case !v.HasCeph:

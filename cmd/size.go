@@ -69,7 +69,7 @@ func (o *sizeOptions) run(ctx context.Context, t *terminal, args []string) error
 	if err != nil {
 		return err
 	}
-	answer := sizeView{result, o}.answer()
+	answer := sizeView{result, o, requests}.answer()
 	answer.Warnings = slices.Concat(cloud.Warnings, result.Warnings)
 	switch {
 	case o.save == "":

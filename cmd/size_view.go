@@ -13,7 +13,8 @@ import (
 
 type sizeView struct {
 	*plan.SizeResult
-	options *sizeOptions
+	options  *sizeOptions
+	requests []inventory.Request
 }
 
 func (v sizeView) answer() render.Answer {
@@ -38,6 +39,9 @@ func (v sizeView) text(page *render.Page) {
 	page.Table(v.quotes())
 	v.reasons(page)
 	if best.Add == nil {
+		if len(v.options.goal.zones) == 0 && slices.ContainsFunc(v.requests, func(r inventory.Request) bool { return r.Zone != "" }) {
+			page.Next("if the guests' zones need the nodes, name them with --zones")
+		}
 		return
 	}
 	page.Blank()

@@ -17,7 +17,7 @@ const (
 
 // order buys nodes each time that the reserve would be lost, up to the horizon.
 func (f *forecaster) order(cloud *inventory.Cloud, reach outage.Reach, result *ForecastResult) error {
-	sites, err := newSiting(cloud, f.Node, f.Goal, pinnedZones(f.growth.kinds))
+	sites, err := newSiting(cloud, f.Node, f.Goal)
 	if err != nil {
 		return err
 	}

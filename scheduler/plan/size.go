@@ -117,7 +117,7 @@ func countGuests(requests []inventory.Request) (total int, err error) {
 
 func (o *SizeOptions) quote(ctx context.Context, cloud *inventory.Cloud, node *inventory.Host) (Quote, error) {
 	quote := Quote{Node: node.Name, Hosts: len(cloud.Hosts), Added: []NewHost{}, Left: []Leftover{}}
-	sites, err := newSiting(cloud, node, o.Goal, pinnedZones(o.Requests))
+	sites, err := newSiting(cloud, node, o.Goal)
 	if err != nil {
 		return quote, err
 	}
@@ -134,7 +134,10 @@ func (o *SizeOptions) quote(ctx context.Context, cloud *inventory.Cloud, node *i
 			return nil, err
 		}
 		check, err := o.try(t)
-		if quote.warnings = t.Warnings(); check.Failure == nil {
+		if n == least { // later ones may be of a cloud that nobody will buy
+			quote.warnings = t.Warnings()
+		}
+		if check.Failure == nil {
 			best, passed = t, check
 		}
 		return check.Failure, cmp.Or(err, t.Err())

@@ -17,7 +17,7 @@ type siting struct {
 }
 
 // newSiting spreads over the racks or zones that are given, or else over those there are, where they matter.
-func newSiting(cloud *inventory.Cloud, node *inventory.Host, goal Goal, pinned []string) (siting, error) {
+func newSiting(cloud *inventory.Cloud, node *inventory.Host, goal Goal) (siting, error) {
 	s := siting{cloud, node, goal.Racks, goal.Zones}
 	matters := func(domain scheduler.Grouping) bool {
 		return goal.Domain == domain || node.OSDs > 0 && cloud.Ceph.FailureDomain == string(domain)
@@ -29,10 +29,6 @@ func newSiting(cloud *inventory.Cloud, node *inventory.Host, goal Goal, pinned [
 	}
 	if len(s.zones) == 0 && len(s.racks) == 0 && matters(scheduler.ByZone) {
 		s.zones = s.known(func(h *inventory.Host) string { return h.Zone })
-	}
-	// A node that is in no zone yet goes where the guests must.
-	if len(s.zones) == 0 && node.Index < 0 && node.Zone == cloud.Conf.DefaultAvailabilityZone {
-		s.zones = pinned
 	}
 	return s, nil
 }
@@ -84,13 +80,4 @@ func emptiest(names []string, hosts map[string]int) string {
 		return ""
 	}
 	return slices.MinFunc(names, func(a, b string) int { return hosts[a] - hosts[b] })
-}
-
-func pinnedZones(requests []inventory.Request) (zones []string) {
-	for _, request := range requests {
-		if request.Zone != "" && !slices.Contains(zones, request.Zone) {
-			zones = append(zones, request.Zone)
-		}
-	}
-	return zones
 }

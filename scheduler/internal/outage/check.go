@@ -56,9 +56,9 @@ func (j *Judge) check(glance bool) (Check, error) {
 		units := c.units(classes)
 		switch loss := j.cephWithout(HostsOf(units)); {
 		case j.cephFails(&loss):
-			return Check{Failure: &Failure{LimitCeph, j.when(units) + ", in Ceph " + loss.Reasons[0]}}, nil
+			return Check{Failure: &Failure{LimitCeph, fmt.Sprintf("Ceph falls short %s (%s)", j.when(units), loss.Reasons[0])}}, nil
 		case !loss.HealFits && check.Unhealed == "":
-			check.Unhealed = j.when(units) + ", in Ceph " + loss.Reasons[0]
+			check.Unhealed = fmt.Sprintf("Ceph stays degraded %s (%s)", j.when(units), loss.Reasons[0])
 		}
 	}
 	for _, c := range choices {

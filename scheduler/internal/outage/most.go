@@ -76,7 +76,7 @@ func (c Check) Warnings(when string) (warnings []string) {
 		warnings = append(warnings, when+", some loss is survived only by a planned order of evacuation; `novacalc failover` gives it")
 	}
 	if c.Unhealed != "" {
-		warnings = append(warnings, when+" and "+c.Unhealed)
+		warnings = append(warnings, when+", "+c.Unhealed+"; `novacalc size --heal` counts the nodes for that")
 	}
 	return warnings
 }
