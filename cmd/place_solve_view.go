@@ -45,7 +45,7 @@ func (v solutionView) notes(page *render.Page) {
 	}
 	v.gain(page)
 	switch {
-	case v.Optimal:
+	case v.Optimal, v.Stopped == "interrupt":
 	case v.Engine == "fast":
 		page.Line("--engine exact searches for a better plan.")
 	default:

@@ -78,14 +78,17 @@ func (s Solver) run(ctx context.Context, f *formulation, share float64) (answer,
 		os.WriteFile(filepath.Join(directory, optionsFile), []byte(s.options), 0o600)); err != nil {
 		return found, err
 	}
-	log, runErr := s.command(ctx, directory, share).CombinedOutput()
+	allowed, began := allowance(ctx, share), time.Now()
+	log, runErr := s.command(ctx, directory, allowed).CombinedOutput()
+	// CBC calls a program infeasible if its time ends while it preprocesses.
+	late := ctx.Err() != nil || runErr == nil && time.Since(began) >= allowed
 	solution, readErr := os.ReadFile(filepath.Join(directory, solutionFile))
 	replied, err := s.read(string(solution))
 	if err == nil {
 		found.plan, err = replied.plan(f.Problem)
 	}
 	switch {
-	case ctx.Err() != nil && err != nil:
+	case late && err != nil:
 		return answer{bound: found.bound}, nil
 	case ctx.Err() == nil && runErr != nil:
 		return found, fmt.Errorf("%w%s", runErr, lastLine(log))
@@ -93,7 +96,7 @@ func (s Solver) run(ctx context.Context, f *formulation, share float64) (answer,
 		return found, fmt.Errorf("it wrote no solution%s", lastLine(log))
 	}
 	if match := s.bound.FindSubmatch(log); match != nil {
-		if bound, err := strconv.ParseFloat(string(match[1]), 64); err == nil {
+		if bound, err := strconv.ParseFloat(string(match[1]), 64); err == nil && !math.IsInf(bound, 0) && !math.IsNaN(bound) {
 			found.bound = bound / scale
 		}
 	}
@@ -101,13 +104,18 @@ func (s Solver) run(ctx context.Context, f *formulation, share float64) (answer,
 	return found, err
 }
 
-func (s Solver) command(ctx context.Context, directory string, share float64) *exec.Cmd {
-	seconds := 1e8
-	if deadline, limited := ctx.Deadline(); limited {
-		// The rest is for reading the program and writing the solution.
-		seconds = max(0.01, time.Until(deadline).Seconds()*share*0.9)
+// allowance keeps a tenth back, for reading the program and writing the solution.
+func allowance(ctx context.Context, share float64) time.Duration {
+	const least, year = 10 * time.Millisecond, 365 * 24 * time.Hour
+	deadline, limited := ctx.Deadline()
+	if !limited {
+		return year
 	}
-	command := exec.CommandContext(ctx, s.path, s.arguments(strconv.FormatFloat(seconds, 'f', 2, 64))...)
+	return max(least, time.Duration(float64(time.Until(deadline))*share*0.9)).Truncate(least)
+}
+
+func (s Solver) command(ctx context.Context, directory string, allowed time.Duration) *exec.Cmd {
+	command := exec.CommandContext(ctx, s.path, s.arguments(strconv.FormatFloat(allowed.Seconds(), 'f', 2, 64))...)
 	command.Dir = directory
 	// An interrupt lets it write its best solution so far.
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
