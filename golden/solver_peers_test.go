@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -121,11 +120,11 @@ func BenchmarkFastAgainstCBC(b *testing.B) {
 		b.Run(form, func(b *testing.B) {
 			optimum, theirs := cbcOptimum(b, m.text(form == "lean"))
 			var solution *scheduler.Solution
-			before := solverCPUTime(syscall.RUSAGE_SELF)
+			before := solverCPUTime()
 			for b.Loop() {
 				solution = solverSolve(b, cloud, scheduler.SolveOptions{Fast: true})
 			}
-			ours := (solverCPUTime(syscall.RUSAGE_SELF) - before).Seconds() / float64(b.N)
+			ours := (solverCPUTime() - before).Seconds() / float64(b.N)
 			checkAgainstPulp(b, m, cloud, solution, optimum)
 			b.ReportMetric(ours*1000, "cpu-ms/op")
 			b.ReportMetric(theirs.Seconds()*1000, "cbc-cpu-ms")

@@ -97,9 +97,9 @@ func TestSolverProvesCloudOptima(t *testing.T) {
 	}
 }
 
-func solverCPUTime(who int) time.Duration {
+func solverCPUTime() time.Duration {
 	var usage syscall.Rusage
-	_ = syscall.Getrusage(who, &usage) // it fails only for an unknown who
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it cannot fail for this process
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
@@ -117,11 +117,11 @@ func BenchmarkPacking(b *testing.B) {
 		b.Run(filepath.Base(filepath.Dir(path)), func(b *testing.B) {
 			cloud, best := packingCase(b, filepath.Dir(path))
 			var solution *scheduler.Solution
-			before := solverCPUTime(syscall.RUSAGE_SELF)
+			before := solverCPUTime()
 			for b.Loop() {
 				solution = solverSolve(b, cloud, scheduler.SolveOptions{Objective: "pack", TimeLimit: 2 * time.Second})
 			}
-			b.ReportMetric((solverCPUTime(syscall.RUSAGE_SELF)-before).Seconds()/float64(b.N), "cpu-s/op")
+			b.ReportMetric((solverCPUTime()-before).Seconds()/float64(b.N), "cpu-s/op")
 			b.ReportMetric(float64(hostsOfPacking(b, cloud, solution)), "hosts")
 			b.ReportMetric(float64(solution.HostsUsed-best), "over-best")
 			b.ReportMetric(*solution.LowerBound, "bound")
@@ -156,13 +156,13 @@ func BenchmarkIdenticalGuests(b *testing.B) {
 		for _, multiplier := range []float64{1, -1} {
 			b.Run(fmt.Sprintf("%d-on-%d/multiplier=%v", size[0], size[1], multiplier), func(b *testing.B) {
 				cloud := identicalCase(b, size[0], size[1], multiplier)
-				before := solverCPUTime(syscall.RUSAGE_SELF)
+				before := solverCPUTime()
 				for b.Loop() {
 					if solution := solverSolve(b, cloud, scheduler.SolveOptions{Fast: true, TimeLimit: time.Minute}); !solution.Optimal || solution.Unplaced > 0 {
 						b.Fatalf("%d unplaced, optimal %t", solution.Unplaced, solution.Optimal)
 					}
 				}
-				b.ReportMetric((solverCPUTime(syscall.RUSAGE_SELF)-before).Seconds()*1000/float64(b.N), "cpu-ms/op")
+				b.ReportMetric((solverCPUTime()-before).Seconds()*1000/float64(b.N), "cpu-ms/op")
 			})
 		}
 	}

@@ -19,7 +19,7 @@ func (s Solver) Solve(ctx context.Context, problem *model.Problem, best search.R
 		if level < levels && best.Score.Placed[level] == best.Most[level] || level == levels && problem.Goal == model.AnyPlan {
 			continue
 		}
-		if ctx.Err() != nil {
+		if ended(ctx) {
 			return best, true, nil
 		}
 		share := 1.0
@@ -44,6 +44,8 @@ func (s Solver) Solve(ctx context.Context, problem *model.Problem, best search.R
 	}
 	return best, cut, nil
 }
+
+func ended(ctx context.Context) bool { return ctx.Err() != nil }
 
 // adopt takes the plan if it is better, and keeps what is proved of the priorities above this one.
 func adopt(ctx context.Context, problem *model.Problem, best search.Result, plan model.Plan, level int) search.Result {
@@ -79,8 +81,8 @@ func (s Solver) stage(ctx context.Context, problem *model.Problem, placed []int,
 	}
 	found, err := s.run(ctx, f, share)
 	if err == nil && found.plan != nil {
-		if err = check(problem, found.plan, placed); err != nil && ctx.Err() != nil {
-			return answer{bound: math.Inf(-1)}, nil // it was stopped while it wrote
+		if err = check(problem, found.plan, placed); err != nil && ended(ctx) {
+			found, err = answer{bound: math.Inf(-1)}, nil // it was stopped while it wrote
 		}
 	}
 	if err != nil {

@@ -67,8 +67,8 @@ func New(problem *model.Problem, miss []float64, budget model.Budget) *Master {
 // Steps is roughly what Bound takes when hosts hold so many guests each. The
 // more they hold, the denser the inverse and the harder the knapsacks.
 func (m *Master) Steps(guestsPerHost float64) int64 {
-	rows, crowding := float64(len(m.lp.basis)), min(max(guestsPerHost, 2), 4)-1.75
-	return int64(30 * math.Pow(crowding*rows, 3))
+	size := float64(len(m.lp.basis)) * (min(max(guestsPerHost, 2), 4) - 1.75)
+	return int64(30 * size * size * size)
 }
 
 // Learn adds the fillings of a plan, as a start.

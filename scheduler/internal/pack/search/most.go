@@ -10,14 +10,9 @@ import (
 
 // placeMore works on the first priority that may have room for more, then on the next.
 func (s *solver) placeMore(budget model.Budget) {
-	anyPlan := *s.Problem
-	anyPlan.Goal, anyPlan.Terms = model.AnyPlan, nil
-	anyPlan.Kinds = slices.Clone(s.Kinds)
-	for k := range anyPlan.Kinds {
-		anyPlan.Kinds[k].Price = nil
-	}
+	anyPlan := s.withoutGoal()
 	if !Impossible(s.Problem, &s.Result) {
-		s.placeAll(&anyPlan, len(s.levels)-1, budget.Share(0.1))
+		s.placeAll(anyPlan, len(s.levels)-1, budget.Share(0.1))
 	}
 	for level := range s.levels {
 		open := func() bool {
@@ -28,14 +23,25 @@ func (s *solver) placeMore(budget model.Budget) {
 			part = budget.Share(0.6)
 		}
 		if open() {
-			s.placeByPatterns(&anyPlan, level, part.Share(0.35))
+			s.placeByPatterns(anyPlan, level, part.Share(0.35))
 		}
 		if open() && s.Most[level] == countOf(s.Problem, s.levels[level]) {
-			s.placeAll(&anyPlan, level, part.Share(0.5))
+			s.placeAll(anyPlan, level, part.Share(0.5))
 		}
-		for open() && part.Left() > 0 && s.placeOneByOne(&anyPlan, level, part) {
+		for going := true; going && open() && part.Left() > 0; {
+			going = s.placeOneByOne(anyPlan, level, part)
 		}
 	}
+}
+
+// withoutGoal is the problem that the methods in this file work on: only the numbers placed count.
+func (s *solver) withoutGoal() *model.Problem {
+	p := *s.Problem
+	p.Goal, p.Terms, p.Kinds = model.AnyPlan, nil, slices.Clone(s.Kinds)
+	for k := range p.Kinds {
+		p.Kinds[k].Price = nil
+	}
+	return &p
 }
 
 // down cuts a plan down to the priorities up to a level.
@@ -48,7 +54,7 @@ func (s *solver) down(plan model.Plan, level int) model.Plan {
 }
 
 // topUp offers a plan, after filling the room it leaves.
-func (s *solver) topUp(plan model.Plan, budget model.Budget) bool {
+func (s *solver) topUp(plan model.Plan, budget model.Budget) {
 	for k, hosts := range plan {
 		if s.Kinds[k].Atomic && len(hosts) < s.Kinds[k].Count {
 			plan[k] = nil
@@ -57,7 +63,7 @@ func (s *solver) topUp(plan model.Plan, budget model.Budget) bool {
 	load := s.Load(plan)
 	waiting := slices.DeleteFunc(ordered(s.Problem, smallestFirst), func(kind int) bool { return load.Wanted(kind) == 0 })
 	fill(s.Problem, load, model.FewestHosts, waiting, budget)
-	return s.offer(load.Plan(), budget)
+	s.offer(load.Plan(), budget)
 }
 
 // placeAll forces every guest down to a level onto the hosts, and lets them settle.

@@ -155,22 +155,19 @@ func (s *solver) keep(plan model.Plan) bool {
 }
 
 // offer is keep, with the bounds kept true: they hold only for given numbers placed.
-func (s *solver) offer(plan model.Plan, budget model.Budget) bool {
+func (s *solver) offer(plan model.Plan, budget model.Budget) {
 	before, most := s.Result.Score.Placed, s.Most
 	budget.Spend(60*len(s.Hosts) + 150*plan.Placed())
-	if !s.keep(plan) {
-		return false
+	if !s.keep(plan) || slices.Equal(before, s.Result.Score.Placed) {
+		return
 	}
-	if !slices.Equal(before, s.Result.Score.Placed) {
-		s.rebound(budget)
-		for i := range most {
-			s.Most[i] = min(s.Most[i], most[i])
-			if before[i] != s.Result.Score.Placed[i] {
-				break
-			}
+	s.rebound(budget)
+	for i := range most {
+		s.Most[i] = min(s.Most[i], most[i])
+		if before[i] != s.Result.Score.Placed[i] {
+			break
 		}
 	}
-	return true
 }
 
 func (s *solver) rebound(budget model.Budget) {
