@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/novacalc/novacalc/inventory/idle"
@@ -138,7 +137,7 @@ func (l *layout) sample(t *table, cells []string) (idle.Sample, error) {
 	}
 	sample := idle.Sample{Time: moment.Unix(), Values: idle.Unmeasured()}
 	if l.cores >= 0 {
-		cores, err := t.number(cells[l.cores])
+		cores, err := t.numbers.read(cells[l.cores])
 		if err != nil {
 			return fail(l.cores, err)
 		}
@@ -148,7 +147,7 @@ func (l *layout) sample(t *table, cells []string) (idle.Sample, error) {
 	}
 	for _, m := range l.measures {
 		cell := cells[m.column]
-		value, err := t.number(strings.TrimSuffix(cell, "%"))
+		value, err := t.numbers.read(strings.TrimSuffix(cell, "%"))
 		if err != nil {
 			return fail(m.column, err)
 		}
@@ -161,20 +160,4 @@ func (l *layout) sample(t *table, cells []string) (idle.Sample, error) {
 		sample.Values[m.index] = m.offset + float64(m.scale*value)
 	}
 	return sample, nil
-}
-
-// number gives NaN for a cell that says there was no measurement.
-func (t *table) number(cell string) (float64, error) {
-	if value, err := strconv.ParseFloat(cell, 64); err == nil {
-		return value, nil
-	}
-	if t.separator == ';' { // a spreadsheet uses ; where , is the decimal mark
-		if value, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
-			return value, nil
-		}
-	}
-	if slices.Contains([]string{"", "-", "na", "n/a", "#n/a", "null", "none", "-nan"}, strings.ToLower(cell)) {
-		return math.NaN(), nil
-	}
-	return source.Number(cell)
 }

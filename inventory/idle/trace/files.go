@@ -14,10 +14,7 @@ import (
 
 // stem is a file's name without its folder and endings: the name of its guest.
 func stem(path string) (name string, isTrace bool) {
-	if path == "-" {
-		return "stdin", true
-	}
-	name = filepath.Base(path)
+	name = filepath.Base(displayName(path))
 	if strings.EqualFold(filepath.Ext(name), ".gz") {
 		name = name[:len(name)-len(".gz")]
 	}
@@ -68,15 +65,22 @@ func expand(path string, problems *source.Problems) (files []string) {
 	return files
 }
 
-func open(path string, stdin io.Reader) (name string, data io.ReadCloser, err error) {
+func displayName(path string) string {
 	if path == "-" {
-		return "stdin", io.NopCloser(stdin), nil
+		return "stdin"
+	}
+	return path
+}
+
+func open(path string, stdin io.Reader) (io.ReadCloser, error) {
+	if path == "-" {
+		return io.NopCloser(stdin), nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return "", nil, fileProblem(path, err)
+		return nil, fileProblem(path, err)
 	}
-	return path, file, nil
+	return file, nil
 }
 
 func fileProblem(path string, err error) error {

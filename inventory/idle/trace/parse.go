@@ -38,10 +38,10 @@ type parser struct {
 func parseFile(ctx context.Context, path string, stdin io.Reader, out chan<- batch) {
 	defer close(out)
 	p := parser{out: out, horizon: time.Now().AddDate(1, 0, 0).Unix()}
-	name, data, err := open(path, stdin)
+	data, err := open(path, stdin)
 	if p.err = err; err == nil {
 		guest, _ := stem(path)
-		p.err = p.parse(ctx, name, data, idle.Guest{Name: guest})
+		p.err = p.parse(ctx, displayName(path), data, idle.Guest{Name: guest})
 		_ = data.Close() // only read
 	}
 	_ = p.send(ctx, p.batch) // nobody is left to tell

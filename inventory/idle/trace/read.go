@@ -46,7 +46,7 @@ func (r *reader) readAll(ctx context.Context, paths []string, stdin io.Reader, v
 			}
 			switch owner, err := r.take(batches); {
 			case err != nil:
-				r.problems.Addf(source.Position{File: path}, "%v", err)
+				r.problems.Addf(source.Position{File: displayName(path)}, "%v", err)
 				return nil, r.problems.Err()
 			case owner != nil && slices.Contains(owners, *owner):
 				r.warnings.add("joined", path+" and an earlier file are read as one guest, "+owner.Name)

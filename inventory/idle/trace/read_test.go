@@ -77,6 +77,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"percentages":      replace("0.75", "75%"),
 		"milliseconds":     replace("1740960000", "1740960000000", "1740960300", "1.7409603e12"),
 		"dates":            replace("1740960000", "2025-03-03 00:00", "1740960300", "2025-03-03T01:05:00+01:00"),
+		"slashes":          replace("1740960000", "2025/03/03 01:00+0100"),
+		"from a wiki":      "```csv\n" + clean + "```\n",
 		"a wild date":      clean + "99999999999,0,0,0,0,0\n",
 	} {
 		if got, _, err := read(t, samplesInMemory, text); err != nil || differ(want, got) != "" {
@@ -100,6 +102,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"time,cpu_idle\n1.74096E+09,1\n":         "has lost its last digits",
 		"guest,time,cpu_idle\n,1,1\n":            "stdin:2: the row names no guest",
 		zipped(clean)[:60]:                       "stdin: cannot be read: unexpected EOF",
+		"time;cpu_idle;paging_in\n1;0,9;3.000\n": `stdin:2: paging_in: the file has both "0,9" and "3.000"`,
+		"time,cpu_idle\n45719.25,1\n":            "a spreadsheet's count of days",
 		"PK\x03\x04":                             "a zip file or a workbook",
 		strings.Repeat("x", 2<<20):               "stdin:1: the line is longer than the limit",
 		logMark + `{"version":2}` + "\n" + clean: "upgrade novacalc",
@@ -107,6 +111,19 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		if _, _, err := read(t, samplesInMemory, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestWhatIsLeftOutIsToldOf(t *testing.T) {
+	_, warnings, err := read(t, samplesInMemory, "time,cpu_idle,colour\n"+strings.Repeat("99999999999,1,\n", 9)+"174")
+	want := []string{
+		`stdin: the column "colour" is not one that novacalc reads`,
+		"stdin:2: a sample dated 5138 is left out", "stdin:3: a sample dated 5138 is left out",
+		"stdin:4: a sample dated 5138 is left out (no more such warnings are shown)",
+		"stdin:11: the last line is unfinished, and is left out",
+	}
+	if err != nil || !slices.Equal(warnings, want) {
+		t.Errorf("got %q, %v", warnings, err)
 	}
 }
 

@@ -19,6 +19,7 @@ type table struct {
 	header    []string
 	preamble  []string // the lines above the header
 	cells     []string
+	numbers   numbers
 }
 
 // openTable reads up to the first line that isHeader accepts. If there is none, header is nil.
@@ -41,7 +42,7 @@ func openTable(name string, r io.Reader, isHeader func(cells []string) bool) (*t
 		}
 		for _, t.separator = range []byte(";,\t|") {
 			if cells := t.split(string(line)); len(cells) > 1 && isHeader(cells) {
-				t.header = slices.Clone(cells)
+				t.header, t.numbers.commaIsDecimal = slices.Clone(cells), t.separator == ';'
 				return t, nil
 			}
 		}
@@ -51,14 +52,14 @@ func openTable(name string, r io.Reader, isHeader func(cells []string) bool) (*t
 }
 
 // row gives the next row's cells, which are valid until the next call. It
-// passes over empty rows, comments, and the header's repeats in joined files.
+// passes over empty rows, comments, a wiki's code fence, and the header's repeats in joined files.
 func (t *table) row() ([]string, bool) {
 	for {
 		line, more := t.Next()
 		if !more {
 			return nil, false
 		}
-		if len(line) == 0 || bytes.HasPrefix(line, []byte("# ")) {
+		if len(line) == 0 || bytes.HasPrefix(line, []byte("# ")) || string(line) == "```" {
 			continue
 		}
 		cells := t.split(string(line))

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -28,11 +29,14 @@ func parseTime(text string) (time.Time, error) {
 		if digits, _, scientific := strings.Cut(strings.ToLower(number), "e"); scientific && len(digits) < len("1.3756539") {
 			return time.Time{}, fmt.Errorf("%s has lost its last digits: in the spreadsheet, format the column as whole numbers", source.Quote(text))
 		}
+		if count > 40_000 && count < 60_000 && count != math.Trunc(count) {
+			return time.Time{}, fmt.Errorf("%s is a spreadsheet's count of days: format the column as YYYY-MM-DD hh:mm:ss", source.Quote(text))
+		}
 		return unixTime(int64(count)), nil
 	}
-	iso := strings.TrimSuffix(strings.Replace(strings.ToUpper(text), " ", "T", 1), " UTC")
+	iso := strings.TrimSuffix(strings.Replace(strings.ToUpper(strings.ReplaceAll(text, "/", "-")), " ", "T", 1), " UTC")
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly,
-		"2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05 Z0700", "2006-01-02T15:04:05Z07"} {
+		"2006-01-02T15:04Z07:00", "2006-01-02T15:04Z0700", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05 Z0700", "2006-01-02T15:04:05Z07"} {
 		if moment, err := time.Parse(layout, iso); err == nil {
 			return moment, nil
 		}
