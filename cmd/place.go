@@ -21,6 +21,7 @@ type placeOptions struct {
 	engine    string
 	save      string
 	all       bool
+	preempt   bool
 }
 
 func newPlaceCommand(t *terminal) *cobra.Command {
@@ -44,6 +45,7 @@ Exit status: 0 if all guests are placed, 1 if one is not, 2 on bad input.`,
 	o.output.bind(command, "sh")
 	o.solver.bind(command)
 	bindChoice(command, &o.engine, "engine", "", "the `ENGINE`, by default nova.conf's or filter", "filter", "chance", "fast", "exact")
+	command.Flags().BoolVar(&o.preempt, "preempt", false, "let a guest that fits nowhere evict the fewest guests of lower priority")
 	command.Flags().StringVar(&o.save, "save", "", "write the inventory as it would be afterwards to `FILE`")
 	command.Flags().BoolVar(&o.all, "all", false, "list every guest, request and host")
 	return command
@@ -64,9 +66,16 @@ func (o *placeOptions) run(ctx context.Context, t *terminal, args []string) erro
 	options.Progress = report
 
 	view := placeView{options: o}
-	if engine == "fast" || engine == "exact" {
+	switch batch := engine == "fast" || engine == "exact"; {
+	case batch && o.preempt:
+		err = errors.New("--preempt places one guest at a time: give --engine filter")
+	case batch:
 		err = o.solver.solve(ctx, engine, cloud, requests, options, &view)
-	} else if err = o.solver.checkUnused(); err == nil {
+	case o.solver.checkUnused() != nil:
+		err = o.solver.checkUnused()
+	case o.preempt:
+		err = view.preempt(cloud, requests, options)
+	default:
 		view.placement, err = scheduler.Place(cloud, requests, options)
 		view.data = view.placement
 	}

@@ -37,6 +37,7 @@ func (v *placeView) writeScript(w io.Writer) error {
 	if slices.ContainsFunc(order, func(guest int) bool { return specs[guest].Image == nil }) {
 		lines = append(lines, `: "${IMAGE:?set it to the image for the guests that name none}"`)
 	}
+	lines = append(lines, v.evictionScript()...)
 	ensured := map[*inventory.ServerGroup]bool{}
 	for _, guest := range order {
 		spec := specs[guest]

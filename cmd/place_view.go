@@ -27,6 +27,7 @@ type placeView struct {
 	data      any                // for JSON: the placement, or a struct that embeds it
 	notes     func(*render.Page) // what an engine adds below the verdict
 	order     []int              // in which to boot the guests; nil is request order
+	evicted   []scheduler.EvictedGuest
 }
 
 func (v *placeView) answer() render.Answer {

@@ -28,7 +28,7 @@ type Rollout struct {
 	LowerBound int `json:"lower_bound"`
 	// LimitedBy sets that bound: min_size, quorum, MEMORY_MB, VCPU or max_hosts. It is empty for a bound of 1.
 	LimitedBy string `json:"limited_by"`
-	MoveCount  int `json:"move_count"`
+	MoveCount int    `json:"move_count"`
 	// GuestsMoved counts a guest once, however often it moves.
 	GuestsMoved int           `json:"guests_moved"`
 	Blocked     []BlockedHost `json:"blocked"`

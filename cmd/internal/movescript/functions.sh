@@ -39,7 +39,8 @@ move() {
 		live) os server migrate --live-migration --host="$to" "$id" ;;
 		block) os server migrate --live-migration --block-migration --host="$to" "$id" ;;
 		cold) os server migrate --host="$to" "$id" ;;
-		evacuate) os server evacuate --host="$to" "$id" >/dev/null ;;
+		# Client 6.0 fails after Nova has accepted, so its status says nothing.
+		evacuate) os server evacuate --host="$to" "$id" >/dev/null || true ;;
 		esac
 	fi
 	settle

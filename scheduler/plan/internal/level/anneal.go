@@ -3,33 +3,33 @@ package level
 import (
 	"math"
 	"math/rand/v2"
-	"os"
-	"strconv"
 
 	"github.com/novacalc/novacalc/scheduler/internal/engine"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 	"github.com/novacalc/novacalc/scheduler/plan/internal/mover"
 )
 
-func env(n string, d float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv(n), 64); err == nil {
-		return v
-	}
-	return d
-}
-
-// The search's length, in proposals.
-var (
-	proposalsPerMove = int(env("PPM", 40_000))
-	mostProposals    = 12_000_000
-	stages           = 400
+// The search's length, in proposals. A small cloud gets more for each move, since they cost little in all.
+const (
+	leastPerMove  = 40_000
+	mostPerMove   = 160_000
+	smallCloud    = 16 // hosts
+	mostProposals = 12_000_000
+	stages        = 400
 )
 
-// The temperature falls between these shares of the score per host.
-var (
-	hottest = env("HOT", 0.5)
-	coldest = env("COLD", 0.02)
-	priceStep = env("PS", 0.05)
+// The temperature falls, stage by stage, from this share of the score per host to about a sixtieth of that.
+const (
+	hottest = 1.5
+	cooling = 0.99
+)
+
+const (
+	// The price changes by priceStep so many times in a stage.
+	priceChanges = 10
+	priceStep    = 1.05
+	// longPlan is the number of moves from which it costs too much to note each new best.
+	longPlan = 1000
 )
 
 // annealer searches for the best end state in which at most so many guests are
@@ -103,18 +103,18 @@ func (a *annealer) run() []traveller {
 		}
 	}
 	note()
-	proposals := min(mostProposals, proposalsPerMove*a.budget) / stages
+	perMove := min(mostPerMove, max(leastPerMove, mostPerMove*smallCloud/len(a.hosts)))
+	proposals := min(mostProposals, perMove*a.budget) / stages
 	// What one move can gain shrinks with the number of hosts.
 	unit := a.score / float64(len(a.hosts))
 	a.temperature, a.price = hottest*unit, max(unit, a.leastPrice)
-	cooling := math.Pow(coldest/hottest, 1.0/float64(stages))
 	for stage := range stages {
 		a.scratch.Report(stage, stages)
 		for i := range proposals {
-			if a.propose() && a.budget < 1000 || i == 0 {
+			if a.propose() && a.budget < longPlan || i == 0 {
 				note()
 			}
-			if i%(proposals/10+1) == 0 {
+			if i%(proposals/priceChanges+1) == 0 {
 				a.adaptPrice()
 			}
 		}
@@ -125,9 +125,9 @@ func (a *annealer) run() []traveller {
 
 func (a *annealer) adaptPrice() {
 	if len(a.away) > a.budget {
-		a.price *= 1 + priceStep
+		a.price *= priceStep
 	} else if len(a.away) < a.budget {
-		a.price = max(a.leastPrice, a.price/(1+priceStep))
+		a.price = max(a.leastPrice, a.price/priceStep)
 	}
 }
 
@@ -135,20 +135,22 @@ func (a *annealer) pick(n int) int { return int((a.random.Uint64() >> 32) * uint
 
 // propose tries one change: a guest goes to another host, alone or in exchange for one from there.
 func (a *annealer) propose() bool {
-	choice := a.random.Uint64()
+	// Most of what is left to gain lies in changing the moves already planned.
+	coins := a.random.Uint64()
+	anyGuest, anyHost, alone := coins&0b11 == 0, coins&0b100 == 0, coins&0b11000 == 0
 	one := int32(a.pick(len(a.guests)))
-	if choice&3 != 0 && len(a.away) > 0 {
+	if !anyGuest && len(a.away) > 0 {
 		one = a.away[a.pick(len(a.away))]
 	}
 	guest := &a.guests[one]
 	from, to := guest.at, guest.home
-	if from == to || choice&4 != 0 {
+	if from == to || anyHost {
 		to = a.hosts[a.pick(len(a.hosts))].Index
 	}
 	if from == to {
 		return false
 	}
-	if choice&24 == 0 || len(a.byHost[to]) == 0 {
+	if alone || len(a.byHost[to]) == 0 {
 		return a.accepts(a.gain(guest.size, from, to), guest.leaves(to)) && a.move(one, to)
 	}
 	two := a.byHost[to][a.pick(len(a.byHost[to]))]
@@ -171,16 +173,21 @@ func (t *traveller) leaves(to int) int {
 	return 0
 }
 
-// accepts is threshold accepting with a random threshold, which needs no exponential.
+// accepts takes a loss with a chance of about exp(-loss/temperature). The power
+// stands in for math.Exp, whose last digit differs between machines.
 func (a *annealer) accepts(gain float64, moreAway int) bool {
 	loss := float64(a.price*float64(moreAway)) - gain
 	if loss <= 0 {
 		return true
 	}
-	if loss > 12*a.temperature {
+	chance := 1 - loss/(16*a.temperature)
+	if chance <= 0 {
 		return false
 	}
-	return float64(a.random.Uint64()>>11)/(1<<53) < math.Exp(-loss/a.temperature)
+	for range 4 {
+		chance *= chance
+	}
+	return float64(a.random.Uint64()>>11)/(1<<53) < chance
 }
 
 func (a *annealer) move(i int32, to int) bool {

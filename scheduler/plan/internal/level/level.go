@@ -31,10 +31,18 @@ func newLeveller(m *mover.Mover, limit int) *leveller {
 	return l
 }
 
-// Even first mends groups and relieves overfull hosts, then levels the rest, in at most
-// limit moves. If that is not firm, it makes about as many as single moves can still gain by.
+// Options steer Even.
+type Options struct {
+	MostMoves int
+	// UseAll spends up to MostMoves. Otherwise the plan is no longer than one of single moves that each gain.
+	UseAll bool
+	Seed   uint64
+}
+
+// Even first mends groups and relieves overfull hosts, then levels the rest.
 // spare gives a copy of the state as it then is, to try things on.
-func Even(m *mover.Mover, limit int, firm bool, seed uint64, spare func() (*engine.Engine, error)) error {
+func Even(m *mover.Mover, options Options, spare func() (*engine.Engine, error)) error {
+	limit := options.MostMoves
 	l := newLeveller(m, limit)
 	l.repair()
 	l.findMovable()
@@ -44,14 +52,14 @@ func Even(m *mover.Mover, limit int, firm bool, seed uint64, spare func() (*engi
 
 	descent, descentScore := l.trial(l.descend)
 	const swap = 2
-	if !firm {
+	if !options.UseAll {
 		l.limit = min(limit, len(m.Steps)+max(len(descent), swap))
 	}
 	scratch, err := spare()
 	if err != nil {
 		return err
 	}
-	wanted := anneal(l, scratch, descent, seed)
+	wanted := anneal(l, scratch, descent, options.Seed)
 	annealed, annealedScore := l.trial(func() {
 		l.follow(wanted)
 		l.descend()
@@ -59,7 +67,7 @@ func Even(m *mover.Mover, limit int, firm bool, seed uint64, spare func() (*engi
 	if annealedScore < descentScore {
 		descent = annealed
 	}
-	m.TakeAll(descent)
+	m.Redo(descent)
 	l.Gauge, l.limit = NewGauge(m.State), limit
 	l.repair() // levelling may have made the room that was missing
 	return scratch.Err()

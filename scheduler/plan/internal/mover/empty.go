@@ -49,7 +49,7 @@ func (m *Mover) Empty(hosts []*state.Host, effort Effort) (left []state.GuestID)
 			best = solved
 		}
 	}
-	m.TakeAll(best.steps)
+	m.Redo(best.steps)
 	return m.GuestsOf(hosts...)
 }
 

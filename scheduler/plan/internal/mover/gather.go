@@ -23,11 +23,29 @@ const (
 	mostGuestsReplans = 3000
 )
 
-// Gather starts a trial, which End must end.
+// Gather starts a trial, which End or Abandon must end.
 func (m *Mover) Gather() *Gathering { return &Gathering{mover: m, start: m.Mark()} }
 
 // End takes the trial back, and gives the steps that empty the hosts once they are closed.
-func (g *Gathering) End() []Step { return g.mover.Rollback(g.start) }
+// Guests may have passed through hosts that came in later. In the rare case that they cannot
+// do without that, it lets go of the last hosts.
+func (g *Gathering) End() []Step {
+	m := g.mover
+	for found := m.Rollback(g.start); len(g.Hosts) > 0; found, g.Hosts = nil, g.Hosts[:len(g.Hosts)*7/8] {
+		mark := m.Mark()
+		m.Close(g.Hosts...)
+		if found == nil || !m.TakeAll(withoutDetours(found)) && !m.TakeAll(found) {
+			m.Empty(g.Hosts, Thorough)
+		}
+		if left, steps := m.count(g.Hosts), m.Rollback(mark); left == 0 {
+			return steps
+		}
+	}
+	return nil
+}
+
+// Abandon takes the trial back.
+func (g *Gathering) Abandon() { g.mover.Rollback(g.start) }
 
 // Add takes in the host if its guests can go where Nova would send them.
 func (g *Gathering) Add(h *state.Host) bool {
@@ -54,17 +72,18 @@ func (g *Gathering) Squeeze(h *state.Host) bool {
 		}
 		g.replans, effort = g.replans+1, Brief
 	}
-	before, hosts := g.End(), append(slices.Clone(g.Hosts), h)
+	before := g.End()
+	hosts := append(slices.Clone(g.Hosts), h)
 	g.start = m.Mark()
 	m.Close(hosts...)
 	if guests := m.count(hosts); len(m.Empty(hosts, effort)) == 0 {
 		g.Hosts, g.guests = hosts, guests
 		return true
 	}
-	g.End()
+	g.Abandon()
 	g.start = m.Mark()
 	m.Close(g.Hosts...)
-	m.TakeAll(before)
+	m.Redo(before)
 	return false
 }
 

@@ -4,6 +4,7 @@ package mover
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/novacalc/novacalc/scheduler/internal/engine"
@@ -118,6 +119,13 @@ func (m *Mover) TakeAll(steps []Step) bool {
 	return true
 }
 
+// Redo makes again the steps of a trial that started from this same state.
+func (m *Mover) Redo(steps []Step) {
+	if !m.TakeAll(steps) {
+		m.err = cmp.Or(m.err, errors.New("a plan that was checked could not be repeated; this is a fault in novacalc"))
+	}
+}
+
 // Send moves a guest to the host that Nova would pick.
 func (m *Mover) Send(id state.GuestID, shape *state.Shape) bool {
 	from := m.Guests[id].Host
@@ -160,22 +168,23 @@ func (m *Mover) compareSizes(a, b state.GuestID) int {
 // Shorten ends a trial and keeps its outcome, but sends a guest that moved
 // several times straight to its last host, where the rules allow that.
 func (m *Mover) Shorten(mark Mark) {
-	steps := m.Since(mark)
+	direct := withoutDetours(m.Since(mark))
+	if len(direct) == len(m.Since(mark)) {
+		m.Keep()
+	} else if steps := m.Rollback(mark); !m.TakeAll(direct) {
+		m.Redo(steps)
+	}
+}
+
+func withoutDetours(steps []Step) (direct []Step) {
 	last, first := map[state.GuestID]int{}, map[state.GuestID]*state.Host{}
 	for i, step := range steps {
 		last[step.Guest], first[step.Guest] = i, cmp.Or(first[step.Guest], step.From)
 	}
-	if len(last) == len(steps) {
-		m.Keep()
-		return
-	}
-	var direct []Step
 	for i, step := range steps {
 		if last[step.Guest] == i && step.To != first[step.Guest] {
 			direct = append(direct, step)
 		}
 	}
-	if steps = m.Rollback(mark); !m.TakeAll(direct) {
-		m.TakeAll(steps)
-	}
+	return direct
 }

@@ -13,7 +13,7 @@ const lateTries = 8
 
 // EmptyMost empties and closes as many of the hosts as it can in at most so
 // many moves, and gives them. The state at the end must be one that allowed accepts.
-func (m *Mover) EmptyMost(hosts []*state.Host, mostMoves int, allowed func(closed []*state.Host) bool) []*state.Host {
+func (m *Mover) EmptyMost(hosts []*state.Host, mostMoves int, allowed func() bool) []*state.Host {
 	hosts = slices.DeleteFunc(slices.Clone(hosts), func(h *state.Host) bool { return len(m.Rooted(h)) > 0 })
 	ram := func(h *state.Host) int64 { return h.Standard[state.StandardIndex(inventory.MemoryMB)].Capacity }
 	fewestGuests := slices.SortedStableFunc(slices.Values(hosts), func(a, b *state.Host) int { return len(a.Guests) - len(b.Guests) })
@@ -25,7 +25,7 @@ func (m *Mover) EmptyMost(hosts []*state.Host, mostMoves int, allowed func(close
 		search.run(smallest)
 	}
 	m.Close(search.hosts...)
-	m.TakeAll(search.steps)
+	m.Redo(search.steps)
 	return slices.SortedFunc(slices.Values(search.hosts), func(a, b *state.Host) int { return a.Index - b.Index })
 }
 
@@ -33,7 +33,7 @@ func (m *Mover) EmptyMost(hosts []*state.Host, mostMoves int, allowed func(close
 type emptying struct {
 	*Mover
 	mostMoves int
-	allowed   func([]*state.Host) bool
+	allowed   func() bool
 
 	hosts []*state.Host
 	steps []Step
@@ -50,8 +50,9 @@ func (e *emptying) run(order []*state.Host) {
 			moves += guests[i]
 		}
 	}
+	steps := gathering.End()
 	found := gathering.Hosts
-	if steps := gathering.End(); e.consider(found, nil) || e.consider(found, steps) {
+	if e.consider(found, nil) || e.consider(found, steps) {
 		return
 	}
 	good := 0
@@ -78,11 +79,9 @@ func (e *emptying) consider(hosts []*state.Host, steps []Step) bool {
 	if steps == nil {
 		e.Empty(hosts, Brief)
 	} else {
-		given := e.Mark()
-		e.TakeAll(steps)
-		e.Shorten(given)
+		e.Redo(steps)
 	}
-	ok := e.count(hosts) == 0 && len(e.Since(mark)) <= e.mostMoves && e.allowed(hosts)
+	ok := e.count(hosts) == 0 && len(e.Since(mark)) <= e.mostMoves && e.allowed()
 	if steps = e.Rollback(mark); ok && cmp.Or(len(e.hosts)-len(hosts), len(steps)-len(e.steps)) < 0 {
 		e.hosts, e.steps = hosts, steps
 	}

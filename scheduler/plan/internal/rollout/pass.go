@@ -25,7 +25,7 @@ func (p *pass) run(mostInFirst, mostHosts int) *Plan {
 		p.Report(total-len(p.waiting), total)
 		batch, ok := p.easyBatch(most)
 		if ok {
-			p.TakeAll(batch.Steps)
+			p.Redo(batch.Steps)
 		} else if batch = p.tightBatch(most); len(batch.Hosts) == 0 {
 			continue
 		}
@@ -62,12 +62,17 @@ func (p *pass) easyBatch(most int) (Batch, bool) {
 			continue
 		}
 		if !gathering.Add(h) {
-			gathering.End()
+			gathering.Abandon()
 			return Batch{}, false
 		}
 		outage.add(h)
 	}
-	return Batch{gathering.Hosts, gathering.End()}, true
+	return batchOf(gathering), true
+}
+
+func batchOf(gathering *mover.Gathering) Batch {
+	steps := gathering.End()
+	return Batch{gathering.Hosts, steps}
 }
 
 // tightBatch finds a batch with the room on waiting hosts too, and makes its moves.
@@ -84,7 +89,7 @@ func (p *pass) tightBatch(most int) Batch {
 			break
 		}
 	}
-	batch := Batch{gathering.Hosts, gathering.End()}
+	batch := batchOf(gathering)
 	p.Rollback(mark)
 	if len(batch.Hosts) == 0 {
 		p.blockFirst()
@@ -92,7 +97,7 @@ func (p *pass) tightBatch(most int) Batch {
 	}
 	batch.Steps = p.calmest(batch)
 	p.closeOnly(batch.Hosts)
-	p.TakeAll(batch.Steps)
+	p.Redo(batch.Steps)
 	p.Close(p.waiting...)
 	return batch
 }
@@ -117,7 +122,7 @@ func (p *pass) calmest(batch Batch) []mover.Step {
 	largestFirst := p.GuestsOf(batch.Hosts...)
 	smallestFirst := slices.Clone(largestFirst)
 	slices.Reverse(smallestFirst)
-	best := p.shortened(batch.Hosts, batch.Steps)
+	best := batch.Steps
 	for _, guests := range [][]state.GuestID{largestFirst, smallestFirst} {
 		if costOf(best) == len(guests) {
 			break
@@ -137,7 +142,7 @@ func (p *pass) shortened(hosts []*state.Host, steps []mover.Step) []mover.Step {
 	outer := p.Mark()
 	p.closeOnly(hosts)
 	inner := p.Mark()
-	p.TakeAll(steps)
+	p.Redo(steps)
 	p.Shorten(inner)
 	return p.Rollback(outer)
 }

@@ -31,7 +31,7 @@ type Plan struct {
 	Moves   int
 	// LowerBound is a number of batches below which the same hosts cannot be done.
 	LowerBound int
-	LimitedBy string // what sets it, if it is above 1
+	LimitedBy  string // what sets it, if it is above 1
 	GaveUp     bool
 }
 

@@ -1,0 +1,109 @@
+package cmd
+
+import (
+	"io"
+
+	"github.com/novacalc/novacalc/cmd/internal/movescript"
+	"github.com/novacalc/novacalc/cmd/internal/render"
+	"github.com/novacalc/novacalc/scheduler"
+	"github.com/novacalc/novacalc/scheduler/plan"
+)
+
+type balanceView struct {
+	*plan.Balancing
+	tolerance scheduler.Tolerance
+	all       bool
+}
+
+func (v balanceView) answer() render.Answer {
+	text := v.evenText
+	if v.Policy == plan.PowerSaving {
+		text = v.powerText
+	}
+	return render.Answer{Data: v.Balancing, Text: text, CSV: v.csv, Formats: map[string]func(io.Writer) error{"sh": v.script}}
+}
+
+func (v balanceView) names(names []string) string {
+	if v.all {
+		return render.Names(names, len(names))
+	}
+	return render.Names(names, 8)
+}
+
+func (v balanceView) evenText(page *render.Page) {
+	before, after := v.Before, v.After
+	sound := len(after.Overfull)+len(after.BrokenGroups) == 0
+	if len(v.Moves) == 0 {
+		page.Verdict(sound, "No move is planned: none that is allowed makes the hosts more even.")
+	} else {
+		page.Verdict(sound, "With %s, the spread of RAM and CPU use goes from %s to %s points.", render.Count(len(v.Moves), "move"),
+			render.Decimal(100*(before.RAM.Deviation+before.CPU.Deviation)), render.Decimal(100*(after.RAM.Deviation+after.CPU.Deviation)))
+	}
+	if len(after.Overfull) > 0 {
+		page.Line("Still overfull: %s.", v.names(after.Overfull))
+	}
+	if len(after.BrokenGroups) > 0 {
+		page.Line("Groups still against their policy: %s.", v.names(after.BrokenGroups))
+	}
+	cpu := "vCPUs"
+	if v.MeasuredCPU {
+		cpu = "CPU load"
+	}
+	table := render.Table{Header: []string{"USE", "WHEN", "LEAST", "MOST", "DEVIATION"}}
+	add := func(resource, when string, spread plan.Spread) {
+		table.Add(resource, when, render.Percent(spread.Least), render.Percent(spread.Most), render.Decimal(100*spread.Deviation))
+	}
+	add("RAM", "now", before.RAM)
+	add(cpu, "now", before.CPU)
+	if len(v.Moves) > 0 {
+		add("RAM", "after", after.RAM)
+		add(cpu, "after", after.CPU)
+	}
+	page.Blank()
+	page.Table(table)
+	showMoves(page, v.Moves, v.all)
+	if len(v.Moves) > 0 {
+		page.Next(movesNext)
+	}
+}
+
+func (v balanceView) powerText(page *render.Page) {
+	if len(v.PowerOff) == 0 {
+		page.Verdict(false, "Found no host that can be switched off.")
+		return
+	}
+	page.Verdict(true, "%s can be switched off after %s: %s.",
+		render.Count(len(v.PowerOff), "host"), render.Count(len(v.Moves), "move"), v.names(v.PowerOff))
+	page.Line("Guests then run on %s, not %d.", render.Count(v.HostsUsed, "host"), v.Before.HostsUsed)
+	if v.Watts > 0 {
+		page.Line("The hosts that go off are listed at %s W.", render.Decimal(v.Watts))
+	}
+	if v.tolerance.Losses > 0 {
+		page.Line("The cloud still survives %s.", lossInWords(v.tolerance))
+	} else {
+		page.Line("No room is kept for the loss of a host; --tolerate 1 keeps it.")
+	}
+	showMoves(page, v.Moves, v.all)
+	page.Next(movesNext)
+}
+
+// csv has a row without a guest for each host to switch off.
+func (v balanceView) csv() render.Table {
+	table := movesCSV(v.Moves)
+	for _, host := range v.PowerOff {
+		table.Add(nil, nil, host, nil, "power-off", nil, nil, nil, nil)
+	}
+	return table
+}
+
+func (v balanceView) script(w io.Writer) error {
+	script := movescript.New("balance")
+	script.Section("Policy " + string(v.Policy) + ": " + render.Count(len(v.Moves), "move"))
+	script.Disable(v.PowerOff)
+	script.Move(v.Moves)
+	script.CheckEmpty(v.PowerOff)
+	if len(v.PowerOff) > 0 {
+		script.Comment("The disabled hosts can now be switched off.")
+	}
+	return script.Write(w)
+}

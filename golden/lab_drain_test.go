@@ -1,0 +1,93 @@
+//go:build lab
+
+package golden
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/novacalc/novacalc/golden/lab"
+)
+
+// TestLabDrain runs a drain script with the real openstack client (Debian's
+// python3-openstackclient), and asks Nova where the guests went.
+func TestLabDrain(t *testing.T) {
+	l, dir := lab.Start(t, "testdata/lab_drain.yaml"), t.TempDir()
+	shell := func(wantStatus int, line string) string {
+		t.Helper()
+		command := exec.Command("sh", "-c", line)
+		command.Dir, command.Env = dir, slices.Concat(os.Environ(), l.Env(t, "admin"), []string{"MOVE_POLL=1", "MOVE_TIMEOUT=300"})
+		output, _ := command.CombinedOutput()
+		if status := command.ProcessState.ExitCode(); status != wantStatus {
+			t.Fatalf("%s: status %d, want %d\n%s", line, status, wantStatus, output)
+		}
+		return string(output)
+	}
+	shell(0, "novacalc import --file cloud.yaml")
+	var drainage struct {
+		Moves    []struct{ ID, To, Kind string }
+		Stranded []string
+	}
+	if err := json.Unmarshal([]byte(shell(1, "novacalc drain -i cloud.yaml a d -o json 2>/dev/null")), &drainage); err != nil {
+		t.Fatal(err)
+	}
+	want := drainLabServers(t, l)
+	var kinds []string
+	for _, move := range drainage.Moves {
+		server := want[move.ID]
+		server.Host = move.To
+		want[move.ID], kinds = server, append(kinds, move.Kind)
+	}
+	if slices.Sort(kinds); strings.Join(kinds, " ") != "cold evacuate live live" || !slices.Equal(drainage.Stranded, []string{"loner"}) {
+		t.Fatalf("the plan is %+v", drainage)
+	}
+
+	shell(1, "novacalc drain -i cloud.yaml a d -o sh > drain.sh")
+	if output := shell(1, "sh drain.sh"); !strings.HasSuffix(output, "stopped: the plan has no move for loner\n") {
+		t.Fatalf("the script ended early:\n%s", output)
+	}
+	var loner string
+	for id, server := range drainLabServers(t, l) {
+		if server != want[id] {
+			t.Errorf("Nova has %+v, want %+v", server, want[id])
+		}
+		if server.Name == "loner" {
+			loner = id
+		}
+	}
+
+	// Nova must refuse the move that the plan left out, and the script must notice although the API says 202.
+	shell(0, "grep -Ev '^(move|disable|fail) ' drain.sh > refused.sh; echo move live "+loner+" a b >> refused.sh")
+	if output := shell(1, "sh refused.sh"); !strings.Contains(output, "is still on a") {
+		t.Errorf("a refused move gives:\n%s", output)
+	}
+	if migrations := l.API(t, "nova", "GET", "/os-migrations?instance_uuid="+loner, ""); !strings.Contains(string(migrations), `"error"`) {
+		t.Errorf("the refused move's record is %s", migrations)
+	}
+}
+
+type drainLabServer struct {
+	Name, Status string
+	Host         string `json:"OS-EXT-SRV-ATTR:host"`
+}
+
+func drainLabServers(t *testing.T, l *lab.Lab) map[string]drainLabServer {
+	var reply struct {
+		Servers []struct {
+			ID string
+			drainLabServer
+		}
+	}
+	if err := json.Unmarshal(l.API(t, "nova", "GET", "/servers/detail?all_tenants=1", ""), &reply); err != nil {
+		t.Fatal(err)
+	}
+	servers := map[string]drainLabServer{}
+	for _, server := range reply.Servers {
+		servers[server.ID] = server.drainLabServer
+	}
+	return servers
+}

@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Eviction is a guest that had to go, and the host that it was on.
+type Eviction struct {
+	Guest state.GuestID
+	Host  *state.Host
+}
+
+// Preemptor makes room for guests by evicting others of lower priority.
+type Preemptor struct {
+	*Engine
+	evicted map[*inventory.ServerGroup]int // running guests, against disruption budgets
+
+	// Like guests come in runs, so each host's offer is kept while the shape stays the same.
+	shape   *state.Shape
+	offers  []offer
+	version int
+}
+
+// offer is the guests that a host would give up; none if that cannot help.
+type offer struct {
+	known   bool
+	victims []state.GuestID
+	// highest and sum are of the victims' priorities.
+	highest, sum int
+}
+
+// compare prefers fewer victims, and then less important ones.
+func (o *offer) compare(other *offer) int {
+	return cmp.Or(len(o.victims)-len(other.victims), cmp.Compare(o.highest, other.highest), cmp.Compare(o.sum, other.sum))
+}
+
+// NewPreemptor starts with every disruption budget whole.
+func NewPreemptor(e *Engine) *Preemptor {
+	return &Preemptor{Engine: e, evicted: map[*inventory.ServerGroup]int{}, offers: make([]offer, len(e.Hosts))}
+}
+
+// Preempt boots so many like guests, evicting for each that needs it the fewest
+// guests of one host. It gives their hosts and evictions, or nil and changes nothing.
+func (p *Preemptor) Preempt(shape *state.Shape, count int, name func(int) string) (hosts []*state.Host, evictions [][]Eviction) {
+	mark := p.Mark()
+	for n := range count {
+		host, victims := p.Boot(shape, name(n)), []Eviction(nil)
+		if host == nil {
+			host, victims = p.evictFor(shape, name(n))
+		}
+		if evictions = append(evictions, victims); host == nil {
+			for _, undone := range slices.Concat(evictions...) {
+				p.charge(undone.Guest, -1)
+				p.shape = nil
+			}
+			p.Rollback(mark)
+			return nil, nil
+		}
+		hosts = append(hosts, host)
+	}
+	p.Keep()
+	return hosts, evictions
+}
+
+func (p *Preemptor) evictFor(shape *state.Shape, name string) (*state.Host, []Eviction) {
+	h := p.cheapest(shape)
+	if h == nil {
+		return nil, nil
+	}
+	// What the whole cloud shares, such as Ceph's space, changes the other hosts' offers too.
+	if slices.ContainsFunc(shape.Tests, func(t state.Test) bool { return t.Reads() == state.AllHosts && t.Room(h) <= 0 }) {
+		p.shape = nil
+	}
+	var evictions []Eviction
+	for _, id := range p.offers[h.Index].victims {
+		p.Release(id)
+		p.charge(id, +1)
+		evictions = append(evictions, Eviction{id, h})
+	}
+	return p.Boot(shape, name), evictions
+}
+
+func (p *Preemptor) cheapest(shape *state.Shape) *state.Host {
+	if shape != p.shape || p.Version()-p.version > len(p.Hosts) {
+		clear(p.offers)
+	} else {
+		for i := range p.ChangedSince(p.version) {
+			p.offers[i].known = false
+		}
+	}
+	defer func() { p.shape, p.version = shape, p.Version() }()
+	for {
+		best := -1
+		for i := range shape.Hosts.All() {
+			if !p.offers[i].known {
+				p.offers[i] = p.offerOf(shape, p.Hosts[i])
+			}
+			if o := &p.offers[i]; len(o.victims) > 0 && (best < 0 || o.compare(&p.offers[best]) < 0) {
+				best = i
+			}
+		}
+		if best < 0 {
+			return nil
+		}
+		// A budget may have been spent elsewhere since the offer was made.
+		kept := p.offers[best]
+		if p.offers[best] = p.offerOf(shape, p.Hosts[best]); slices.Equal(kept.victims, p.offers[best].victims) {
+			return p.Hosts[best]
+		}
+	}
+}
+
+// charge counts a guest against its group's budget. One that this workload boots never ran, and disrupts nothing.
+func (p *Preemptor) charge(id state.GuestID, sign int) {
+	if group := p.Guests[id].Group; group != nil && int(id) < len(p.Cloud.Instances) {
+		p.evicted[group] += sign
+	}
+}
+
+func (p *Preemptor) mayEvict(id state.GuestID) bool {
+	if int(id) >= len(p.Cloud.Instances) {
+		return true
+	}
+	group := p.Guests[id].Group
+	return p.Cloud.Instances[id].Movable && (group == nil || group.DisruptionBudget < 0 || p.evicted[group] < group.DisruptionBudget)
+}

@@ -1,0 +1,126 @@
+package scheduler
+
+import (
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/engine"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+)
+
+// Preemption is a Placement for which running guests give way.
+type Preemption struct {
+	*Placement
+	Evicted []EvictedGuest `json:"evicted"`
+}
+
+// EvictedGuest is a running guest that gives way to a new one.
+type EvictedGuest struct {
+	Name     string `json:"name"`
+	ID       string `json:"id,omitempty"`
+	Host     string `json:"host"`
+	Priority int    `json:"priority"`
+	For      string `json:"for"`
+}
+
+// Preempt is Place, except that a guest that fits nowhere evicts the fewest guests of lower
+// priority from one host, within each server group's disruption budget. It never evicts a guest
+// that is not movable. An earlier guest of the same requests that has to give way ends up unplaced.
+func Preempt(cloud *inventory.Cloud, requests []inventory.Request, options Options) (*Preemption, error) {
+	e, err := engine.New(cloud, engine.Options(options))
+	if err != nil {
+		return nil, err
+	}
+	total, err := checkRequests(e, requests)
+	if err != nil {
+		return nil, err
+	}
+	p := preempting{Preemptor: engine.NewPreemptor(e), evicted: []EvictedGuest{}, outcomes: make([]outcome, 0, total)}
+	for i := range requests {
+		shape, err := e.Shape(requests[i].Spec)
+		if err != nil {
+			return nil, requestError(&requests[i], err)
+		}
+		p.serve(&requests[i], shape, total)
+	}
+	placement, err := newPlacement(e, requests, p.outcomes)
+	if err != nil {
+		return nil, err
+	}
+	return &Preemption{placement, p.evicted}, nil
+}
+
+type preempting struct {
+	*engine.Preemptor
+	outcomes []outcome
+	evicted  []EvictedGuest
+	boots    []boot // the new guests, in the order of their GuestIDs
+}
+
+// boot ties a new guest to its outcome, and to the other boots of its all-or-nothing request.
+type boot struct {
+	outcome    int
+	first, end int
+}
+
+func (p *preempting) serve(request *inventory.Request, shape *state.Shape, total int) {
+	together := 1
+	if request.Atomic {
+		together = request.Count
+	}
+	var refused *refusal // nothing changes after it, so it holds for the rest
+	for n := 0; n < request.Count; n += together {
+		name := func(i int) string { return request.GuestName(n + i) }
+		if refused == nil {
+			refused = p.boot(shape, together, name)
+		}
+		for i := 0; i < together && refused != nil; i++ {
+			p.outcomes = append(p.outcomes, outcome{name: name(i), refusal: refused})
+		}
+		if len(p.outcomes)%256 == 0 {
+			p.Report(len(p.outcomes), total)
+		}
+	}
+}
+
+func (p *preempting) boot(shape *state.Shape, count int, name func(int) string) *refusal {
+	var hosts []*state.Host
+	var why *engine.Refusal
+	var evictions [][]engine.Eviction
+	if count > 1 {
+		hosts, why = p.BootAll(shape, count, name)
+	}
+	if hosts == nil {
+		hosts, evictions = p.Preempt(shape, count, name)
+	}
+	if hosts == nil {
+		if why == nil {
+			why = p.Refuse(shape)
+		}
+		return &refusal{why.Limit(), why.String() + "; evicting what it may does not help"}
+	}
+	first := len(p.boots)
+	for i, host := range hosts {
+		p.boots = append(p.boots, boot{len(p.outcomes), first, first + count})
+		p.outcomes = append(p.outcomes, outcome{name: name(i), host: host})
+	}
+	for i, victims := range evictions {
+		for _, victim := range victims {
+			p.note(victim, name(i))
+		}
+	}
+	return nil
+}
+
+func (p *preempting) note(victim engine.Eviction, winner string) {
+	running := len(p.Cloud.Instances)
+	if int(victim.Guest) < running {
+		guest := &p.Cloud.Instances[victim.Guest]
+		p.evicted = append(p.evicted, EvictedGuest{guest.Name, guest.ID, victim.Host.Name, guest.Priority, winner})
+		return
+	}
+	displaced := p.boots[int(victim.Guest)-running]
+	for i := displaced.first; i < displaced.end; i++ {
+		p.Release(state.GuestID(running + i))
+		result := &p.outcomes[p.boots[i].outcome]
+		result.host, result.refusal = nil, &refusal{"priority", "it gave way to " + winner + ", whose priority is higher"}
+	}
+}
