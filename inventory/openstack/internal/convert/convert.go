@@ -43,6 +43,9 @@ func Document(set *records.Set, storage string) (*format.Document, []string) {
 	c.addGuests()
 	c.addRequests()
 	c.reconcileUsage()
+	if !c.isLive() {
+		c.useListedUsage()
+	}
 	return c.doc, c.notes
 }
 

@@ -15,6 +15,7 @@ type host struct {
 	index    int
 	service  string
 	zone     string              // as its service or a file says
+	listed   *records.Hypervisor // nil for a host that is not deployed
 	tree     []*records.Provider // its own provider first; empty if not known
 	pools    []*pool
 	demanded map[string]int64 // by its listed guests, by class
@@ -105,7 +106,7 @@ func (c *conversion) deployedHosts() []*host {
 func isBareMetal(h *records.Hypervisor) bool { return strings.EqualFold(h.Type, "ironic") }
 
 func newHost(from *records.Hypervisor, service records.Service) *host {
-	h := &host{service: from.Name(), zone: service.Zone, Host: &format.Host{
+	h := &host{service: from.Name(), listed: from, zone: service.Zone, Host: &format.Host{
 		Name:     from.Name(),
 		MemoryMB: positive(from.MemoryMB),
 		Cores:    positive(from.VCPUs),

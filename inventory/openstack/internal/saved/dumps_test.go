@@ -126,7 +126,7 @@ func TestGapsNameTheirCommands(t *testing.T) {
 		{name: "one page by its usage", files: dumps(t, "hypervisor-list.json", "flavor-list.json", "server-list-one-page.json"),
 			notes: []string{"vCPUs in use, so their list may be cut off"}},
 		{name: "a whole list of round length", files: dumps(t, "*-list.json"), without: []string{"cut off"},
-			notes: []string{"legacy: the guest's flavor is not listed", "reserves, ratios and disk not known"}},
+			notes: []string{"legacy: the guest's flavor is not listed", "reserves, ratios, disk and devices are not known"}},
 		{name: "2.88", files: dumps(t, "hypervisor-list-2.88.json"), without: []string{"memory_mb"}, notes: []string{"2.87 hypervisor list --long"}},
 		{name: "2.88 with Placement", files: dumps(t, "hypervisor-list-2.88.json", "inventory/*.json"), without: []string{"2.88"},
 			want: []string{"name: old-0.lab.test, memory_mb: 128711, cores: 32", "resources: {VGPU: 4}"}},
@@ -207,4 +207,23 @@ func BenchmarkServerList(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
+}
+
+// The true figures are in expected.yaml: hci-0 reserves 75000 MiB and its guests hold 79872; hci-4 reserves 512.
+func TestTheHypervisorListsUsedFiguresStandInForPlacement(t *testing.T) {
+	tell(t, []story{{
+		name: "with the guests, they give the reserve", files: dumps(t, "hypervisor-list.csv", "server-list.csv", "flavor-list.csv"),
+		want: []string{
+			"hci-0.lab.test, memory_mb: 262144, cores: 56, reserved_host_memory_mb: 75000,",
+			"hci-4.lab.test, memory_mb: 262144, cores: 56, reserved_host_memory_mb: 512,",
+			"hci-2.lab.test, memory_mb: 262144, cores: 56, up: true", // one of its guests has lost its flavor
+		},
+		notes: []string{"hci-2 (+3 vCPUs, +81144 MiB), gpu-0 (+4 vCPUs, +4096 MiB)"}, without: []string{"other_usage"},
+	}, {
+		name: "alone, they keep a busy host from looking empty", files: dumps(t, "hypervisor-list.txt"),
+		want: []string{"other_usage: {MEMORY_MB: 154360, VCPU: 23}", "other_usage: {MEMORY_MB: 110592, VCPU: 54}"}, notes: []string{"counts twice"},
+	}, {
+		name: "the calculator's reserve is not counted twice", files: dumps(t, "hypervisor-list.json").with("osds.csv", "Host,OSDs\nhci-0,10\n"),
+		want: []string{"other_usage: {MEMORY_MB: 79872, VCPU: 23}"},
+	}})
 }

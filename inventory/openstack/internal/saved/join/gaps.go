@@ -82,7 +82,7 @@ func (j *joiner) notePlacement() {
 	placement := j.placement()
 	for i := range j.set.Hypervisors {
 		if h := &j.set.Hypervisors[i]; placement[h] == nil {
-			j.NoteOn(h.Name(), "reserves, ratios and disk not known, so defaults stand in; add `%s` and, for each provider, `%s`",
+			j.NoteOn(h.Name(), "Placement's reserves, ratios, disk and devices are not known, so defaults stand in; add `%s` and, for each provider, `%s`",
 				found.ProviderList, found.InventoryList)
 		}
 	}
@@ -113,7 +113,7 @@ func (j *joiner) noteMissingLists() {
 		{len(j.set.Services) == 0, "every host is taken to be enabled", found.ServiceList},
 		{len(j.set.Aggregates) == 0, "no aggregates are known", found.AggregateList},
 		{len(j.set.Flavors) == 0, "only the built-in flavors are known", found.FlavorList},
-		{len(j.set.Servers) == 0, "no guests are known, so a host without Placement's usage looks empty", found.ServerList},
+		{len(j.set.Servers) == 0, "no guests are known", found.ServerList},
 		{len(j.set.Servers) > 0 && len(j.set.Groups) == 0, "no server groups are known", found.GroupList},
 		{j.needsProjects(), "aggregates are kept for projects, and the guests' projects are not known", found.ServerProjects},
 		{!slices.ContainsFunc(j.set.Facts, func(f records.HostFacts) bool { return f.OSDs != nil }) && j.set.Ceph.RawGB == nil,
