@@ -68,19 +68,22 @@ func Import(ctx context.Context, options ImportOptions) (*Imported, error) {
 
 func isPartial(h *format.Host) bool { return h.NUMA == nil && (h.MemoryMB == nil || h.Cores == nil) }
 
-func (o ImportOptions) read(ctx context.Context) (set *records.Set, err error) {
-	switch live := o.Live; {
-	case live != nil:
-		set, err = fetch.Read(ctx, fetch.Source{Session: live.session, Compute: live.compute, Parallel: live.parallel, Progress: o.Progress})
-		if err != nil {
-			return nil, err
-		}
-	case len(o.Files) == 0:
+func (o ImportOptions) read(ctx context.Context) (*records.Set, error) {
+	if o.Live == nil && len(o.Files) == 0 {
 		return nil, errors.New("nothing to import: give a live cloud or files")
-	default:
-		set = &records.Set{}
 	}
-	return set, saved.Read(o.Files, set)
+	files, err := saved.Read(o.Files) // first, since a large cloud takes minutes
+	if err != nil {
+		return nil, err
+	}
+	set := &records.Set{}
+	if live := o.Live; live != nil {
+		set, err = fetch.Read(ctx, fetch.Source{Session: live.session, Compute: live.compute, Parallel: live.parallel, Progress: o.Progress})
+	}
+	if err != nil || len(o.Files) == 0 {
+		return set, err
+	}
+	return set, files.AddTo(set)
 }
 
 // WriteYAML writes the inventory, with the warnings as comments unless it is anonymized.

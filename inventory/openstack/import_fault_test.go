@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/inventory/openstack/internal/fakecloud"
 )
 
@@ -206,4 +207,15 @@ func TestCallsThatChangeTheCloudAreNotRepeated(t *testing.T) {
 	if err := client.compute.Call(t.Context(), http.MethodPost, "servers/x/action", fakecloud.Object{}, nil); err == nil || calls.Load() != 1 {
 		t.Errorf("%d calls, error %v; want 1 and an error", calls.Load(), err)
 	}
+}
+
+func TestABadFileIsReportedBeforeTheCloudIsRead(t *testing.T) {
+	cloud := fakecloud.New(2, 2)
+	cloud.Fault = faultAt("os-hypervisors", func(http.ResponseWriter, *http.Request) { t.Error("the hypervisors were read") })
+	client, err := Connect(t.Context(), Login{Environ: cloud.Start(t).Environ()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = Import(t.Context(), ImportOptions{Live: client, Files: []inventory.File{{Name: "tree.json", Data: strings.NewReader(`{"nodes": [`)}}})
+	wantParts(t, fmt.Sprint(err), "tree.json:1: the JSON is cut off")
 }

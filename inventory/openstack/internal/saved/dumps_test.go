@@ -203,7 +203,7 @@ func BenchmarkServerList(b *testing.B) {
 	files := dumps(b, "flavor-list.json").with("hosts", hosts.String()).with("servers", "["+servers.String()[1:]+"]")
 	b.ReportAllocs()
 	for b.Loop() {
-		if err := Read(files.open(), &records.Set{}); err != nil {
+		if err := readInto(files.open(), &records.Set{}); err != nil {
 			b.Fatal(err)
 		}
 	}

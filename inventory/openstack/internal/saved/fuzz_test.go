@@ -18,6 +18,7 @@ func FuzzRead(f *testing.F) {
 	for _, seed := range dumps(f, "aggregate-list.*", "inventory/hci-0*") {
 		f.Add(hosts, seed)
 	}
+	f.Add(hosts, workbook(f))
 	f.Fuzz(func(t *testing.T, a, b string) {
 		files := texts{"a": a, "hci-0": b}
 		reversed := files.open()

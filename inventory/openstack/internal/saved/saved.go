@@ -13,12 +13,11 @@ import (
 	"github.com/novacalc/novacalc/inventory/openstack/internal/saved/join"
 )
 
-// Read adds what the files say to the set, which may already hold a live
-// import. An error lists the problems one to a line, and leaves the set unfit for use.
-func Read(files []inventory.File, into *records.Set) error {
-	if len(files) == 0 {
-		return nil
-	}
+// Files is what some files say, each on its own.
+type Files struct{ *reader }
+
+// Read parses the files. An error lists the problems one to a line.
+func Read(files []inventory.File) (Files, error) {
 	r := newReader()
 	// Taking the files by name makes the result the same in whatever order they are given.
 	for _, file := range slices.SortedStableFunc(slices.Values(files), func(a, b inventory.File) int { return byNumbers(a.Name, b.Name) }) {
@@ -26,12 +25,16 @@ func Read(files []inventory.File, into *records.Set) error {
 			r.all.Problems.Add(r.read(file))
 		}
 	}
-	if r.all.Problems.Len() == 0 {
-		r.ceph.Finish(&into.Ceph)
-		join.Into(into, r.all)
-	}
-	into.Notes = append(into.Notes, r.all.Lines()...)
-	return r.all.Problems.Err()
+	return Files{r}, r.all.Problems.Err()
+}
+
+// AddTo joins the files with each other and with the set, which may hold a live
+// import. Call it once. An error leaves the set unfit for use.
+func (f Files) AddTo(set *records.Set) error {
+	f.ceph.Finish(&set.Ceph)
+	join.Into(set, f.all)
+	set.Notes = append(set.Notes, f.all.Lines()...)
+	return f.all.Problems.Err()
 }
 
 var digits = regexp.MustCompile(`\d+`)

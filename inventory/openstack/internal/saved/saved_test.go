@@ -22,9 +22,17 @@ func (files texts) open() (opened []inventory.File) {
 	return opened
 }
 
+func readInto(files []inventory.File, set *records.Set) error {
+	read, err := Read(files)
+	if err != nil {
+		return err
+	}
+	return read.AddTo(set)
+}
+
 // imported gives the inventory as YAML, and the notes.
 func imported(files []inventory.File, set *records.Set) (yaml, notes string, err error) {
-	if err := Read(files, set); err != nil {
+	if err := readInto(files, set); err != nil {
 		return "", "", err
 	}
 	document, more := convert.Document(set, "")
