@@ -71,12 +71,12 @@ func (c *conversion) addCeph() {
 	known := c.set.Ceph
 	ceph := &format.Ceph{
 		UsedGB: known.UsedGB, Replicas: widen(known.Replicas), MinSize: widen(known.MinSize),
-		FailureDomain: known.FailureDomain, Mons: known.Mons,
+		FailureDomain: known.FailureDomain,
 	}
 	if known.ECData != nil {
-		ceph.EC, ceph.Replicas = &format.ErasureCode{K: widen(known.ECData), M: widen(known.ECParity)}, nil
+		ceph.EC = &format.ErasureCode{K: widen(known.ECData), M: widen(known.ECParity)}
 	}
-	if ceph.UsedGB != nil || cmp.Or(ceph.Replicas, ceph.MinSize) != nil || ceph.EC != nil || ceph.FailureDomain != "" || ceph.Mons != nil {
+	if ceph.UsedGB != nil || cmp.Or(ceph.Replicas, ceph.MinSize) != nil || ceph.EC != nil || ceph.FailureDomain != "" {
 		c.doc.Ceph = ceph
 	}
 }

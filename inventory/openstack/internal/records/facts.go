@@ -59,7 +59,6 @@ type Ceph struct {
 	ECData        *int
 	ECParity      *int
 	FailureDomain string
-	Mons          []string // host names, as in the inventory
 }
 
 // Wanted asks for guests that do not exist yet.

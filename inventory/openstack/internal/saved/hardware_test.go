@@ -59,6 +59,32 @@ func TestCeph(t *testing.T) {
 	})
 }
 
+func TestCephsRulesAndCodes(t *testing.T) {
+	rule := func(id, choice string) string {
+		return `{"rule_id": ` + id + `, "rule_name": "r", "type": 1, "steps": [{"op": "set_choose_tries", "num": 100}, {"op": "take", "item": -1}, ` + choice + `, {"op": "emit"}]}`
+	}
+	byHost, byRack := rule("0", `{"op": "chooseleaf_firstn", "num": 0, "type": "host"}`), rule("1", `{"op": "chooseleaf_firstn", "num": 0, "type": "rack"}`)
+	const (
+		replicated = `[{"pool_name": "vms", "size": 4, "min_size": 2, "type": 1, "crush_rule": 1}]`
+		coded      = `[{"pool_name": "vms", "size": 6, "min_size": 5, "type": 3, "crush_rule": 0}]`
+		profile    = `{"crush-failure-domain": "host", "k": "4", "m": "2", "plugin": "jerasure"}`
+	)
+	both, none := "["+byHost+","+byRack+"]", []string{"failure_domain:"}
+	tell(t, []story{
+		{name: "no rules", files: texts{"t": osdTree}, without: none, notes: []string{"add `ceph osd crush rule dump -f json`"}},
+		{name: "one rule", files: texts{"t": osdTree, "r": byRack}, want: []string{"failure_domain: rack"}, without: []string{"taken to be host"}},
+		{name: "the pool's rule", files: texts{"t": osdTree, "r": both, "p": replicated}, want: []string{"replicas: 4", "failure_domain: rack"}},
+		{name: "two rules and no pool", files: texts{"t": osdTree, "r": both}, without: none, notes: []string{"CRUSH's rules differ"}},
+		{name: "rooms", without: none, notes: []string{"over each room"},
+			files: texts{"t": osdTree, "r": rule("0", `{"op": "chooseleaf_firstn", "num": 0, "type": "room"}`)}},
+		{name: "two copies in each of two racks", without: none, notes: []string{"several copies in one rack"}, files: texts{"t": osdTree, "p": replicated,
+			"r": rule("1", `{"op": "choose_firstn", "num": 2, "type": "rack"}, {"op": "chooseleaf_firstn", "num": 2, "type": "host"}`)}},
+		{name: "erasure code", files: texts{"t": osdTree, "p": coded, "e": profile, "d": `{"k": "2", "m": "2", "plugin": "isa"}`},
+			want: []string{"ec: {k: 4, m: 2}", "min_size: 5"}, without: []string{"replicas"}},
+		{name: "no profile", files: texts{"t": osdTree, "p": coded}, notes: []string{"erasure-code-profile get"}, without: []string{"min_size:"}},
+	})
+}
+
 func TestNodes(t *testing.T) {
 	ironic := []string{"{name: n1, memory_mb: 8192, cores: 4, osds: 2, osd_type: hdd, osd_size_gb: 500, numa: [{shared_cpus: 4, threads_per_core: 2, memory_mb: 8000}]}"}
 	ansible := []string{"{name: hci-0, memory_mb: 257536, cores: 56, osds: 1, osd_type: nvme, osd_size_gb: 1000}"}

@@ -19,9 +19,11 @@ type Cluster struct {
 	into    *found.All
 	osds    map[int]*osd
 	buckets []bucket // of type host
-	// What `ceph df` and the pool list say.
+	// What `ceph df` and the lists of pools, rules and profiles say.
 	rawGB, usedGB *float64
 	pools         []pool
+	rules         map[int]spread // by id
+	codes         []erasureCode
 	hasMetadata   bool
 }
 
@@ -54,7 +56,9 @@ func (o *osd) kind() string {
 }
 
 // New gives an empty cluster whose notes and problems go to into.
-func New(into *found.All) *Cluster { return &Cluster{into: into, osds: map[int]*osd{}} }
+func New(into *found.All) *Cluster {
+	return &Cluster{into: into, osds: map[int]*osd{}, rules: map[int]spread{}}
+}
 
 func (c *Cluster) osd(id int, at source.Position) *osd {
 	if c.osds[id] == nil {
@@ -65,7 +69,7 @@ func (c *Cluster) osd(id int, at source.Position) *osd {
 
 // Finish makes a claim for each host and describes the whole cluster.
 func (c *Cluster) Finish(whole *records.Ceph) {
-	if len(c.osds) == 0 && c.rawGB == nil && len(c.pools) == 0 {
+	if len(c.osds) == 0 && c.rawGB == nil && len(c.pools)+len(c.rules)+len(c.codes) == 0 {
 		return
 	}
 	hosts := c.byHost()
@@ -79,10 +83,9 @@ func (c *Cluster) Finish(whole *records.Ceph) {
 	if c.usedGB == nil {
 		c.into.Notef("how much Ceph stores is not known, so the guests' disks stand in; add `%s`", found.CephDF)
 	}
-	c.describePools(whole)
-	if slices.ContainsFunc(c.buckets, func(b bucket) bool { return b.rack != "" }) {
-		c.into.Notef("Ceph's failure domain is taken to be host; if `ceph osd crush rule dump` shows rack, set ceph.failure_domain")
-	}
+	chosen := c.guestsPool()
+	c.describeCopies(whole, chosen)
+	c.describeDomain(whole, chosen)
 }
 
 type host struct {

@@ -31,6 +31,8 @@ func (c *Cluster) Document(d *found.Document) bool {
 		c.into.Problems.Add(c.readTree(d))
 	case d.Has("stats") && d.Has("pools"):
 		c.into.Problems.Add(c.readSpace(d))
+	case d.Has("k") && d.Has("m") && d.Has("plugin"):
+		c.into.Problems.Add(c.readProfile(d))
 	default:
 		return false
 	}

@@ -20,6 +20,8 @@ const (
 	OSDMetadata = "ceph osd metadata -f json"
 	CephDF      = "ceph df -f json"
 	PoolList    = "ceph osd pool ls detail -f json"
+	CrushRules  = "ceph osd crush rule dump -f json"
+	CodeProfile = "ceph osd erasure-code-profile get PROFILE -f json"
 
 	AnsibleSetup = "ansible all -m setup --tree facts"
 )
