@@ -106,3 +106,8 @@ type PCIPool struct {
 
 // Usable reports whether Nova may send guests to the host.
 func (h *Host) Usable() bool { return h.Enabled && h.Up }
+
+// StorageOnly reports whether the host only holds OSDs: it is disabled, and offers Nova no CPUs.
+func (h *Host) StorageOnly() bool {
+	return h.OSDs > 0 && !h.Enabled && h.SharedCPUs+h.DedicatedCPUs == 0
+}

@@ -76,7 +76,10 @@ func (r *resolver) host(e *format.Host) *Host {
 	for _, pool := range e.PCI {
 		h.PCI = append(h.PCI, r.pciPool(pool, len(h.NUMA)))
 	}
-	if r.size(h, e) {
+	switch sized := r.size(h, e); {
+	case h.StorageOnly():
+		h.Settings = chooseSettings(e, r.cloud.Conf, advised{})
+	case sized:
 		r.applyCPUSets(h)
 		r.settle(h)
 	}
@@ -103,6 +106,9 @@ func (r *resolver) size(h *Host, e *format.Host) bool {
 		if _, given := h.Resources[own[0]]; given {
 			r.problems.Addf(e.KeyAt("resources"), "resources: give %s as the host's %s instead", own[0], own[1])
 		}
+	}
+	if e.Cores != nil && h.StorageOnly() {
+		return true
 	}
 	var missing []string
 	if h.MemoryMB == 0 {

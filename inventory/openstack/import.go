@@ -66,7 +66,10 @@ func Import(ctx context.Context, options ImportOptions) (*Imported, error) {
 	}, nil
 }
 
-func isPartial(h *format.Host) bool { return h.NUMA == nil && (h.MemoryMB == nil || h.Cores == nil) }
+// isPartial allows that a host with 0 cores, which only holds OSDs, needs no RAM.
+func isPartial(h *format.Host) bool {
+	return h.NUMA == nil && (h.Cores == nil || h.MemoryMB == nil && *h.Cores > 0)
+}
 
 func (o ImportOptions) read(ctx context.Context) (*records.Set, error) {
 	if o.Live == nil && len(o.Files) == 0 {

@@ -144,6 +144,9 @@ type hostAudit struct {
 }
 
 func (a *auditor) checkHost(listed *inventory.Host, used usage) error {
+	if listed.StorageOnly() {
+		return nil
+	}
 	conf := a.confOf(listed)
 	host := listed.AsConfigured(conf)
 	h := hostAudit{auditor: a, host: host, conf: conf, used: used}

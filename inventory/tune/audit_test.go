@@ -53,6 +53,7 @@ func TestFindings(t *testing.T) {
 		"tuned":            {cloud: host(tuned)},
 		"within tolerance": {cloud: host(node + ", reserved_host_memory_mb: 72000, cpu_allocation_ratio: 8")},
 		"no OSDs":          {cloud: host("ram_gb: 256, cores: 56, ram_allocation_ratio: 1.5")},
+		"storage only":     {cloud: host("cores: 0, osds: 24, enabled: false")},
 		"Nova's defaults": {cloud: host(node), want: []string{
 			"high reserved-memory a reserved_host_memory_mb 512 75000", "low cpu-ratio a cpu_allocation_ratio 4 8.214286"}},
 		"too careful, too bold": {cloud: host(node + ", reserved_host_memory_mb: 100000, cpu_allocation_ratio: 16"), want: []string{

@@ -115,7 +115,7 @@ func (a *auditor) checkGuestUtil(m *MeasuredGuest) {
 func (a *auditor) largestChange(other calc.Guest, setting func(Group) float64) (assumed, changed float64) {
 	largest := 0.0
 	for _, host := range a.cloud.Hosts {
-		if host.OSDs == 0 {
+		if !isHyperConverged(host) {
 			continue
 		}
 		before, err1 := a.options.calculate(a.cloud, host, a.Guest)

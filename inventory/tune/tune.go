@@ -69,6 +69,8 @@ func Advise(cloud *inventory.Cloud, options Options) (Advice, error) {
 	for _, host := range cloud.Hosts {
 		if host.OSDs == 0 {
 			advice.WithoutOSDs = append(advice.WithoutOSDs, host.Name)
+		}
+		if !isHyperConverged(host) {
 			continue
 		}
 		own, err := options.calculate(cloud, host, advice.Guest)
@@ -90,6 +92,9 @@ func Advise(cloud *inventory.Cloud, options Options) (Advice, error) {
 	advice.annotate(cloud)
 	return advice, nil
 }
+
+// isHyperConverged is true of the hosts that get advice: Nova and Ceph share them.
+func isHyperConverged(host *inventory.Host) bool { return host.OSDs > 0 && !host.StorageOnly() }
 
 func (o Options) guest(cloud *inventory.Cloud) calc.Guest {
 	return calc.Guest{
@@ -167,7 +172,7 @@ func (a *Advice) cpuSetWarnings(cloud *inventory.Cloud) []string {
 	var found remarks
 	advised := a.Hosts
 	for _, host := range cloud.Hosts {
-		if host.OSDs == 0 {
+		if !isHyperConverged(host) {
 			continue
 		}
 		group, layout := a.Groups[advised[0].Group], layoutOf(host, cloud.Conf)

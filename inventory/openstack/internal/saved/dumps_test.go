@@ -172,7 +172,7 @@ func TestJoiningByName(t *testing.T) {
 		{name: "a count meets its hosts", files: texts{"s": "Node type,Count,RAM (GB),Cores\nhci,2,256,56\n", "t": osdTree},
 			want: []string{"hci-0, memory_mb: 262144, cores: 56, osds: 2", "hci-1, memory_mb: 262144, cores: 56, osds: 1"}},
 		{name: "storage-only host", files: texts{"h": twoSites, "t": osdTree, "s": "Host,RAM (GB),Cores\nhci-0,64,8\n"},
-			want: []string{"enabled: false"}, notes: []string{"hci-1: holds OSDs but is no hypervisor; it is left out"}},
+			want: []string{"hci-0, memory_mb: 65536, cores: 0, osds: 2", "hci-1, cores: 0, osds: 1"}, notes: []string{"hci-1: holds OSDs but is no hypervisor, so it is written as storage only"}},
 	})
 }
 

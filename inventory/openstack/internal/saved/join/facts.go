@@ -93,15 +93,11 @@ func (j *joiner) admit(h *host, facts *records.HostFacts) bool {
 	if len(j.set.Hypervisors) == 0 {
 		return true
 	}
-	inCeph := h.claims[0].Source == found.Ceph && *h.claims[0].OSDs > 0
-	switch sized := facts.MemoryMB != nil && facts.Cores != nil; {
-	case inCeph && sized:
-		facts.Enabled = new(false)
-		j.NoteOn(h.name, "holds OSDs but is no hypervisor, so it is written as a disabled host")
-	case inCeph:
-		j.NoteOn(h.name, "holds OSDs but is no hypervisor; it is left out, and its space with it, until its RAM and cores are known: add `%s`", found.AnsibleSetup)
-		return false
-	case !sized:
+	switch {
+	case h.claims[0].Source == found.Ceph && *h.claims[0].OSDs > 0:
+		facts.Cores, facts.NUMA, facts.Enabled = new(int64(0)), nil, new(false)
+		j.NoteOn(h.name, "holds OSDs but is no hypervisor, so it is written as storage only: disabled, with 0 cores")
+	case facts.MemoryMB == nil || facts.Cores == nil:
 		j.NoteOn(h.name, "left out, since no hypervisor has this name and its RAM and cores are not both given")
 		return false
 	default:
