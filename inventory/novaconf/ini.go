@@ -39,6 +39,8 @@ func parseINI(text source.Text, problems *source.Problems) []assignment {
 		key, value, separated := cutAssignment(line)
 		switch {
 		case line == "" || line[0] == '#' || line[0] == ';':
+		case strings.HasPrefix(line, "{%"):
+			problems.Addf(at, "this is a template's line; give the file as it is deployed on a host")
 		case indented:
 			problems.Addf(at, "%s: the line is indented but continues no value; start it in column 1", refused)
 		case line[0] == '[':

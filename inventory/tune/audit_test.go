@@ -41,9 +41,10 @@ func ExampleAudit() {
 
 func TestFindings(t *testing.T) {
 	const (
-		node  = "ram_gb: 256, cores: 56, osds: 10"
-		tuned = node + ", reserved_host_memory_mb: 75000, cpu_allocation_ratio: 8.214286"
-		pair  = "hosts: [{name: a, ram_gb: 64, cores: 8}, {name: b, ram_gb: 64, cores: 8}]\n"
+		node     = "ram_gb: 256, cores: 56, osds: 10"
+		tuned    = node + ", reserved_host_memory_mb: 75000, cpu_allocation_ratio: 8.214286"
+		gpuGuest = `instances: [{name: g, host: a, flavor: {vcpus: 1, ram_mb: 2048, extra_specs: {"resources:VGPU": "2"}}}]`
+		pair     = "hosts: [{name: a, ram_gb: 64, cores: 8}, {name: b, ram_gb: 64, cores: 8}]\n"
 	)
 	host := func(keys string) string { return "hosts: [{name: a, " + keys + "}]\n" }
 	for name, c := range map[string]struct {
@@ -80,6 +81,8 @@ func TestFindings(t *testing.T) {
 			"high overfull a MEMORY_MB 188416 187144"}},
 		"overfull without OSDs": {cloud: host("ram_gb: 64, cores: 1, disk_gb: 90") + "instances: [{name: g, count: 5, host: a, flavor: m1.small}]", want: []string{
 			"medium overfull a DISK_GB 100 90", "medium overfull a VCPU 5 4"}},
+		"devices that are not listed": {cloud: host(tuned) + gpuGuest},
+		"too few devices":             {cloud: host(tuned+", resources: {VGPU: 1}") + gpuGuest, want: []string{"medium overfull a VGPU 2 1"}},
 		"over the new reserve": {cloud: host(node+", cpu_allocation_ratio: 8.2") + "instances: [{name: g, count: 100, host: a, flavor: m1.small}]", want: []string{
 			"high reserved-memory a reserved_host_memory_mb 512 75000", "medium over-new-limit a MEMORY_MB 204800 187144"}},
 		"a ratio on an aggregate": {cloud: host(tuned) + "aggregates: [{name: x, hosts: [a], metadata: {ram_allocation_ratio: '2'}}]", want: []string{

@@ -10,11 +10,11 @@ import (
 
 func (a *auditor) checkSharedConf() {
 	for _, mistake := range a.cloud.Conf.Mistakes {
-		a.add(mistakeFinding(mistake))
+		a.add(mistakeFinding(mistake, a.cloud.Conf))
 	}
 }
 
-func mistakeFinding(mistake novaconf.Mistake) Finding {
+func mistakeFinding(mistake novaconf.Mistake, conf *novaconf.Config) Finding {
 	finding := Finding{
 		Kind: NovaConfMistake, Severity: Medium, Setting: "nova.conf", Source: place(mistake.File, mistake.Line),
 		Summary: mistake.Message, Risk: "The line looks as if it were in force, and Nova says nothing.",
@@ -27,6 +27,10 @@ func mistakeFinding(mistake novaconf.Mistake) Finding {
 	case novaconf.LowerCaseDefault:
 		finding.Fix, finding.Snippet = "Correct the section's heading, and restart Nova:", "[DEFAULT]\n"
 	case novaconf.MisnamedOption:
+		if origin, isSet := conf.Origin("DEFAULT", mistake.Option); isSet { // renaming it could undo the right line
+			finding.Fix = fmt.Sprintf("Remove that line: %s is set at %s.", mistake.Option, place(origin.File, origin.Line))
+			break
+		}
 		line := mistake.Option + " = " + mistake.Value
 		finding.Recommended, finding.Fix, finding.Snippet = line, "Replace that line, and restart Nova:", line+"\n"
 	case novaconf.OldName:
@@ -53,7 +57,7 @@ func (h hostAudit) cause(option string) string {
 func (h hostAudit) checkConf() {
 	for _, mistake := range h.conf.Mistakes {
 		if h.conf != h.cloud.Conf && !slices.Contains(h.cloud.Conf.Mistakes, mistake) {
-			h.add(mistakeFinding(mistake))
+			h.add(mistakeFinding(mistake, h.conf))
 		}
 	}
 	s := h.host.Settings

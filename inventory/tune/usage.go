@@ -64,11 +64,21 @@ func (h hostAudit) capacity(class string) (int64, bool) {
 	return capacity, class != inventory.DiskGB || h.host.HasDisk
 }
 
+// lacksDevice finds a gap in the inventory: Placement lets no guest hold a class that its host does not offer.
+func (h hostAudit) lacksDevice(class string) bool {
+	capacity, _ := h.capacity(class)
+	return capacity == 0 && !slices.Contains([]string{inventory.VCPU, inventory.MemoryMB, inventory.DiskGB}, class)
+}
+
 func (h hostAudit) checkOverfull() {
 	for _, class := range slices.Sorted(maps.Keys(h.used)) {
 		used := h.used[class]
 		capacity, limits := h.capacity(class)
 		if !limits || used <= capacity {
+			continue
+		}
+		if h.lacksDevice(class) {
+			h.remarks.add(h.host.Name, "guests hold %s, and the inventory lists none on the host. Give it under resources, or import Placement's inventories.", class)
 			continue
 		}
 		finding := Finding{
