@@ -102,6 +102,7 @@ func TestNodes(t *testing.T) {
 		{name: "flat lscpu", files: texts{"lscpu-a.json": `{"lscpu": [{"field": "CPU(s):", "data": "56"}, ` + online + `]}`}, want: []string{"{name: a, cores: 29}"}, notes: []string{"a: RAM not known"}},
 		{name: "nested lscpu", files: texts{"a.json": `{"lscpu": [{"field": "CPU(s):", "data": "56", "children": [` + online + `]}]}`, "s": "Host,RAM (GB)\na,64\n"},
 			want: []string{"{name: a, memory_mb: 65536, cores: 29}"}, without: []string{"not known"}},
+		{name: "offline CPUs do not count", files: texts{"x": ansibleFacts, "hci-0.json": `{"lscpu": [` + online + `]}`}, want: []string{"memory_mb: 257536, cores: 29"}},
 		{name: "lscpu in another language", files: texts{"a.json": `{"lscpu": [{"field": "Processeur(s) :", "data": "56"}]}`}, problem: "LC_ALL=C"},
 	})
 }

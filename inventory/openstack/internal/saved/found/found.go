@@ -60,15 +60,15 @@ type Source int
 const (
 	OpenStack Source = iota
 	Ceph
+	Lscpu // it counts the CPUs that are online, as Nova does
 	Ansible
-	Lscpu
 	Ironic
 	Spreadsheet
 	SpareDisks // disks that could become OSDs
 )
 
 func (s Source) String() string {
-	return [...]string{"OpenStack", "Ceph", "Ansible", "lscpu", "Ironic", "a spreadsheet", "the spare disks"}[s]
+	return [...]string{"OpenStack", "Ceph", "lscpu", "Ansible", "Ironic", "a spreadsheet", "the spare disks"}[s]
 }
 
 // IsPolicy reports whether a server group can have this policy.

@@ -101,7 +101,7 @@ func hostWords() vocabulary {
 		ramRatio:     "ramratio ramallocationratio ramovercommit memoryratio",
 		diskRatio:    "diskratio diskallocationratio diskovercommit",
 
-		enabled: "enabled", up: "up", rack: "rack rackname rackid cabinet", address: "ip ipaddress hostip managementip",
+		status: "status state", enabled: "enabled", up: "up", rack: "rack rackname rackid cabinet", address: "ip ipaddress hostip managementip",
 		labels: "labels", traits: "traits", price: "price unitprice cost", watts: "watts power powerw powerwatts",
 	}
 }

@@ -53,7 +53,27 @@ func (s *sheet) hostReader() func(*row) {
 			facts.Count = new(int(*n))
 		}
 		r.readOSDs(&facts, osdUnit)
+		r.readStatus(&facts)
+		if facts.MemoryMB != nil && *facts.MemoryMB < smallHostMB && !r.has(osds) {
+			r.into.NoteOn(facts.Name, "read as a host, though it has under 8 GB of RAM; if the sheet lists flavors or guests, head the names Flavor or Guest")
+		}
 		s.into.Claims = append(s.into.Claims, found.Claim{HostFacts: facts, At: r.at, Source: found.Spreadsheet})
+	}
+}
+
+// smallHostMB is less than any real hypervisor has.
+const smallHostMB = 8192
+
+// readStatus knows the words that say whether a host takes guests. People use others too.
+func (r *row) readStatus(facts *records.HostFacts) {
+	switch text := r.text(status); table.Key(text) {
+	case "", "enabled", "up", "active", "online", "ok", "running", "production", "inservice":
+	case "disabled", "maintenance", "inmaintenance", "retired", "decommissioned":
+		facts.Enabled = cmp.Or(facts.Enabled, new(false))
+	case "down", "offline", "failed", "broken":
+		facts.Up = cmp.Or(facts.Up, new(false))
+	default:
+		r.into.NoteOn(facts.Name, "the status %s is left out, so the host takes guests; write disabled or down if it does not", source.Quote(text))
 	}
 }
 
