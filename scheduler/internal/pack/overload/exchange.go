@@ -73,7 +73,7 @@ func (s *Search) compare(a, b *bin, pairs bool, best *exchange) int {
 		for j, take := range takes {
 			if (forA-take)&(forB+take)&sketchGuard == sketchGuard {
 				s.consider(a, b, &a.parcels[i], &b.parcels[j], best)
-				steps += 26
+				steps += 32
 			}
 		}
 	}

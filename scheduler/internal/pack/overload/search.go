@@ -201,6 +201,7 @@ func (s *Search) canSpare(a *bin) bool {
 
 func (s *Search) shut(b *bin) (guests []int) {
 	guests = slices.Clone(b.kinds)
+	s.budget.Spend(len(s.bins))
 	s.change(b, guests, nil)
 	b.open, s.open, s.closed = false, without(s.open, b), append(s.closed, b)
 	return guests

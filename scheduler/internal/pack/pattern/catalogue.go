@@ -88,3 +88,24 @@ func (l lister) isFull() bool {
 	}
 	return len(l.chosen) > 0
 }
+
+// consultCatalogue adds the listed columns that would lower the cost most.
+func (m *Master) consultCatalogue(budget model.Budget) bool {
+	type offer struct {
+		column  *column
+		reduced float64
+	}
+	var offers []offer
+	for _, c := range m.catalogue {
+		if reduced := m.lp.reducedCost(c); reduced < -tolerance && m.usable(c.filling) {
+			offers = append(offers, offer{c, reduced})
+		}
+	}
+	budget.Spend(12*len(m.catalogue) + 100*len(offers))
+	slices.SortFunc(offers, func(a, b offer) int { return cmp.Compare(a.reduced, b.reduced) })
+	for _, o := range offers[:min(len(offers), 2*len(m.wanted))] {
+		own := *o.column
+		m.lp.columns = append(m.lp.columns, &own)
+	}
+	return len(offers) > 0
+}

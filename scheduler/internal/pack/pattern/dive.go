@@ -89,7 +89,7 @@ func (d *dive) within(allowed float64) bool {
 		if d.lp.objective() <= allowed+slack && d.catalogue != nil {
 			return true
 		}
-		added, bound := d.generate(d.budget)
+		added, bound := d.generate(d.lp.objective() > allowed+slack, d.budget)
 		if value := d.lp.objective(); !added || bound > allowed+slack || value <= allowed+slack && value-bound < 0.05 {
 			return value <= allowed+slack
 		}

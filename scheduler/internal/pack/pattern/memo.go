@@ -17,7 +17,7 @@ type memoSlot struct {
 	value float64
 }
 
-const memoBits = 16
+const memoBits = 17
 
 // scatter is the finalizer of SplitMix64.
 func scatter(x uint64) uint64 {
