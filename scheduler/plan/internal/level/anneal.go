@@ -16,6 +16,8 @@ const (
 	smallCloud    = 16 // hosts
 	mostProposals = 12_000_000
 	stages        = 400
+	// longestAnnealed is the number of moves past which so many proposals are too few to gain anything.
+	longestAnnealed = 5000
 )
 
 // The temperature falls, stage by stage, from this share of the score per host to about a sixtieth of that.

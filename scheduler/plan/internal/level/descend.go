@@ -8,11 +8,12 @@ import (
 )
 
 const (
-	// shortlisted is how many hosts of each ranking a guest is offered in a large cloud.
-	shortlisted = 12
+	// shortlisted is how many of the emptiest hosts, and of the others, each ranking offers in a large cloud.
+	shortlisted = 3
 	// nearBest is the share of the best gain that a move needs to be made in the same round.
 	nearBest   = 0.75
 	mostRounds = 300
+	stretch    = 256
 )
 
 // descend makes single moves, those that gain the most first, until none is worth its price.
@@ -35,15 +36,24 @@ func (l *leveller) descend() {
 			return
 		}
 		slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(b.gain, a.gain) })
-		for _, o := range offers {
+		for i, o := range offers {
 			if o.gain < least || len(l.Steps) >= l.limit {
 				break
 			}
-			if to, _ := l.bestHost(o.guest, l.hosts, least); to != nil {
+			if to, _ := l.bestHost(o.guest, l.widen(hosts, i), least); to != nil {
 				l.move(o.guest, to, "")
 			}
 		}
 	}
+}
+
+// widen adds to a shortlist a stretch of other hosts, a different one each turn. The shortlisted ones soon fill up.
+func (l *leveller) widen(shortlist []*state.Host, turn int) []*state.Host {
+	if len(shortlist) == len(l.hosts) || len(l.hosts) <= stretch {
+		return l.hosts
+	}
+	start := turn * stretch % len(l.hosts)
+	return append(slices.Clip(shortlist), l.hosts[start:min(start+stretch, len(l.hosts))]...)
 }
 
 // shortlist gives the hosts that most want guests, and some others that change
@@ -58,9 +68,9 @@ func (l *leveller) shortlist(round int) []*state.Host {
 			return float64(weights[0]*l.use[h.Index][0]) + float64(weights[1]*l.use[h.Index][1])
 		}
 		ranked := slices.SortedStableFunc(slices.Values(l.hosts), func(a, b *state.Host) int { return cmp.Compare(load(a), load(b)) })
-		hosts = append(hosts, ranked[:min(len(ranked), shortlisted/3)]...)
-		for i := range shortlisted / 3 {
-			hosts = append(hosts, ranked[(i*len(ranked)/shortlisted+round)%len(ranked)])
+		hosts = append(hosts, ranked[:min(len(ranked), shortlisted)]...)
+		for i := range shortlisted {
+			hosts = append(hosts, ranked[(i*len(ranked)/(2*shortlisted)+round)%len(ranked)])
 		}
 	}
 	return hosts

@@ -55,22 +55,24 @@ func Even(m *mover.Mover, options Options, spare func() (*engine.Engine, error))
 	if !options.UseAll {
 		l.limit = min(limit, len(m.Steps)+max(len(descent), swap))
 	}
-	scratch, err := spare()
-	if err != nil {
-		return err
-	}
-	wanted := anneal(l, scratch, descent, options.Seed)
-	annealed, annealedScore := l.trial(func() {
-		l.follow(wanted)
-		l.descend()
-	})
-	if annealedScore < descentScore {
-		descent = annealed
+	if len(descent) <= longestAnnealed {
+		scratch, err := spare()
+		if err != nil {
+			return err
+		}
+		wanted := anneal(l, scratch, descent, options.Seed)
+		annealed, annealedScore := l.trial(func() {
+			l.follow(wanted)
+			l.descend()
+		})
+		if annealedScore < descentScore {
+			descent = annealed
+		}
 	}
 	m.Redo(descent)
 	l.Gauge, l.limit = NewGauge(m.State), limit
 	l.repair() // levelling may have made the room that was missing
-	return scratch.Err()
+	return nil
 }
 
 func (l *leveller) findMovable() {

@@ -37,16 +37,25 @@ const (
 
 // Empty moves as many guests as it can off the hosts, which must be closed, and
 // gives those that are left. It tries Nova's own choices, then moving other guests
-// aside, and the batch solver. Of these it takes the plan that
-// leaves the fewest guests, then restarts the fewest, then has the fewest moves.
+// aside, the batch solver, and in a small cloud every series of moves. It takes the plan
+// that leaves the fewest guests, then restarts the fewest, then has the fewest moves.
 func (m *Mover) Empty(hosts []*state.Host, effort Effort) (left []state.GuestID) {
 	guests := slices.DeleteFunc(m.GuestsOf(hosts...), func(id state.GuestID) bool { return m.preferred(id) == nil || m.Rules.Held(id) })
-	first := m.try(hosts, func() { m.insist(guests, effort) })
-	best := first
-	if first.left > m.count(hosts)-len(guests) || first.fallbacks > 0 || len(first.steps) > len(guests) {
-		solved := m.try(hosts, func() { m.insist(m.solve(guests, effort), effort) })
-		if solved.better(first) {
-			best = solved
+	ways := []func(){
+		func() { m.insist(guests, effort) },
+		func() { m.insist(m.solve(guests, effort), effort) },
+	}
+	if effort == Thorough && m.mayHold(guests) {
+		ways = append(ways, func() { m.shuffleOut(guests) })
+	}
+	ideal := attempt{left: m.count(hosts) - len(guests), steps: make([]Step, len(guests))}
+	best := m.try(hosts, ways[0])
+	for _, way := range ways[1:] {
+		if !ideal.better(best) {
+			break
+		}
+		if other := m.try(hosts, way); other.better(best) {
+			best = other
 		}
 	}
 	m.Redo(best.steps)

@@ -67,7 +67,7 @@ func (g *Gathering) Add(h *state.Host) bool {
 func (g *Gathering) Squeeze(h *state.Host) bool {
 	m, effort := g.mover, Thorough
 	if len(g.Hosts) > 0 {
-		if g.replans >= mostReplans || g.guests > mostGuestsReplans || !m.mayHold(h) {
+		if g.replans >= mostReplans || g.guests > mostGuestsReplans || !m.mayHold(h.Guests) {
 			return false
 		}
 		g.replans, effort = g.replans+1, Brief
@@ -90,20 +90,20 @@ func (g *Gathering) Squeeze(h *state.Host) bool {
 // Divisible are the classes of which every host has its own stock, so that totals mean something.
 func Divisible() []string { return []string{inventory.MemoryMB, inventory.VCPU} }
 
-// Held is how much of a class the host's guests hold.
-func (m *Mover) Held(h *state.Host, class string) (amount int64) {
-	for _, id := range h.Guests {
+// Holdings is how much of a class the guests hold.
+func (m *Mover) Holdings(guests []state.GuestID, class string) (amount int64) {
+	for _, id := range guests {
 		amount += m.Guests[id].Total[class]
 	}
 	return amount
 }
 
-// mayHold reports whether the other open hosts have, in total, the room for this one's guests.
-func (m *Mover) mayHold(h *state.Host) bool {
+// mayHold reports whether the open hosts have, in total, the room for the guests. The host of the first does not count.
+func (m *Mover) mayHold(guests []state.GuestID) bool {
 	return !slices.ContainsFunc(Divisible(), func(class string) bool {
-		wanted, index := m.Held(h, class), state.StandardIndex(class)
+		wanted, index := m.Holdings(guests, class), state.StandardIndex(class)
 		for _, other := range m.Hosts {
-			if other != h && other.Available && other.Usable() {
+			if len(guests) > 0 && other != m.Guests[guests[0]].Host && other.Available && other.Usable() {
 				wanted -= other.Standard[index].Free()
 			}
 		}

@@ -53,7 +53,7 @@ func (s *search) boundByRoom(hosts []*state.Host, class string) int {
 	sizes := make([]int64, len(hosts))
 	for i, h := range hosts {
 		account := &h.Standard[index]
-		sizes[i] = max(0, account.Capacity-account.Used+s.Held(h, class))
+		sizes[i] = max(0, account.Capacity-account.Used+s.Holdings(h.Guests, class))
 		total += sizes[i]
 	}
 	slices.Sort(sizes)

@@ -1,0 +1,82 @@
+package plan_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/novacalc/novacalc/scheduler/plan"
+)
+
+func TestRollReplays(t *testing.T) {
+	batches, above := 0, 0
+	for seed := range uint64(60) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			cloud, most := awkwardCloud(t, seed), int(seed%4)
+			rollout, err := plan.Roll(cloud, cloud.Hosts, plan.RollOptions{MaxHosts: most})
+			if err != nil {
+				t.Fatal(err)
+			}
+			r, listed := rehearse(t, cloud), map[string]int{}
+			for _, batch := range rollout.Batches {
+				r.run(batch.Moves, batch.Hosts)
+				var stopped []int
+				for _, host := range batch.Hosts {
+					listed[host], stopped = listed[host]+1, append(stopped, r.host(host).Index)
+				}
+				left, loss := r.guestsOn(batch.Hosts), cloud.CephPool().Lose(stopped, 0)
+				if len(left) > 0 || !loss.IOContinues || most > 0 && len(stopped) > most {
+					t.Errorf("%v stop with the guests %v, and Ceph says %v", batch.Hosts, left, loss.Reasons)
+				}
+			}
+			for _, blocked := range rollout.Blocked {
+				listed[blocked.Host]++
+			}
+			for _, h := range cloud.Hosts {
+				if (listed[h.Name] == 1) != h.Up {
+					t.Errorf("%s is listed %d times", h.Name, listed[h.Name])
+				}
+			}
+			if rollout.LowerBound > len(rollout.Batches) {
+				t.Errorf("%d batches are below the bound of %d", len(rollout.Batches), rollout.LowerBound)
+			}
+			batches, above = batches+len(rollout.Batches), above+len(rollout.Batches)-rollout.LowerBound
+		})
+	}
+	t.Logf("%d batches, %d above the bounds", batches, above)
+}
+
+// Each host takes 8 guests. The first batch's guests move twice, the others once.
+func TestRollMeetsArithmetic(t *testing.T) {
+	for _, c := range []struct {
+		name, ceph               string
+		hosts, osds, guests      int
+		maxHosts, batches, moves int
+	}{
+		{name: "half full: half at once", hosts: 10, guests: 4, batches: 2, moves: 60},
+		{name: "three quarters full", hosts: 12, guests: 6, batches: 4, moves: 90},
+		{name: "nearly empty: one host goes first", hosts: 8, guests: 1, batches: 2, moves: 9},
+		{name: "at most 3", hosts: 10, guests: 1, maxHosts: 3, batches: 4, moves: 11},
+		{name: "size 3, min_size 2", hosts: 6, osds: 2, guests: 2, batches: 6, moves: 14},
+		{name: "size 4, min_size 2", ceph: "replicas: 4, min_size: 2", hosts: 6, osds: 2, guests: 2, batches: 3, moves: 16},
+		{name: "quorum", ceph: "replicas: 4, min_size: 2, mons: [h0, h1, h2]", hosts: 4, osds: 2, guests: 0, batches: 3},
+		{name: "a rack at once", ceph: "failure_domain: rack", hosts: 9, osds: 2, guests: 2, batches: 3, moves: 24},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			hosts, guests := "", ""
+			for h := range c.hosts {
+				hosts += fmt.Sprintf("{name: h%d, rack: r%d, ram_gb: 64, cores: 64, osds: %d, reserved_host_memory_mb: 0},", h, h%3, c.osds)
+				guests += fmt.Sprintf("{name: on%d, count: %d, host: h%d, flavor: m1.large},", h, c.guests, h)
+			}
+			cloud := cloudToMoveIn(t, fmt.Sprintf("ceph: {%s}\nhosts: [%s]\ninstances: [%s]", c.ceph, hosts, guests))
+			rollout, err := plan.Roll(cloud, cloud.Hosts, plan.RollOptions{MaxHosts: c.maxHosts})
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := []int{len(rollout.Batches), rollout.LowerBound, rollout.MoveCount, len(rollout.Blocked)}
+			if want := []int{c.batches, c.batches, c.moves, 0}; !slices.Equal(got, want) {
+				t.Errorf("batches, bound, moves and blocked hosts are %v, want %v", got, want)
+			}
+		})
+	}
+}
