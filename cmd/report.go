@@ -18,6 +18,8 @@ type reportOptions struct {
 	scheduler   schedulerFlags
 	tolerance   toleranceFlags
 	constants   calculatorFlags
+	growth      forecastFlags
+	monthly     []string
 	idle        idleVerdictFlags
 	flavors     []string
 	by          string
@@ -31,13 +33,14 @@ func newReportCommand(t *terminal) *cobra.Command {
 		Short: "Write one HTML page for whoever approves the purchase",
 		Long: `Write one HTML page: how full the cloud is, what runs out first, whether a
 failure is survived and what to fix, then the pictures behind that. Its figures
-are those of usage, fit, failover, tune and audit. It adds a forecast if given a
-growth, and idle guests if given --idle. The page needs no network or JavaScript.
+are those of usage, fit, failover, tune and audit. --growth, --monthly or
+--history adds a forecast, and --idle the idle guests. The page needs neither a
+network nor JavaScript.
 
 Exit status: 0 when the page is written, whatever it says; 2 on bad input.`,
 		Example: `  novacalc report -i inventory.yaml --file report.html
   novacalc report -i inventory.yaml --domain rack --title "Berlin" > report.html
-  novacalc report -i inventory.yaml --idle samples/ --file report.html`,
+  novacalc report -i inventory.yaml --growth 3% --idle samples/ --file report.html`,
 		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
 	}
 	flags := command.Flags()
@@ -49,6 +52,8 @@ Exit status: 0 when the page is written, whatever it says; 2 on bad input.`,
 	flags.StringArrayVar(&o.flavors, "flavor", nil, "count only this `FLAVOR`; may repeat, and the verdict names the first")
 	flags.StringArrayVar(&o.idle.files, "idle", nil, "a `FILE` that idle classify -o json wrote, or samples, or a folder of them; may repeat")
 	o.tolerance.bind(command, 1)
+	flags.StringArrayVar(&o.monthly, "monthly", nil, "forecast with this `WORKLOAD` each month: a file of requests, or FLAVOR=COUNT; may repeat")
+	o.growth.bind(command)
 	o.scheduler.bind(command)
 	o.constants.bindForCloud(command)
 	return command
@@ -60,17 +65,22 @@ func (o *reportOptions) run(ctx context.Context, t *terminal, args []string) err
 		return errors.New("report takes no arguments: give the inventory with -i FILE, and the page's name with --file FILE")
 	case o.file == "" && isTerminal(t.out):
 		return errors.New("the report is an HTML page: add --file report.html, and open that in a browser")
+	case !o.forecasts() && slices.ContainsFunc([]string{"horizon", "lead-time", "from", "node", "heal", "racks", "zones"}, o.growth.changed):
+		return errors.New("a forecast needs a growth: add --growth 5%, --monthly m1.small=20, or --history with dated imports")
 	}
-	cloud, err := o.cloud.load(t)
+	cloud, monthly, err := loadWorkload(t, &o.cloud, new(guestFlags), o.monthly)
 	if err != nil {
 		return err
 	}
+	if len(cloud.Hosts) == 0 {
+		return errors.New("the inventory has no hosts to report on; `novacalc size --save FILE` plans a new cluster")
+	}
 	results := report.Results{
 		Title: o.title, Version: version(), Cloud: cloud,
-		Sources: slices.Concat(o.cloud.inventory, o.cloud.novaConf, o.idle.files), Assumptions: o.assumptions(),
+		Sources: slices.Concat(o.cloud.inventory, o.cloud.novaConf, o.growth.history, o.idle.files), Assumptions: o.assumptions(),
 		Warnings: slices.Concat(cloud.Warnings, o.constants.warnings()),
 	}
-	if err := o.ask(ctx, t, &results); err != nil {
+	if err := o.ask(ctx, t, monthly, &results); err != nil {
 		return err
 	}
 	results.Warnings = withoutRepeats(results.Warnings)

@@ -3,6 +3,9 @@ package cmd
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/novacalc/novacalc/cmd/internal/report"
@@ -13,14 +16,45 @@ import (
 )
 
 // ask puts the other commands' questions. Those that read more input go first, to fail early.
-func (o *reportOptions) ask(ctx context.Context, t *terminal, r *report.Results) error {
-	questions := []func(context.Context, *terminal, *report.Results) error{o.askIdle, o.askSettings, o.askRoom, o.askFailover}
-	for _, question := range questions {
-		if err := question(ctx, t, r); err != nil {
-			return err
-		}
+func (o *reportOptions) ask(ctx context.Context, t *terminal, monthly []inventory.Request, r *report.Results) error {
+	if err := o.askIdle(ctx, t, r); err != nil {
+		return err
 	}
-	return nil
+	if err := o.askForecast(ctx, t, monthly, r); err != nil {
+		return err
+	}
+	if err := o.askSettings(r); err != nil {
+		return err
+	}
+	if err := o.askFailover(ctx, t, r); err != nil {
+		return err
+	}
+	return o.askRoom(ctx, t, r)
+}
+
+func (o *reportOptions) forecasts() bool { return o.growth.given() || len(o.monthly) > 0 }
+
+func (o *reportOptions) askForecast(ctx context.Context, t *terminal, monthly []inventory.Request, r *report.Results) error {
+	if !o.forecasts() {
+		return nil
+	}
+	if len(monthly) == 0 && !o.growth.given() {
+		return errors.New("the --monthly workload has no requests")
+	}
+	history, _, err := o.growth.loadHistory(t)
+	if err != nil {
+		return err
+	}
+	options, err := o.growth.options(r.Cloud, history, &o.tolerance)
+	if err != nil {
+		return err
+	}
+	options.Monthly, options.Scheduler = monthly, o.scheduler.options()
+	r.ForecastOptions = options
+	if r.Forecast, err = plan.Forecast(ctx, r.Cloud, options); err == nil {
+		r.Warnings = append(r.Warnings, r.Forecast.Warnings...)
+	}
+	return err
 }
 
 func (o *reportOptions) askIdle(ctx context.Context, t *terminal, r *report.Results) (err error) {
@@ -37,7 +71,7 @@ func (o *reportOptions) askIdle(ctx context.Context, t *terminal, r *report.Resu
 	return nil
 }
 
-func (o *reportOptions) askSettings(_ context.Context, _ *terminal, r *report.Results) (err error) {
+func (o *reportOptions) askSettings(r *report.Results) (err error) {
 	if r.Advice, err = tune.Advise(r.Cloud, o.constants.options()); err != nil {
 		return err
 	}
@@ -61,7 +95,7 @@ func (o *reportOptions) askRoom(ctx context.Context, t *terminal, r *report.Resu
 	defer wipe()
 	options.Progress = progress
 	if r.Room, err = scheduler.Fit(r.Cloud, kinds, "", options); err != nil {
-		return err
+		return fmt.Errorf("%w\nto count only some flavors, name them with --flavor", err)
 	}
 	r.Warnings = append(r.Warnings, r.Room.Warnings...)
 	if len(kinds) == 0 || o.tolerance.losses == 0 {
@@ -72,17 +106,31 @@ func (o *reportOptions) askRoom(ctx context.Context, t *terminal, r *report.Resu
 	return err
 }
 
-// kinds are the flavors that were asked for, or else all, the commonest first.
+// kinds are the flavors that were asked for, or else all.
 func (o *reportOptions) kinds(cloud *inventory.Cloud, running map[string]int) ([]inventory.Spec, error) {
-	requests, err := new(fitOptions).requests(cloud, o.flavors)
-	kinds := make([]inventory.Spec, len(requests))
-	for i, request := range requests {
-		kinds[i] = request.Spec
+	names := withoutRepeats(o.flavors)
+	if len(names) == 0 {
+		names = reportFlavors(cloud, running)
 	}
-	if err == nil && len(o.flavors) == 0 {
-		slices.SortStableFunc(kinds, func(a, b inventory.Spec) int { return running[b.Flavor.Name] - running[a.Flavor.Name] })
+	plain, err := new(guestFlags).spec(cloud)
+	kinds := slices.Repeat([]inventory.Spec{plain}, len(names))
+	for i := 0; i < len(names) && err == nil; i++ {
+		kinds[i].Flavor, err = cloud.Flavor(names[i])
 	}
 	return kinds, err
+}
+
+// reportFlavors has the commonest first; of unused ones, those most like the average guest.
+func reportFlavors(cloud *inventory.Cloud, running map[string]int) (names []string) {
+	unlikeness := func(f *inventory.Flavor) float64 {
+		return math.Abs(math.Log(float64(f.RAMMB) / 1024 / cloud.Guest.RAMGB))
+	}
+	for _, flavor := range slices.SortedStableFunc(slices.Values(cloud.Flavors), func(a, b *inventory.Flavor) int {
+		return cmp.Or(running[b.Name]-running[a.Name], cmp.Compare(unlikeness(a), unlikeness(b)))
+	}) {
+		names = append(names, flavor.Name)
+	}
+	return names
 }
 
 func reportRunning(cloud *inventory.Cloud) map[string]int {

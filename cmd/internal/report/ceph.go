@@ -40,3 +40,6 @@ func cephChartOf(results Results) *cephChart {
 	add("Stored", "today", "fill", space.UsedGB)
 	return chart
 }
+
+// Size gives all of the chart's sizes in one unit.
+func (c *cephChart) Size(gb float64) string { return gibBeside(c.RawGB, gb) }

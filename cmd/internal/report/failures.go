@@ -12,7 +12,8 @@ const worstShown = 6
 
 type failures struct {
 	*plan.FailoverResult
-	Worst []failure
+	Worst    []failure
+	noGuests bool
 }
 
 // failure is a row of the table: a loss, and an answer to each question that it raises.
@@ -28,8 +29,9 @@ type mark struct {
 	Text string
 }
 
-func failuresOf(result *plan.FailoverResult) failures {
-	f := failures{FailoverResult: result}
+func failuresOf(results Results) failures {
+	result := results.Failover
+	f := failures{FailoverResult: result, noGuests: len(results.Running) == 0}
 	told := map[string]bool{} // like cases have like causes
 	for _, c := range result.Cases[:min(worstShown, len(result.Cases))] {
 		row := failure{FailoverCase: c, Restarts: restartMark(c), Serves: servingMark(c), Heals: healingMark(c)}
@@ -84,7 +86,10 @@ func causesOf(c plan.FailoverCase) []string {
 	for _, guest := range c.Reasons[:min(2, len(c.Reasons))] {
 		causes = append(causes, guest.Guest+": "+guest.Reason)
 	}
-	return append(causes, c.Ceph.Reasons...)
+	for _, reason := range c.Ceph.Reasons {
+		causes = append(causes, "Ceph: "+reason)
+	}
+	return causes
 }
 
 // Loss words the tolerance: "any one host", "any 2 racks".
@@ -101,14 +106,24 @@ func (f failures) any(has func(plan.FailoverCase) bool) bool {
 
 func (f failures) point() point {
 	p := point{Label: "If a " + string(f.Domain) + " fails", Anchor: "failures"}
-	if f.Losses > 1 {
+	if f.Losses != 1 {
 		p.Label = "If " + count(f.Losses, string(f.Domain)) + " fail"
 	}
-	if !f.Survives {
+	if f.Losses == 0 {
+		p.Label = "Failures"
+	}
+	switch {
+	case !f.Survives:
 		p.Tone, p.Text = bad, f.harm()
+		return p
+	case f.Losses == 0:
+		p.Tone, p.Text = neutral, "No loss was tried, beyond any hosts that are down."
 		return p
 	}
 	p.Tone, p.Text = good, "Every guest can restart elsewhere"
+	if f.noGuests {
+		p.Text = "There is no guest to restart yet"
+	}
 	if f.HasCeph {
 		p.Text += ", and Ceph keeps serving"
 	}

@@ -7,14 +7,17 @@ import (
 	"github.com/novacalc/novacalc/scheduler"
 )
 
-// mostTiles is the number of hosts up to which each gets a tile with its name, and not a small square.
-const mostTiles = 60
+// Up to mostTiles hosts each get a tile with their name. More get squares, and past mostSquares small ones.
+const (
+	mostTiles   = 60
+	mostSquares = 1000
+)
 
 type heatMap struct {
-	Dense   bool
-	Groups  []hostGroup
-	Fullest []hostCell // stands in for the names that a dense map lacks
-	Out     []hostCell // down or disabled
+	Dense, Vast bool
+	Groups      []hostGroup
+	Fullest     []hostCell // stands in for the names that a dense map lacks
+	Out         []hostCell // down or disabled
 }
 
 type hostGroup struct {
@@ -54,7 +57,7 @@ func heatMapOf(results Results) heatMap {
 	for _, load := range slices.Concat(results.Usage.Groups, results.Usage.Unavailable) {
 		loads[load.Name] = load
 	}
-	m := heatMap{Dense: len(results.Cloud.Hosts) > mostTiles}
+	m := heatMap{Dense: len(results.Cloud.Hosts) > mostTiles, Vast: len(results.Cloud.Hosts) > mostSquares}
 	index := map[string]int{}
 	for _, host := range results.Cloud.Hosts {
 		cell := cellOf(loads[host.Name])

@@ -34,8 +34,10 @@ type Results struct {
 	Audit    tune.Report
 
 	// These are nil without their inputs.
-	Idle    *idle.Classification
-	Reclaim *plan.ReclaimPlan
+	Forecast        *plan.ForecastResult
+	ForecastOptions plan.ForecastOptions // what it assumed
+	Idle            *idle.Classification
+	Reclaim         *plan.ReclaimPlan
 }
 
 // page is what the templates see: the results, and a view for each section.
@@ -46,9 +48,10 @@ type page struct {
 	Hosts    heatMap
 	Flavors  []flavorRow
 	Failures failures
+	Growth   *growth
 	Ceph     *cephChart
 	Nodes    []nodeType
-	Findings []tune.SharedFinding
+	Problems []problem
 	Sleepers *sleepers
 }
 
@@ -60,15 +63,15 @@ func Write(w io.Writer, results Results) error {
 	templates, err := template.New("page.html").Funcs(template.FuncMap{
 		"number": number, "count": count, "percent": percent, "gib": gib, "mib": mib, "width": width,
 		"names": names, "text": render.Printable, "lines": printableLines, "sentence": sentence,
-		"ratio": tune.Ratio, "fold": fold, "severityTone": severityTone,
+		"resource": resourceName, "day": day, "price": price, "fold": fold,
 	}).ParseFS(files, "page/*")
 	if err != nil {
 		return err
 	}
 	p := page{
 		Results: results, Meters: metersOf(results.Usage), Hosts: heatMapOf(results), Flavors: flavorRows(results),
-		Failures: failuresOf(results.Failover), Ceph: cephChartOf(results), Nodes: nodeTypes(results.Advice),
-		Findings: results.Audit.Shared(), Sleepers: sleepersOf(results),
+		Failures: failuresOf(results), Ceph: cephChartOf(results), Nodes: nodeTypes(results.Advice),
+		Problems: problemsOf(results), Growth: growthOf(results), Sleepers: sleepersOf(results),
 	}
 	p.Verdict = p.verdict()
 	return templates.Execute(w, p)

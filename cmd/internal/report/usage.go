@@ -39,7 +39,8 @@ func metersOf(usage *scheduler.CloudUsage) []meter {
 		if c.NearfullGB == 0 {
 			fraction = 1
 		}
-		meters = append(meters, meter{resourceName("ceph"), fraction, gib(c.UsedGB), gib(c.NearfullGB), gib(max(0, c.NearfullGB-c.UsedGB)), true})
+		words := func(gb float64) string { return gibBeside(c.NearfullGB, gb) }
+		meters = append(meters, meter{resourceName("ceph"), fraction, words(c.UsedGB), words(c.NearfullGB), words(max(0, c.NearfullGB-c.UsedGB)), true})
 	}
 	return meters
 }
@@ -65,9 +66,9 @@ func (r resource) isMain() bool {
 func (r resource) words(amount int64) string {
 	switch r.class {
 	case inventory.MemoryMB:
-		return mib(amount)
+		return gibBeside(float64(r.Capacity)/1024, float64(amount)/1024)
 	case inventory.DiskGB:
-		return gib(float64(amount))
+		return gibBeside(float64(r.Capacity), float64(amount))
 	}
 	return number(amount)
 }

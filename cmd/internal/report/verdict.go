@@ -3,10 +3,8 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/novacalc/novacalc/cmd/internal/render"
-	"github.com/novacalc/novacalc/inventory/tune"
 )
 
 // tone is a CSS class, and the symbol that says the same without colour.
@@ -31,8 +29,10 @@ type point struct {
 }
 
 func (p page) verdict() verdict {
-	v := verdict{Headline: p.headline(), Points: []point{p.fullness(), p.firstLimit(), p.Failures.point()}}
-	v.Points = append(v.Points, p.fixes())
+	v := verdict{Headline: p.headline(), Points: []point{p.fullness(), p.firstLimit(), p.Failures.point(), p.fixes()}}
+	if p.Growth != nil {
+		v.Points = append(v.Points, p.Growth.point())
+	}
 	if p.Sleepers != nil {
 		v.Points = append(v.Points, p.Sleepers.point())
 	}
@@ -62,18 +62,26 @@ func (p page) roomClause() (clause string, isGood bool) {
 		return "The cloud has no room for another " + render.Printable(p.Flavors[0].Name), false
 	case fullest.Fraction >= nearlyFull:
 		return "The cloud is nearly out of " + fullest.Name, false
+	case p.Growth != nil && p.Growth.WithinHorizon && *p.Growth.RunsOut > 0:
+		return "The cloud needs more hardware within " + unbroken(count(*p.Growth.RunsOut, "month")), false
 	}
 	return "The cloud has room", true
 }
 
 func (p page) safetyClause() (clause string, isGood bool) {
 	switch f := p.Failures; {
+	case !f.Survives && f.Losses == 0:
+		return "not every guest can run as it stands", false
 	case !f.Survives && f.Losses == 1:
-		return "it may not survive the loss of a " + string(f.Domain), false
+		return "losing a " + string(f.Domain) + " could take guests down", false
 	case !f.Survives:
-		return "it may not survive the loss of " + count(f.Losses, string(f.Domain)), false
-	case p.countFindings(tune.High) > 0:
-		return "its settings or load put hosts at risk", false
+		return "losing " + count(f.Losses, string(f.Domain)) + " could take guests down", false
+	case slices.ContainsFunc(p.Problems, problem.isGrave):
+		return "some hosts are at risk today", false
+	case f.noGuests && !f.HasCeph:
+		return "it runs no guests yet", true
+	case f.Losses == 0:
+		return "no failure was tried", true
 	case !f.Exhaustive:
 		return "it survives each failure that was tried", true
 	}
@@ -105,6 +113,9 @@ func (p page) fullness() point {
 	} else if out := len(p.Usage.Unavailable); out > 0 {
 		verdict.Text += fmt.Sprintf(" That leaves out %s out of service.", count(out, "host"))
 	}
+	if ceph := p.Usage.Ceph; ceph != nil && ceph.Known && ceph.NearfullGB == 0 {
+		verdict.Text += " Ceph has too few failure domains to store anything."
+	}
 	return verdict
 }
 
@@ -124,61 +135,15 @@ func (p page) firstLimit() point {
 	verdict.Text = fmt.Sprintf("The limit is %s: there is room for %s of flavor %s", flavor.Limit, count(flavor.Count, "more guest"), name)
 	if p.SafeRoom != nil && p.Failures.Survives {
 		if safe := p.SafeRoom.Flavors[0].Count; safe < flavor.Count {
-			verdict.Text += fmt.Sprintf(", or for %s if the loss of %s is still to be survived", number(safe), p.Failures.Loss())
+			verdict.Text += fmt.Sprintf(", or for %s with a reserve for losing %s", number(safe), p.Failures.Loss())
 			if safe == 0 {
 				verdict.Tone = caution
 			}
 		}
 	}
 	verdict.Text += "."
-	return verdict
-}
-
-func (p page) countFindings(severity tune.Severity) (n int) {
-	for _, finding := range p.Findings {
-		if finding.Severity == severity {
-			n++
-		}
-	}
-	return n
-}
-
-func (p page) fixes() point {
-	verdict := point{Tone: good, Label: "What to fix", Anchor: "fixes"}
-	switch {
-	case len(p.Findings) > 0:
-		worst := p.Findings[0]
-		verdict.Tone = severityTone(worst.Severity)
-		verdict.Text = fmt.Sprintf("The audit has %s. The worst", count(len(p.Findings), "finding"))
-		if len(p.Findings) == 1 {
-			verdict.Text = "The audit has one finding"
-		}
-		if len(worst.Hosts) > 0 {
-			verdict.Text += ", on " + count(len(worst.Hosts), "host")
-		}
-		verdict.Text += ": " + sentence(plainly(worst.Finding))
-	case p.Audit.HostsCompared == 0:
-		verdict.Tone, verdict.Text = neutral, "Nothing was found, but no host lists Ceph disks, so no settings were compared."
-	default:
-		verdict.Text = "Nothing: the hosts’ settings match the calculated ones."
+	if g := p.Growth; g != nil && g.WithinHorizon && *g.LimitedBy != flavor.LimitedBy {
+		verdict.Text += fmt.Sprintf(" In the forecast, the first limit is %s.", resourceName(*g.LimitedBy))
 	}
 	return verdict
-}
-
-// plainly words the findings about RAM for a reader who has never seen a nova.conf.
-func plainly(finding tune.Finding) string {
-	if finding.Severity == tune.High && (finding.Kind == tune.ReservedMemory || finding.Kind == tune.RAMRatio) {
-		return "guests can take the RAM that Ceph and the host need. The fix is a setting, not a purchase"
-	}
-	return strings.TrimSpace(finding.Summary)
-}
-
-func severityTone(severity tune.Severity) tone {
-	switch severity {
-	case tune.High:
-		return bad
-	case tune.Medium:
-		return caution
-	}
-	return neutral
 }

@@ -32,6 +32,8 @@ func count(n int, noun string) string {
 	return number(n) + strings.TrimPrefix(render.Count(n, noun), strconv.Itoa(n))
 }
 
+func unbroken(words string) string { return strings.ReplaceAll(words, " ", "\u00a0") }
+
 // percent rounds, but never to an empty, a full or a just-full that is not so.
 func percent(fraction float64) string {
 	whole := math.Round(fraction * 100)
@@ -46,12 +48,19 @@ func percent(fraction float64) string {
 	return number(whole) + "%"
 }
 
-// The space before a unit does not break.
-func gib(size float64) string {
-	if math.Abs(size) >= 10000 {
+func gib(size float64) string { return gibBeside(size, size) }
+
+// gibBeside uses the unit that suits the whole, so that parts compare at a glance.
+// The space before the unit does not break.
+func gibBeside(whole, size float64) string {
+	if math.Abs(whole) >= 10000 {
 		return number(size/1024) + "\u00a0TiB"
 	}
 	return number(size) + "\u00a0GiB"
+}
+
+func price(amount float64) string {
+	return strings.TrimSuffix(message.NewPrinter(language.English).Sprintf("%.2f", amount), ".00")
 }
 
 func mib(size int64) string { return gib(float64(size) / 1024) }
