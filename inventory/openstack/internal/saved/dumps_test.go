@@ -227,3 +227,10 @@ func TestTheHypervisorListsUsedFiguresStandInForPlacement(t *testing.T) {
 		want: []string{"other_usage: {MEMORY_MB: 79872, VCPU: 23}"},
 	}})
 }
+
+func TestHypervisorShowTellsThatAHostIsDisabled(t *testing.T) {
+	tell(t, []story{{
+		name: "JSON", want: []string{"enabled: false, up: true"}, without: []string{"taken to be enabled"},
+		files: texts{"h": `{"hypervisor_hostname": "a", "id": 1, "memory_mb": 8192, "vcpus": 4, "state": "up", "status": "disabled"}`},
+	}})
+}

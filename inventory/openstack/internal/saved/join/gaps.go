@@ -110,7 +110,7 @@ func (j *joiner) noteMissingLists() {
 		missing      bool
 		gap, command string
 	}{
-		{len(j.set.Services) == 0, "every host is taken to be enabled", found.ServiceList},
+		{len(j.set.Services) == 0 && j.set.Hypervisors[0].Enabled == nil, "every host is taken to be enabled", found.ServiceList},
 		{len(j.set.Aggregates) == 0, "no aggregates are known", found.AggregateList},
 		{len(j.set.Flavors) == 0, "only the built-in flavors are known", found.FlavorList},
 		{len(j.set.Servers) == 0, "no guests are known", found.ServerList},

@@ -17,6 +17,7 @@ func readHypervisor(r *row) {
 		Version:  r.countOrZero("hypervisorversion", 0),
 		IP:       r.text("hostip"),
 		Up:       r.either("state", "up", "down"),
+		Enabled:  r.either("status", "enabled", "disabled"), // `hypervisor show` has it, and the list does not
 	}
 	if id := r.text("id"); uuid.MatchString(id) { // a number would join with nothing
 		hypervisor.ID = id
