@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/novacalc/novacalc/inventory/internal/source"
 )
@@ -21,7 +20,7 @@ func UnknownName(kind, name string, known []string) error {
 	case len(known) == 0:
 		problem.Fix = "the inventory lists none"
 	default:
-		problem.Fix = "choose from " + listNames(known, 7)
+		problem.Fix = "choose from " + source.Few(known, 7)
 	}
 	return problem
 }
@@ -178,19 +177,4 @@ func selectorValues(kind string) func(*Host) []string {
 }
 
 // firstFew lists names without letting a large cloud flood a message.
-func firstFew(names []string) string { return listNames(names, 3) }
-
-// listNames shows one more name rather than say "and 1 more". A name that would break the line is quoted.
-func listNames(names []string, most int) string {
-	rest := ""
-	if len(names) > most+1 {
-		names, rest = names[:most], fmt.Sprintf(" and %d more", len(names)-most)
-	}
-	names = slices.Clone(names)
-	for i, name := range names {
-		if strings.ContainsFunc(name, unicode.IsControl) {
-			names[i] = source.Quote(name)
-		}
-	}
-	return strings.Join(names, ", ") + rest
-}
+func firstFew(names []string) string { return source.Few(names, 3) }

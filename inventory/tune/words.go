@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/inventory/internal/source"
 )
 
 // Ratio writes an allocation ratio with a point and no exponent, so that INI and
@@ -19,14 +20,7 @@ func Ratio(value float64) string {
 	return text
 }
 
-// names lists the first few and counts the rest.
-func names(all []string) string {
-	const most = 4
-	if len(all) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(all[:most], ", "), len(all)-most)
-	}
-	return strings.Join(all, ", ")
-}
+func names(all []string) string { return source.Few(all, 4) }
 
 func count[N int | int64](n N, noun string) string {
 	if n != 1 {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/novacalc/novacalc/inventory/internal/format"
+	"github.com/novacalc/novacalc/inventory/internal/source"
 	"github.com/novacalc/novacalc/inventory/openstack/internal/records"
 )
 
@@ -54,15 +55,9 @@ func (c *conversion) isLive() bool { return !c.set.CapturedAt.IsZero() }
 
 // note says one thing of a list of names, unless the list is empty.
 func (c *conversion) note(problem string, names []string, advice string) {
-	const most = 5
-	if len(names) == 0 {
-		return
+	if len(names) > 0 {
+		c.notes = append(c.notes, strings.TrimSuffix(fmt.Sprintf("%s: %s; %s", problem, source.Few(names, 5), advice), "; "))
 	}
-	list := strings.Join(names[:min(most, len(names))], ", ")
-	if len(names) > most {
-		list += fmt.Sprintf(" and %d more", len(names)-most)
-	}
-	c.notes = append(c.notes, strings.TrimSuffix(fmt.Sprintf("%s: %s; %s", problem, list, advice), "; "))
 }
 
 // references gives each id what the inventory calls it: its name, unless that

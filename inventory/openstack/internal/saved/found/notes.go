@@ -2,7 +2,8 @@ package found
 
 import (
 	"fmt"
-	"strings"
+
+	"github.com/novacalc/novacalc/inventory/internal/source"
 )
 
 // Notes says each thing once, however many hosts or files it is true of.
@@ -35,7 +36,7 @@ func (n *Notes) NoteOn(subject, format string, args ...any) {
 func (n *Notes) Lines() (lines []string) {
 	const most = 60
 	for _, text := range n.texts[:min(most, len(n.texts))] {
-		if subjects := Few(n.subjects[text]); subjects != "" {
+		if subjects := source.Few(n.subjects[text], 4); subjects != "" {
 			text = subjects + ": " + text
 		}
 		lines = append(lines, text)
@@ -44,13 +45,4 @@ func (n *Notes) Lines() (lines []string) {
 		lines = append(lines, fmt.Sprintf("there are %d more notes on the files", len(n.texts)-most))
 	}
 	return lines
-}
-
-// Few lists the first few names and counts the rest.
-func Few(names []string) string {
-	const most = 4
-	if len(names) <= most+1 {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

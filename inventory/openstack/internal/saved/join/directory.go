@@ -86,7 +86,7 @@ func (j *joiner) resolve(d *directory, name string, at source.Position) *host {
 		for _, h := range hosts[:min(mostAlike, len(hosts))] {
 			names = append(names, cmp.Or(h.full, h.name))
 		}
-		j.Problems.Add(at.Problemf("%s could be any of %s", source.Quote(name), found.Few(names)).WithFix("give its full name"))
+		j.Problems.Add(at.Problemf("%s could be any of %s", source.Quote(name), source.Few(names, 4)).WithFix("give its full name"))
 	}
 	return hosts[0]
 }
