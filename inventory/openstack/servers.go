@@ -107,3 +107,11 @@ func (c *Client) ProjectName(ctx context.Context, id string) (string, error) {
 
 // ComputeAddress is Nova's endpoint.
 func (c *Client) ComputeAddress() string { return c.compute.Address() }
+
+// LimitedUser describes a user who may not see other projects' servers. It is "" for an admin.
+func (c *Client) LimitedUser() string {
+	if c.session.HasRole("admin") {
+		return ""
+	}
+	return c.session.Who()
+}

@@ -25,6 +25,8 @@ type memoryCloud struct {
 
 func (*memoryCloud) Address() string { return "here" }
 
+func (*memoryCloud) LimitedUser() string { return "" }
+
 func (c *memoryCloud) Find(_ context.Context, guest idle.Guest) (Server, error) {
 	state, found := c.states[guest.Name]
 	if !found {

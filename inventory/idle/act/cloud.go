@@ -45,6 +45,8 @@ var ErrRefused = errors.New("refused")
 type Cloud interface {
 	// Address tells this cloud from others. It holds no secret.
 	Address() string
+	// LimitedUser describes the user if the cloud may hide servers from them, and is otherwise "".
+	LimitedUser() string
 	// Find looks up by id, or else by a name that only one server has. One that is not there is Gone.
 	Find(ctx context.Context, guest idle.Guest) (Server, error)
 	// Park takes a running or Shelved server one step towards the action's end.
@@ -87,6 +89,10 @@ func (r *Runner) note(step Step) {
 	if r.Report != nil {
 		r.Report(step)
 	}
+}
+
+func (r *Runner) record(event string, guest idle.Guest) error {
+	return r.Journal.write(entry{Event: event, Guest: guest, LimitedUser: r.Cloud.LimitedUser()})
 }
 
 // ended fills in a step's result.

@@ -40,6 +40,7 @@ type entry struct {
 	Time  time.Time `json:"time"`
 	Event string    `json:"event"`
 	idle.Guest
+	LimitedUser string `json:"limited_user,omitempty"`
 }
 
 // Journal is a file of JSON lines that says what is left to undo. One process has it at a time.

@@ -66,7 +66,7 @@ func (r *Runner) park(ctx context.Context, guest idle.Guest, job Job) Step {
 		return step.skipped(reason)
 	}
 	step.Guest = server.Guest
-	if err := r.Journal.write(entry{Event: step.Action, Guest: step.Guest}); err != nil {
+	if err := r.record(step.Action, step.Guest); err != nil {
 		return step.ended(server, err)
 	}
 	if err := r.Cloud.Park(ctx, server, job.Action); err != nil {
@@ -99,14 +99,14 @@ func objection(server Server, protection idle.Protection) string {
 
 func (r *Runner) boot(ctx context.Context, name string) Step {
 	step := Step{Guest: idle.Guest{Name: name}, Action: eventBoot}
-	err := r.Journal.write(entry{Event: eventBoot, Guest: step.Guest})
+	err := r.record(eventBoot, step.Guest)
 	if err != nil {
 		return step.ended(Server{}, err)
 	}
 	if step.ID, err = r.Cloud.Boot(ctx, name); err != nil {
 		return step.ended(Server{}, r.forgetIfRefused(step.Guest, err))
 	}
-	if err := r.Journal.write(entry{Event: eventBooted, Guest: step.Guest}); err != nil {
+	if err := r.record(eventBooted, step.Guest); err != nil {
 		return step.ended(Server{}, err)
 	}
 	return step.ended(r.await(ctx, step.Guest, is(Running)))
@@ -115,7 +115,7 @@ func (r *Runner) boot(ctx context.Context, name string) Step {
 // forgetIfRefused keeps restore away from a guest that someone else may put away later.
 func (r *Runner) forgetIfRefused(guest idle.Guest, err error) error {
 	if errors.Is(err, ErrRefused) {
-		_ = r.Journal.write(entry{Event: eventSettled, Guest: guest}) // the journal keeps the error
+		_ = r.record(eventSettled, guest) // the journal keeps the error
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package act
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/novacalc/novacalc/inventory/idle"
@@ -49,7 +50,7 @@ func (r *Runner) Restore(ctx context.Context) ([]Step, error) {
 	for _, e := range r.Journal.toUndo() {
 		step := r.undo(ctx, e)
 		if step.Result != Failed {
-			_ = r.Journal.write(entry{Event: eventSettled, Guest: e.Guest}) // the journal keeps the error
+			_ = r.record(eventSettled, e.Guest) // the journal keeps the error
 		}
 		r.note(step)
 		if err := errors.Join(ctx.Err(), r.Journal.err); err != nil {
@@ -61,9 +62,22 @@ func (r *Runner) Restore(ctx context.Context) ([]Step, error) {
 
 func (r *Runner) undo(ctx context.Context, e entry) Step {
 	step := e.undoing()
-	if step.Action == actionDelete {
-		return r.deleteWorker(ctx, step)
+	server, err := r.Cloud.Find(ctx, e.Guest)
+	switch user := r.Cloud.LimitedUser(); {
+	case err != nil:
+		return step.ended(server, err)
+	case server.State == Gone && user != "" && user != e.LimitedUser:
+		// Nova answers alike for a deleted server and for another project's.
+		return step.ended(server, fmt.Errorf("it is gone or hidden, as %s: restore as an admin, or as the user who reclaimed", user))
+	case server.State == Gone:
+		return step.skipped("it is already gone")
+	case step.Action == actionDelete:
+		return r.deleteWorker(ctx, step, server)
 	}
+	return r.wakeGuest(ctx, step, e)
+}
+
+func (r *Runner) wakeGuest(ctx context.Context, step Step, e entry) Step {
 	// An interrupted run may have left a task under way.
 	server, err := r.await(ctx, e.Guest, func(State) bool { return true })
 	parked := is(Shelved, Offloaded)
@@ -87,14 +101,8 @@ func (r *Runner) undo(ctx context.Context, e entry) Step {
 	return step.ended(r.await(ctx, e.Guest, is(Running)))
 }
 
-func (r *Runner) deleteWorker(ctx context.Context, step Step) Step {
-	server, err := r.Cloud.Find(ctx, step.Guest)
-	switch {
-	case err != nil:
-		return step.ended(server, err)
-	case server.State == Gone:
-		return step.skipped("it is already gone")
-	case server.Locked:
+func (r *Runner) deleteWorker(ctx context.Context, step Step, server Server) Step {
+	if server.Locked {
 		return step.ended(server, errors.New("it is locked: unlock it and restore again"))
 	}
 	if err := r.Cloud.Delete(ctx, server.ID); err != nil {

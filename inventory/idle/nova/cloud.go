@@ -33,6 +33,8 @@ func Cloud(ctx context.Context, client *openstack.Client, worker *openstack.Boot
 
 func (c *cloud) Address() string { return c.client.ComputeAddress() }
 
+func (c *cloud) LimitedUser() string { return c.client.LimitedUser() }
+
 func (c *cloud) Find(ctx context.Context, guest idle.Guest) (act.Server, error) {
 	live, err := c.lookUp(ctx, guest)
 	if err != nil {

@@ -14,6 +14,9 @@ import (
 // Address is the endpoint.
 func (c *Client) Address() string { return c.endpoint }
 
+// LimitedUser is "": OpenNebula refuses to show another's VM, and does not call it gone.
+func (*Client) LimitedUser() string { return "" }
+
 // Find implements act.Cloud.
 func (c *Client) Find(ctx context.Context, guest idle.Guest) (act.Server, error) {
 	gone := act.Server{Guest: guest, State: act.Gone, Status: "gone"}
