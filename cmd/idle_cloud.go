@@ -49,6 +49,8 @@ func (f *idleActFlags) check() error {
 	switch {
 	case f.yes && !f.apply:
 		return errors.New("--yes only answers --apply's question: add --apply to change the cloud")
+	case strings.Contains(f.oneEndpoint, "@"): // suggested commands repeat it
+		return errors.New("--one-endpoint must hold no user or password: put them in the file that ONE_AUTH names")
 	case f.wait <= 0:
 		return fmt.Errorf("--wait is %s: it must be more than 0", f.wait)
 	}

@@ -31,7 +31,7 @@ type idleReclaimOptions struct {
 	template     int
 	workers      int
 	save         string
-	all          bool
+	all, erase   bool
 	given        func(flag string) bool
 }
 
@@ -79,9 +79,10 @@ func (o *idleReclaimOptions) bindOwn(command *cobra.Command) {
 	bindChoice(command, &o.kind, "cloud", "", "the `KIND` of cloud", idleOpenStack, idleOpenNebula)
 	bindChoice(command, &o.action, "action", "", "the `ACTION` (default: shelve; suspend in OpenNebula)", string(idle.Shelve), string(idle.Suspend))
 	flags.StringSliceVar(&o.protection.Projects, "protect-project", nil, "spare this `PROJECT` (in OpenNebula, a group); may repeat")
-	flags.StringSliceVar(&o.protection.Tags, "protect-tag", nil, "spare guests with this `TAG` (in OpenNebula, a label); may repeat")
+	flags.StringSliceVar(&o.protection.Tags, "protect-tag", nil, "spare guests with this `TAG` (in OpenNebula, in LABELS); may repeat")
 	flags.IntVar(&o.max, "max", 0, "take at most `N` guests, those quiet for longest (default: all)")
 	flags.Var(&o.maxAge, "max-age", "with --apply, refuse samples older than this; 0 takes any")
+	flags.BoolVar(&o.erase, "erase-ephemeral", false, "shelve guests with ephemeral disks too, which erases those disks for good")
 	flags.StringVar(&o.worker.Flavor, "backfill", "", "count, and with --apply boot, workers of this `FLAVOR`")
 	flags.IntVar(&o.workers, "workers", 0, "boot `N` workers, if they fit (default: as many as are gained; in OpenNebula, one for each guest)")
 	flags.StringVar(&o.worker.Image, "image", "", "boot workers from the image of this `NAME` or id")
@@ -151,6 +152,9 @@ func runIdleReclaim(ctx context.Context, t *terminal, o *idleReclaimOptions) err
 	if view.Workers < o.workers && len(reclaim.Guests) > 0 {
 		view.warnings = append(view.warnings, fmt.Sprintf("only %d of the %d workers asked for fit", view.Workers, o.workers))
 	}
+	if o.kind == idleOpenNebula && len(o.protection.Tags) > 0 {
+		view.warnings = append(view.warnings, "--protect-tag reads each VM's LABELS attribute, not the labels that Sunstone 7 keeps with users and groups")
+	}
 	if o.act.apply && len(reclaim.Guests) > 0 {
 		return o.apply(ctx, t, view)
 	}
@@ -174,7 +178,8 @@ func (o *idleReclaimOptions) loadCloud(ctx context.Context, t *terminal) (*inven
 }
 
 func (o *idleReclaimOptions) planOptions(cloud *inventory.Cloud) (plan.ReclaimOptions, error) {
-	options := plan.ReclaimOptions{Action: idle.Action(o.action), Protection: o.protection, Max: o.max, Scheduler: o.scheduler.options()}
+	options := plan.ReclaimOptions{Action: idle.Action(o.action), Protection: o.protection, Max: o.max,
+		EraseEphemeral: o.erase, Scheduler: o.scheduler.options()}
 	if o.action == "" && o.kind == idleOpenNebula {
 		options.Action = idle.Suspend
 	}

@@ -52,10 +52,16 @@ func (o *idleReclaimOptions) apply(ctx context.Context, t *terminal, view *idleR
 }
 
 func (o *idleReclaimOptions) checkAge(guests []plan.ReclaimGuest) error {
+	if o.maxAge.Duration == 0 {
+		return nil
+	}
 	for _, guest := range guests {
-		if last := guest.Verdict.LastSample; last != nil && o.maxAge.Duration > 0 && time.Since(*last) > o.maxAge.Duration {
+		switch name, last := render.Printable(guest.Name), guest.Verdict.LastSample; {
+		case last == nil:
+			return fmt.Errorf("the verdict on %s has no last_sample, so its age is unknown: classify again, or give --max-age 0", name)
+		case time.Since(*last) > o.maxAge.Duration:
 			return fmt.Errorf("the newest sample of %s is of %s, and it may have woken since: get newer samples, or give --max-age 0",
-				render.Printable(guest.Name), idleMoment(*last))
+				name, idleMoment(*last))
 		}
 	}
 	return nil

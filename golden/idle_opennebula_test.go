@@ -112,7 +112,7 @@ func TestIdleInOpenNebula(t *testing.T) {
 	running := func() [][2]int { return [][2]int{{3, 3}} }
 	frontend := &oneFrontend{vms: []*oneVM{
 		{"a<b>", "users", "", running()},
-		{"labelled", "users", "<USER_TEMPLATE><LABELS>x,keep</LABELS></USER_TEMPLATE>", running()},
+		{"labelled", "users", "<USER_TEMPLATE><LABELS>x, Keep/web</LABELS></USER_TEMPLATE>", running()},
 		{"ours", "oneadmin", "", running()},
 		{"locked", "users", "<LOCK><LOCKED>1</LOCKED></LOCK>", running()},
 		{"stubborn", "users", "", running()},

@@ -52,7 +52,9 @@ func (p Protection) Check(projects, tags []string) (warnings []string, err error
 				continue
 			}
 			unused := fmt.Sprintf("no guest in the inventory has the protected %s %s", kind.what, source.Quote(name))
-			if near := source.DidYouMean(name, kind.known); near != "" {
+			// A slip cannot harm a name that is protected too.
+			exposed := slices.DeleteFunc(slices.Clone(kind.known), among(kind.given))
+			if near := source.DidYouMean(name, exposed); near != "" {
 				return nil, fmt.Errorf("%s; %s", unused, near)
 			}
 			warnings = append(warnings, unused)

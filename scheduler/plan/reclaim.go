@@ -18,6 +18,8 @@ type ReclaimOptions struct {
 	Max        int             // the most guests to take; 0: all
 	Backfill   *inventory.Spec // a worker; nil: none
 	Scheduler  scheduler.Options
+	// EraseEphemeral lets guests with ephemeral disks be shelved. Nothing brings those disks back.
+	EraseEphemeral bool
 }
 
 // ReclaimPlan is what putting idle guests away would give.
@@ -132,6 +134,10 @@ func (p *ReclaimPlan) reasonToSpare(instance *inventory.Instance) string {
 		return "it is on no host"
 	case !p.cloud.Hosts[instance.Host].Up:
 		return "its host is down"
+	case !p.cloud.Hosts[instance.Host].Enabled:
+		return "its host is disabled, so its room would serve nobody"
+	case p.Action == idle.Shelve && instance.Flavor.EphemeralGB > 0 && !p.options.EraseEphemeral:
+		return "shelving would erase its ephemeral disk; --erase-ephemeral allows that"
 	case p.Action == idle.Shelve && !instance.Movable:
 		return "it is not movable, and might be unshelved on another host"
 	case p.Action == idle.Shelve && instance.Flavor.ExtraSpecs["hw:tpm_version"] != "":

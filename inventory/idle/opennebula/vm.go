@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/xml"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,7 +53,8 @@ func (v vm) server() act.Server {
 	s := act.Server{Guest: idle.Guest{Name: v.Name, ID: strconv.Itoa(v.ID)}, Locked: v.Lock > 0, Projects: []string{v.Group, v.User}}
 	s.State, s.Status, s.Changing = v.standing()
 	for label := range strings.SplitSeq(v.Labels, ",") {
-		if label = strings.TrimSpace(label); label != "" {
+		// Labels nest: a VM labelled prod/web is also in prod.
+		for label = strings.Trim(label, " /"); label != "" && label != "."; label = strings.TrimPrefix(path.Dir(label), "/") {
 			s.Tags = append(s.Tags, label)
 		}
 	}
@@ -92,7 +94,7 @@ func (c *Client) Guests(ctx context.Context) (*inventory.Cloud, error) {
 		server := v.server()
 		if _, seen := places[server.Host]; !seen {
 			places[server.Host] = len(cloud.Hosts)
-			cloud.Hosts = append(cloud.Hosts, &inventory.Host{Name: server.Host, Up: true})
+			cloud.Hosts = append(cloud.Hosts, &inventory.Host{Name: server.Host, Up: true, Enabled: true})
 		}
 		cloud.Instances = append(cloud.Instances, inventory.Instance{
 			Spec: &inventory.Spec{Flavor: &inventory.Flavor{VCPUs: max(v.VCPUs, 1), RAMMB: v.MemoryMB}, Project: v.Group},

@@ -29,7 +29,7 @@ type Server struct {
 	Step     time.Duration // between samples; no less than the scrape interval
 }
 
-// connect also gives the server's address without its password.
+// connect also gives the server's address without its password or query, which may hold a key.
 func (s Server) connect() (client v1.API, address string, err error) {
 	parsed, err := url.Parse(s.URL)
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
@@ -53,7 +53,8 @@ func (s Server) connect() (client v1.API, address string, err error) {
 		}
 	}
 	raw, err := api.NewClient(api.Config{Address: parsed.String(), RoundTripper: signer{s, parsed, transport}})
-	return v1.NewAPI(raw), parsed.String(), err
+	shown := url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: parsed.Path}
+	return v1.NewAPI(raw), shown.String(), err
 }
 
 func trusting(caFile string) (*tls.Config, error) {
