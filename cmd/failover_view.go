@@ -35,9 +35,9 @@ func (v failoverView) verdict(page *render.Page) {
 	loss := lossInWords(v.Tolerance)
 	switch {
 	case v.Losses == 0 && v.Survives:
-		page.Verdict(true, "The cloud survives as it stands.")
+		page.Verdict(true, "The cloud survives the loss of %s.", v.lost(&v.Cases[0]))
 	case v.Losses == 0:
-		page.Verdict(false, "The cloud does not survive as it stands.")
+		page.Verdict(false, "The cloud does not survive the loss of %s.", v.lost(&v.Cases[0]))
 	case !v.Survives:
 		page.Verdict(false, "The cloud does not survive %s: it fails in %d of %s.", loss, v.Failed, render.Count(len(v.Cases), "case"))
 	case v.Exhaustive:
@@ -61,7 +61,7 @@ func (v failoverView) verdict(page *render.Page) {
 
 func (v failoverView) down(page *render.Page) {
 	down := &v.Down
-	if len(down.Hosts) == 0 {
+	if len(down.Hosts) == 0 || v.Losses == 0 {
 		return
 	}
 	page.Line("Down already: %s, with %s to restart first.", v.names(down.Hosts), render.Count(down.Guests, "guest"))
@@ -78,7 +78,7 @@ func (v failoverView) names(names []string) string {
 
 func (v failoverView) lost(c *plan.FailoverCase) string {
 	if len(c.Domains) == 0 {
-		return v.names(v.Down.Hosts)
+		return "nothing"
 	}
 	return v.names(c.Domains)
 }
@@ -97,11 +97,7 @@ func (v failoverView) cases(page *render.Page) {
 	either := func(yes bool, good, bad string) string { return map[bool]string{true: good, false: bad}[yes] }
 	shown, rest := shortened(v.Cases, v.options.all, "case")
 	for _, c := range shown {
-		guests, lost := c.Guests, v.lost(&c)
-		if len(c.Domains) == 0 {
-			guests, lost = v.Down.Guests, either(lost == "", "nothing", lost)
-		}
-		row := []any{lost, guests, failoverRestartInWords(&c), len(c.Stranded)}
+		row := []any{v.lost(&c), c.Guests, failoverRestartInWords(&c), len(c.Stranded)}
 		if v.HasCeph {
 			fits := either(c.Ceph.SpaceJudged, either(c.Ceph.HealFits, "yes", "no"), "unknown")
 			row = append(row, either(c.Ceph.DataKept, "kept", "lost"), either(c.Ceph.IOContinues, "goes on", "stops"),
@@ -119,8 +115,8 @@ func (v failoverView) worst(page *render.Page) {
 	c := &v.Cases[0]
 	if len(c.Stranded)+len(c.Moves)+len(c.LosesDisks)+len(c.Ceph.Reasons) > 0 {
 		page.Blank()
-		if lost := v.lost(c); lost != "" {
-			page.Heading("Worst case: without %s", lost)
+		if v.Losses > 0 {
+			page.Heading("Worst case: without %s", v.lost(c))
 		}
 	}
 	if len(c.Stranded) > 0 {

@@ -52,11 +52,12 @@ type FailoverResult struct {
 
 // FailoverDown is what becomes of the guests of the hosts that are down already.
 type FailoverDown struct {
-	Hosts      []string `json:"hosts"`
-	Guests     int      `json:"guests"`
-	Restart    Restart  `json:"restart"`
-	Moves      []Move   `json:"moves"` // the plan, if Restart is planned
-	LosesDisks []string `json:"loses_disks"`
+	Hosts      []string  `json:"hosts"`
+	Guests     int       `json:"guests"`
+	Restart    Restart   `json:"restart"`
+	Moves      []Move    `json:"moves"` // the plan, if Restart is planned
+	LosesDisks []string  `json:"loses_disks"`
+	Ceph       ceph.Loss `json:"ceph"` // had they gone all at once
 }
 
 // FailoverCase is one loss.
@@ -77,7 +78,8 @@ type FailoverCase struct {
 }
 
 // Failover judges every loss within the tolerance: can each guest restart, and does
-// Ceph keep serving? With a tolerance of 0, the one case is the cloud as it stands.
+// Ceph keep serving? With a tolerance of 0, the one case is the loss, all at once, of the
+// hosts that are down. Otherwise Ceph is taken to have healed from that, where it can.
 func Failover(ctx context.Context, cloud *inventory.Cloud, tolerance scheduler.Tolerance, options scheduler.Options) (*FailoverResult, error) {
 	e, err := engine.New(cloud, engine.Options(options))
 	if err != nil {
@@ -92,7 +94,13 @@ func Failover(ctx context.Context, cloud *inventory.Cloud, tolerance scheduler.T
 	if err := judge.Survey(func(survey *outage.Survey) { result.fill(e, survey) }); err != nil {
 		return nil, err
 	}
-	result.Warnings = slices.Concat(e.Warnings(), e.Ceph.Notes)
+	result.Warnings = e.Warnings()
+	if tolerance.Losses > 0 {
+		result.Warnings = slices.Concat(result.Warnings, e.Ceph.Notes)
+		if down := &result.Down; !down.Ceph.IOContinues && !e.Ceph.Degraded {
+			result.Warnings = append(result.Warnings, "had the down hosts gone all at once, Ceph would have failed ("+down.Ceph.Reasons[0]+")")
+		}
+	}
 	if units := len(judge.Units()); tolerance.Losses > units {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("cannot lose %d: the %ss that are up number %d", tolerance.Losses, tolerance.Domain, units))
 	}
@@ -104,8 +112,13 @@ func (r *FailoverResult) fill(e *engine.Engine, survey *outage.Survey) {
 	r.Cases = make([]FailoverCase, len(survey.Cases))
 	worst := survey.First.Restart
 	for i := range survey.Cases {
-		r.Cases[i] = failoverCase(e, &survey.Cases[i], &survey.First)
-		if worst = max(worst, survey.Cases[i].Restart); !r.Cases[i].Survives {
+		c := &r.Cases[i]
+		if *c = failoverCase(e, &survey.Cases[i], &survey.First); r.Losses == 0 {
+			c.Lost, c.Guests, c.LosesDisks, c.Moves, c.Ceph = r.Down.Hosts, r.Down.Guests, r.Down.LosesDisks, r.Down.Moves, r.Down.Ceph
+			c.Domains = c.Lost
+		}
+		c.Survives = len(c.Stranded) == 0 && c.Ceph.IOContinues
+		if worst = max(worst, survey.Cases[i].Restart); !c.Survives {
 			r.Failed++
 		}
 	}
@@ -114,9 +127,15 @@ func (r *FailoverResult) fill(e *engine.Engine, survey *outage.Survey) {
 
 func failoverDown(e *engine.Engine, survey *outage.Survey) FailoverDown {
 	down := FailoverDown{Hosts: []string{}, LosesDisks: []string{}, Restart: restartOf(survey.First.Restart), Moves: failoverMoves(e, survey.First.Steps)}
+	before := *e.Cloud
+	before.Hosts = slices.Clone(before.Hosts)
+	var indexes []int
 	for _, h := range survey.Down {
-		down.Hosts = append(down.Hosts, h.Name)
+		down.Hosts, indexes = append(down.Hosts, h.Name), append(indexes, h.Index)
+		before.Hosts[h.Index] = new(*h.Host)
+		before.Hosts[h.Index].Up = true
 	}
+	down.Ceph = before.CephPool().Lose(indexes, e.Ceph.UsedGB)
 	for _, guest := range e.Cloud.Instances {
 		if guest.Host == inventory.NoHost || e.Hosts[guest.Host].Up {
 			continue
@@ -148,7 +167,6 @@ func failoverCase(e *engine.Engine, c *outage.Case, first *outage.Evacuation) Fa
 			result.Reasons = append(result.Reasons, newStrandedGuest(e, stranded.Guest, stranded.From, stranded.Reason))
 		}
 	}
-	result.Survives = len(result.Stranded) == 0 && c.Ceph.IOContinues
 	return result
 }
 

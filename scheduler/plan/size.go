@@ -156,7 +156,7 @@ func (o *SizeOptions) quote(ctx context.Context, cloud *inventory.Cloud, node *i
 func (q *Quote) describe(t trial, node *inventory.Host, add, losses int) {
 	q.Add, q.Hosts, q.Left = &add, len(t.Hosts), t.leftovers(losses)
 	q.LimitedBy = cmp.Or(q.LimitedBy, tightest(q.Left).Resource)
-	q.cloud = t.Cloud.WithInstances(t.Instances())
+	q.cloud = t.Saved()
 	for _, h := range t.Hosts[len(t.Hosts)-add:] {
 		q.Added = append(q.Added, NewHost{h.Name, h.Rack, h.Zone})
 	}

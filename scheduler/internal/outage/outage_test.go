@@ -1,0 +1,147 @@
+package outage
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/engine"
+	"github.com/novacalc/novacalc/scheduler/internal/testcloud"
+)
+
+func newJudge(t *testing.T, cloud *inventory.Cloud, losses int, domain string) *Judge {
+	t.Helper()
+	e, err := engine.New(cloud, engine.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	judge, err := New(t.Context(), e, losses, domain)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return judge
+}
+
+func TestChoicesAndTheirLikesAreEveryCombinationOnce(t *testing.T) {
+	var classes []*class
+	units := 0
+	for _, size := range []int{3, 1, 4, 2} {
+		c := &class{}
+		for range size {
+			c.units, units = append(c.units, &Unit{index: units}), units+1
+		}
+		classes = append(classes, c)
+	}
+	for n, want := range []int{1, 10, 45, 120, 210, 252, 210, 120, 45, 10, 1} {
+		seen, listed := map[int]bool{}, 0
+		for c := range everyChoice(classes, n) {
+			for lost := range c.alike(classes) {
+				set := 0
+				for _, unit := range lost {
+					set |= 1 << unit.index
+				}
+				seen[set], listed = true, listed+1
+			}
+		}
+		if len(seen) != want || listed != want || combinations(units, n) != float64(want) {
+			t.Errorf("%d of 10: %d listed, %d distinct, %g counted; want %d", n, listed, len(seen), combinations(units, n), want)
+		}
+	}
+}
+
+// twins is a tight cloud of a few kinds of host, some of which differ only in a monitor, a trait or a name.
+func twins(t *testing.T, seed uint64) *inventory.Cloud {
+	random := rand.New(rand.NewPCG(seed, 7))
+	var hosts, guests strings.Builder
+	for i := range 7 {
+		fmt.Fprintf(&hosts, "- {name: h%d, ram_gb: %d, cores: 32, reserved_host_memory_mb: 0, cpu_allocation_ratio: 4, osds: 1, rack: r%d, traits: [%s]}\n",
+			i, 32+16*random.IntN(2), i%4, []string{"", "CUSTOM_GOLD"}[min(1, random.IntN(3))])
+		for j, flavor := range [][]string{{"m1.large", "m1.xlarge"}, {"gold", "m1.medium", "m1.medium"}}[random.IntN(2)] {
+			fmt.Fprintf(&guests, "- {name: g%d-%d, host: h%[1]d, flavor: %[3]s}\n", i, j, flavor)
+		}
+	}
+	conf := []string{"", "[filter_scheduler]\nenabled_filters = ComputeFilter,IsolatedHostsFilter\nisolated_hosts = h1,h4\n"}[random.IntN(2)]
+	return testcloud.Load(t, fmt.Sprintf(`ceph: {replicas: 4, min_size: 2, mons: [h0, h2, h5], failure_domain: %s}
+flavors: [{name: gold, vcpus: 1, ram_mb: 20480, extra_specs: {"trait:CUSTOM_GOLD": required}}]
+hosts:
+%sinstances:
+%s`, []string{"host", "rack"}[random.IntN(2)], &hosts, &guests), conf, "")
+}
+
+func TestLikeCasesEndAsIfJudgedThemselves(t *testing.T) {
+	borrowed, failing := 0, 0
+	for seed := range uint64(30) {
+		judge := newJudge(t, twins(t, seed), 1+int(seed%2), "host")
+		err := judge.Survey(func(survey *Survey) {
+			if float64(len(survey.Cases)) != survey.Possible || !survey.Complete {
+				t.Errorf("seed %d: %d of %g cases", seed, len(survey.Cases), survey.Possible)
+			}
+			for _, c := range survey.Cases {
+				if c.Like == nil {
+					continue
+				}
+				hosts := HostsOf(c.Units)
+				own, err := judge.try(hosts, effort{search: true})
+				if err != nil || (len(own.Stranded) > 0) != (len(c.Stranded) > 0) || !cmp.Equal(judge.cephWithout(hosts), c.Ceph) {
+					t.Errorf("seed %d, %s: %v, %+v on its own, and %+v by its like", seed, judge.when(c.Units), err, own, c)
+				}
+				for _, stranded := range c.Stranded {
+					if !slices.Contains(hosts, judge.engine.Guests[stranded.Guest].Host) {
+						t.Errorf("seed %d, %s: a stranded guest is not on a lost host", seed, judge.when(c.Units))
+					}
+				}
+				borrowed, failing = borrowed+1, failing+min(1, len(c.Stranded))
+			}
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if failing == 0 || failing == borrowed {
+		t.Errorf("%d of %d like cases fail: the clouds test too little", failing, borrowed)
+	}
+}
+
+func TestCheckAgreesWithSurveyAndChangesNothing(t *testing.T) {
+	for seed := range uint64(40) {
+		judge := newJudge(t, testcloud.Random(t, seed, 7), int(seed%3), []string{"host", "rack"}[seed/3%2])
+		before := judge.engine.Instances()
+		survives, err := judge.Survives()
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = judge.Survey(func(survey *Survey) {
+			fails := func(c Case) bool { return len(c.Stranded) > 0 || !c.Ceph.IOContinues }
+			if all := len(survey.First.Stranded) == 0 && !slices.ContainsFunc(survey.Cases, fails); all != survives {
+				t.Errorf("seed %d: Check says %t and Survey %t", seed, survives, all)
+			}
+		})
+		sameHost := func(a, b inventory.Instance) bool { return a.Host == b.Host }
+		if err != nil || !slices.EqualFunc(before, judge.engine.Instances(), sameHost) {
+			t.Errorf("seed %d: error %v, or guests have moved", seed, err)
+		}
+	}
+}
+
+// The monitors are on the smallest hosts, which the gravest losses for guests never reach.
+func TestTooManyLossesStillFindTheMonitors(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("ceph: {replicas: 5, min_size: 2, mons: [h0, h1, h2, h3, h4]}\nhosts:\n")
+	for i := range 200 {
+		fmt.Fprintf(&text, "- {name: h%d, ram_gb: %d, cores: 16, osds: 1}\n", i, 64+i)
+	}
+	judge := newJudge(t, testcloud.Load(t, text.String(), "", ""), 3, "host")
+	err := judge.Survey(func(survey *Survey) {
+		if worst := survey.Cases[0]; survey.Complete || survey.Possible != 1313400 || worst.Ceph.IOContinues || worst.Ceph.MonsLeft != 2 {
+			t.Errorf("complete %t of %g; worst %+v", survey.Complete, survey.Possible, worst)
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
