@@ -10,7 +10,7 @@ func (v fitView) withReserve(page *render.Page) {
 		page.Next("novacalc failover %s%s", &o.cloud, &o.tolerance)
 		return
 	}
-	page.Line("With them, the cloud still survives %s.", lossInWords(*v.Tolerance))
+	page.Line("This keeps a reserve for %s.", lossInWords(*v.Tolerance))
 	table := render.Table{Header: []string{"FLAVOR", "VCPUS", "RAM GIB", "FIT", "RESERVE", "LIMITED BY"}}
 	for _, flavor := range v.Flavors {
 		table.Add(flavor.Name, flavor.VCPUs, render.Decimal(float64(flavor.RAMMB)/1024), flavor.Count, *flavor.Reserve, flavor.LimitedBy)

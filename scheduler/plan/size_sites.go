@@ -23,19 +23,20 @@ func newSiting(cloud *inventory.Cloud, node *inventory.Host, goal Goal) (siting,
 		return goal.Domain == domain || node.OSDs > 0 && cloud.Ceph.FailureDomain == string(domain)
 	}
 	if len(s.racks) == 0 && matters(scheduler.ByRack) {
-		if s.racks = s.known(func(h *inventory.Host) string { return h.Rack }); len(s.racks) == 0 {
+		if s.racks = s.known(func(h *inventory.Host) string { return h.Rack }, true); len(s.racks) == 0 {
 			return s, errors.New("the failure domain is rack, and no host has one: name the racks for new nodes, as in --racks r1,r2,r3")
 		}
 	}
 	if len(s.zones) == 0 && len(s.racks) == 0 && matters(scheduler.ByZone) {
-		s.zones = s.known(func(h *inventory.Host) string { return h.Zone })
+		// A template that is in no aggregate does not open the default zone.
+		s.zones = s.known(func(h *inventory.Host) string { return h.Zone }, node.Zone != cloud.Conf.DefaultAvailabilityZone)
 	}
 	return s, nil
 }
 
-func (s siting) known(of func(*inventory.Host) string) (names []string) {
+func (s siting) known(of func(*inventory.Host) string, withNode bool) (names []string) {
 	hosts := s.cloud.Hosts
-	if len(hosts) == 0 || s.node.Rack != "" || s.node.Zone != s.cloud.Conf.DefaultAvailabilityZone {
+	if withNode {
 		hosts = append(slices.Clip(hosts), s.node)
 	}
 	seen := map[string]bool{"": true}

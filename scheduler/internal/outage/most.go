@@ -19,7 +19,7 @@ type Reach struct {
 func (j *Judge) Grow(most int, grow Growth) (Reach, error) {
 	check, err := j.Check()
 	if err != nil || check.Failure != nil {
-		return Reach{Next: check.Failure, Already: true}, err
+		return Reach{Next: check.Failure, Already: true, Check: check}, err
 	}
 	// The gravest few losses mostly decide. Their answer stands if the others agree.
 	mark := j.engine.Mark()
