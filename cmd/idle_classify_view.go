@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -21,7 +20,7 @@ func idleClassifyAnswer(c *idle.Classification, o *idleClassifyOptions) render.A
 }
 
 func idleClassifyText(page *render.Page, c *idle.Classification, o *idleClassifyOptions) {
-	page.Heading("%d of %s %s idle, %d busy and %d unknown.", c.Idle, render.Count(len(c.Guests), "guest"), idleVerb(c.Idle), c.Busy, c.Unknown)
+	page.Heading("%d of %s %s idle, %d busy and %d unknown.", c.Idle, render.Count(len(c.Guests), "guest"), idleVerb(c), c.Busy, c.Unknown)
 	page.Line("Idle means: %s.", c.Rule)
 	guests := slices.Clone(c.Guests)
 	order := []idle.Status{idle.Idle, idle.Unknown, idle.Busy}
@@ -44,34 +43,6 @@ func idleClassifyText(page *render.Page, c *idle.Classification, o *idleClassify
 		page.Next("record for longer, or judge a shorter time with --window")
 	}
 }
-
-func idleVerb(count int) string {
-	if count == 1 {
-		return "is"
-	}
-	return "are"
-}
-
-// idleTable writes a table's first rows after an empty line, and counts the rest.
-func idleTable(page *render.Page, table render.Table, all bool, noun string) {
-	if len(table.Rows) == 0 {
-		return
-	}
-	rows, rest := shortened(table.Rows, all, noun)
-	page.Blank()
-	page.Table(render.Table{Header: table.Header, Rows: rows})
-	rest(page)
-}
-
-// idleSpan gives hours in the form that flags take, rounded down to days from two on.
-func idleSpan(hours int) string {
-	if hours < 48 {
-		return fmt.Sprintf("%dh", hours)
-	}
-	return fmt.Sprintf("%dd", hours/24)
-}
-
-func idleMoment(moment time.Time) string { return moment.UTC().Format("2006-01-02 15:04 UTC") }
 
 func idleClassifyCSV(c *idle.Classification) render.Table {
 	table := render.Table{Header: []string{"name", "id", "status", "evidence", "quiet_hours", "active_hours", "samples", "last_sample", "sparkline"}}

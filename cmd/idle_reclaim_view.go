@@ -83,7 +83,7 @@ func (v *idleReclaimView) verdictText(page *render.Page) {
 	switch {
 	case len(v.Guests) == 0:
 		page.Heading("There is nothing to reclaim: of %s judged, %d %s idle and none can be taken.",
-			render.Count(len(v.verdicts.Guests), "guest"), v.verdicts.Idle, idleVerb(v.verdicts.Idle))
+			render.Count(len(v.verdicts.Guests), "guest"), v.verdicts.Idle, idleVerb(v.verdicts))
 	case v.Action == idle.Suspend:
 		page.Heading("Suspending %s frees nothing for the scheduler.", guests)
 		page.Line("A suspended guest gives up its host's real RAM but keeps its allocation. Only --action shelve makes room.")
@@ -123,25 +123,3 @@ func (v *idleReclaimView) csv() render.Table {
 }
 
 func idleRAM(mb int64) render.Figure { return render.GiB(float64(mb) / 1024) }
-
-func idleStepsText(page *render.Page, steps []act.Step) {
-	table := render.Table{Header: []string{"GUEST", "ACTION", "RESULT"}}
-	for _, step := range steps {
-		result := step.Result
-		if step.Reason != "" {
-			result += ": " + step.Reason
-		} else if step.Host != "" {
-			result += ", on " + step.Host
-		}
-		table.Add(step.Name, step.Action, result)
-	}
-	idleTable(page, table, true, "step")
-}
-
-func idleStepsCSV(steps []act.Step) render.Table {
-	table := render.Table{Header: []string{"name", "id", "action", "result", "host", "reason"}}
-	for _, step := range steps {
-		table.Add(step.Name, step.ID, step.Action, step.Result, step.Host, step.Reason)
-	}
-	return table
-}

@@ -61,7 +61,7 @@ func newActivity(h *History) *activity {
 	hours := make([]hour, h.window.Hours)
 	for s := range h.samples {
 		sample := &h.samples[s]
-		hours[a.age(sample.Time)].add(sample)
+		hours[a.age(sample.Time)].add(sample, sample.Time-h.samples[max(s-1, 0)].Time)
 	}
 	for _, l := range loads() {
 		a.addLoad(l, hours)
@@ -74,7 +74,7 @@ func newActivity(h *History) *activity {
 	return a
 }
 
-func (h *hour) add(sample *Sample) {
+func (h *hour) add(sample *Sample, sincePrevious int64) {
 	for i := range IndexCount {
 		if sample.Has(i) {
 			h.sums[i] += sample.Values[i]
@@ -82,7 +82,8 @@ func (h *hour) add(sample *Sample) {
 		}
 	}
 	// A keystroke counts for the hour in which it fell, or was first seen.
-	const seenWithin = 60
+	// One that is an hour old no longer counts, as in FermiCloud's rule A.
+	seenWithin := min(max(sincePrevious, 60), secondsInHour-1)
 	if pty := sample.Values[PtyIdle]; pty >= 0 && pty <= float64(max(sample.Time%secondsInHour, seenWithin)) {
 		h.typed = true
 	}

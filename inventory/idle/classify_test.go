@@ -34,6 +34,17 @@ func setIn(index Index, value float64, hours ...int) []Sample {
 	})
 }
 
+// typingAt gives a week with one keystroke, at this second.
+func typingAt(second int64) []Sample {
+	samples := setIn(PtyIdle, NobodyLoggedIn)
+	for i := range samples {
+		if since := samples[i].Time - monday - second; since >= 0 {
+			samples[i].Values[PtyIdle] = float64(since)
+		}
+	}
+	return samples
+}
+
 func classify(t *testing.T, rule Rule, guests ...[]Sample) *Classification {
 	t.Helper()
 	source := func(_ context.Context, window Window, visit func(*History)) ([]string, error) {
@@ -65,6 +76,7 @@ func TestDefaultRule(t *testing.T) {
 		"network under it":        {setIn(BytesReceived, 10*1024*60-1), Idle, 168},
 		"disk at its limit":       {setIn(PagingOut, 6000), Busy, 0},
 		"typing":                  {setIn(PtyIdle, 5, 160), Busy, 7},
+		"typing as the hour ends": {typingAt(160*3600 - 120), Busy, 7},
 		"a forgotten login":       {setIn(PtyIdle, 1e6), Idle, 168},
 		"nightly job":             {setIn(CPUIdle, 0.5, 2, 26, 50, 74, 98, 122, 146), Busy, 21},
 		"six hours on two days":   {setIn(CPUIdle, 0, 1, 2, 3, 25, 26, 27), Idle, 140},

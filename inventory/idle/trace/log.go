@@ -137,6 +137,11 @@ func (l Log) rowsToKeep(file *os.File, size int64, full bool) ([]byte, error) {
 	if len(lines) < 3 {
 		return nil, nil
 	}
+	// A clone must not inherit its original's quiet week. A name alone may change.
+	var was logHead
+	if json.Unmarshal(lines[0][len(logMark):], &was) == nil && was.ID != "" && l.Guest.ID != "" && !strings.EqualFold(was.ID, l.Guest.ID) {
+		return nil, fmt.Errorf("holds the samples of another guest, whose id is %s: remove it, or name another file", source.Quote(was.ID))
+	}
 	from := int64(len(lines[0])+len(lines[1])) - 1 // the line break before the first row
 	if full {
 		from = max(from, size-l.MaxBytes/2)

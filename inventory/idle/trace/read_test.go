@@ -141,6 +141,16 @@ func TestTheTemporaryFileChangesNothing(t *testing.T) {
 	}
 }
 
+func TestLogKeepsToOneGuest(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "samples.csv")
+	for _, guest := range []idle.Guest{{Name: "web"}, {Name: "web", ID: "1"}, {Name: "renamed", ID: "1"}, {Name: "renamed", ID: "2"}} {
+		err := Log{Path: path, Guest: guest, MaxBytes: 2048}.Prepare()
+		if isClone := guest.ID == "2"; isClone != (err != nil) {
+			t.Errorf("%v: %v", guest, err)
+		}
+	}
+}
+
 func TestLogOutlastsCrashesAndStaysBounded(t *testing.T) {
 	log := Log{Path: filepath.Join(t.TempDir(), "samples.csv"), Guest: idle.Guest{Name: "a,\"b\"\n", ID: "7"}, MaxBytes: 2048}
 	sample := func(n int) idle.Sample {

@@ -123,13 +123,3 @@ func (f *idleActFlags) restoreCommand() string {
 	}
 	return strings.Join(append(words, "--apply"), " ")
 }
-
-// idleCountSteps counts those with this result and, if any are named, one of these actions.
-func idleCountSteps(steps []act.Step, result string, actions ...string) (n int) {
-	for _, step := range steps {
-		if step.Result == result && (len(actions) == 0 || slices.Contains(actions, step.Action)) {
-			n++
-		}
-	}
-	return n
-}
