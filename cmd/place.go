@@ -45,6 +45,7 @@ Exit status: 0 if all guests are placed, 1 if one is not, 2 on bad input.`,
 	o.output.bind(command, "sh")
 	o.solver.bind(command)
 	bindChoice(command, &o.engine, "engine", "", "the `ENGINE`, by default nova.conf's or filter", "filter", "chance", "fast", "exact")
+	command.Flags().IntVar(&o.guests.priority, "priority", 0, "give the guests this `PRIORITY`; a higher one may preempt a lower")
 	command.Flags().BoolVar(&o.preempt, "preempt", false, "let a guest that fits nowhere evict the fewest guests of lower priority")
 	command.Flags().StringVar(&o.save, "save", "", "write the inventory as it would be afterwards to `FILE`")
 	command.Flags().BoolVar(&o.all, "all", false, "list every guest, request and host")

@@ -64,6 +64,6 @@ func warnOfStoppingCeph(m *mover.Mover, hosts []*state.Host) {
 		}
 	}
 	if loss := m.Cloud.CephPool().Lose(indexes, m.CephUsedGB); len(indexes) > 0 && !loss.IOContinues {
-		m.Rules.Warn("keep Ceph running on the drained hosts, or stop fewer at once (see `novacalc roll`): without them %s", loss.Reasons[0])
+		m.Rules.Warn("Ceph stops I/O if all that is drained here is switched off at once; `novacalc roll` says what may stop together")
 	}
 }

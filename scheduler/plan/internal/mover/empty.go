@@ -150,10 +150,21 @@ func (m *Mover) Explain(guests []state.GuestID) []Stranded {
 			stranded[i].Reason = m.Rules.WhyHeld(id)
 		} else if shape := m.Shape(id, ways.Kinds[len(ways.Kinds)-1]); shape != nil {
 			if reasons[shape] == "" {
-				reasons[shape] = m.Refuse(shape).String()
+				reasons[shape] = m.refusal(shape)
 			}
 			stranded[i].Reason = reasons[shape]
 		}
 	}
 	return stranded
+}
+
+// refusal leaves out the hosts that are down. Placement offers their room, but counting it would mislead.
+func (m *Mover) refusal(shape *state.Shape) string {
+	defer m.Rollback(m.Mark())
+	for _, h := range m.Hosts {
+		if !h.Up {
+			m.Close(h)
+		}
+	}
+	return m.Refuse(shape).String()
 }

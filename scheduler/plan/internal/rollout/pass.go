@@ -31,8 +31,7 @@ func (p *pass) run(mostInFirst, mostHosts int) *Plan {
 		}
 		p.Open(batch.Hosts...)
 		p.waiting = slices.DeleteFunc(p.waiting, func(h *state.Host) bool { return h.Available })
-		slices.SortFunc(batch.Hosts, func(a, b *state.Host) int { return a.Index - b.Index })
-		p.plan.Batches, p.plan.Moves = append(p.plan.Batches, batch), p.plan.Moves+len(batch.Steps)
+		p.plan.add(batch)
 	}
 	slices.SortFunc(p.plan.Blocked, func(a, b Blocked) int { return a.Host.Index - b.Host.Index })
 	p.plan.GaveUp = p.GaveUp()

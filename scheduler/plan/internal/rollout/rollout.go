@@ -33,10 +33,22 @@ type Plan struct {
 	LowerBound int
 	LimitedBy  string // what sets it, if it is above 1
 	GaveUp     bool
+
+	coldMoves int
+}
+
+func (p *Plan) add(batch Batch) {
+	slices.SortFunc(batch.Hosts, func(a, b *state.Host) int { return a.Index - b.Index })
+	p.Batches, p.Moves = append(p.Batches, batch), p.Moves+len(batch.Steps)
+	for _, step := range batch.Steps {
+		if step.Kind == state.Cold {
+			p.coldMoves++
+		}
+	}
 }
 
 func (p *Plan) better(than *Plan) bool {
-	return cmp.Or(len(p.Blocked)-len(than.Blocked), len(p.Batches)-len(than.Batches), p.Moves-than.Moves) < 0
+	return cmp.Or(len(p.Blocked)-len(than.Blocked), len(p.Batches)-len(than.Batches), p.coldMoves-than.coldMoves, p.Moves-than.Moves) < 0
 }
 
 // Small clouds get several passes: as many as go through this many guests and hosts in all.
@@ -53,6 +65,9 @@ func Search(m *mover.Mover, hosts []*state.Host, mostHosts int) (*Plan, error) {
 	lightest := s.ordered(hosts, func(a, b *state.Host) int { return len(a.Guests) - len(b.Guests) })
 	s.try(lightest, mostHosts)
 	s.try(s.ordered(lightest, func(a, b *state.Host) int { return cmp.Compare(ram(b), ram(a)) }), mostHosts)
+	if newest := s.ordered(lightest, func(a, b *state.Host) int { return cmp.Compare(b.HypervisorVersion, a.HypervisorVersion) }); !slices.Equal(newest, lightest) {
+		s.try(newest, mostHosts) // a guest that comes to a newer host cannot go back live
+	}
 	random := rand.New(rand.NewPCG(0, 0))
 	for range shuffles {
 		if len(s.best.Batches) > s.best.LowerBound {
