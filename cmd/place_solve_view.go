@@ -58,7 +58,7 @@ func (v solutionView) gain(page *render.Page) {
 	switch {
 	case gain.Placed > 0:
 		page.Line("Nova's own order places %d: this plan places %d more.", nova.Placed, gain.Placed)
-	case gain.Placed < 0 || gain.Value < 0:
+	case v.PlacesMore:
 		page.Line("Nova's own order places %d, but fewer of high priority.", nova.Placed)
 	case gain.Value == 0:
 		page.Line("Nova's own order does as well.")

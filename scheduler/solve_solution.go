@@ -33,6 +33,8 @@ type Solution struct {
 	NovaOrder Measures `json:"nova_order"`
 	// Gain is the guests placed beyond NovaOrder's, and the hosts and value saved.
 	Gain Measures `json:"gain"`
+	// PlacesMore compares with NovaOrder by priority, so it can be true where Gain is 0 or less.
+	PlacesMore bool `json:"places_more"`
 	*Placement
 
 	// Order lists the placed guests, as indexes in Guests, in the order in which to boot them.
@@ -54,7 +56,7 @@ func newSolution(placement *Placement, guests []pack.Guest, result *pack.Result,
 	nova := result.Greedy
 	s := &Solution{
 		Engine: "exact", Solver: options.Solver, Objective: options.Objective, Placement: placement,
-		MostPlaced: result.PlacesMost, Optimal: result.Optimal, Order: result.Order, TimeLimit: options.TimeLimit,
+		MostPlaced: result.PlacesMost, PlacesMore: result.PlacesMore, Optimal: result.Optimal, Order: result.Order, TimeLimit: options.TimeLimit,
 		NovaOrder: Measures{nova.Placed, nova.HostsUsed, tidy(nova.Value)},
 		Gain:      Measures{result.Placed - nova.Placed, nova.HostsUsed - result.HostsUsed, tidy(tidy(nova.Value) - tidy(result.Value))},
 		guests:    guests, result: result,

@@ -21,15 +21,20 @@ func (b *batch) addKinds() {
 	}
 }
 
-// addResources makes a resource of each Placement class, and of each limit on the number of guests.
-func (b *batch) addResources() {
+// classes lists the Placement classes that the batch draws on.
+func (b *batch) classes() []string {
 	classes := map[string]bool{}
 	for _, kind := range b.kinds {
 		for class := range kind.shape.Total {
 			classes[class] = true
 		}
 	}
-	for _, class := range slices.Sorted(maps.Keys(classes)) {
+	return slices.Sorted(maps.Keys(classes))
+}
+
+// addResources makes a resource of each Placement class, and of each limit on the number of guests.
+func (b *batch) addResources() {
+	for _, class := range b.classes() {
 		b.addResource(func(k *kind) int64 { return k.shape.Total[class] }, func(h *state.Host) (free int64) {
 			for _, account := range h.Accounts {
 				if account.Class == class {
@@ -80,25 +85,5 @@ func (b *batch) addGroups() {
 			b.problem.Groups = append(b.problem.Groups, group)
 		}
 		b.problem.Kinds[k].Group = known[members]
-	}
-}
-
-// addPool charges a guest the least that it takes of Ceph on any host. The replay has the last word.
-func (b *batch) addPool() {
-	for k, kind := range b.kinds {
-		pooled := kind.find(rules.Pooled)
-		if pooled == nil {
-			continue
-		}
-		asked := map[bool]bool{}
-		for host := range kind.shape.Hosts.All() {
-			if h := b.Hosts[host]; !asked[h.OnCeph] {
-				reason := pooled.Why(h)
-				if len(asked) == 0 || reason.Wanted < b.problem.Kinds[k].Pool {
-					b.problem.Kinds[k].Pool = reason.Wanted
-				}
-				b.problem.Pool, asked[h.OnCeph] = reason.Free, true
-			}
-		}
 	}
 }

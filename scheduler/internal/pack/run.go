@@ -17,6 +17,7 @@ type run struct {
 	// confirmed marks the guests of a multi-create, for which Nova asks the filters only once.
 	confirmed  []bool
 	breaksHint bool
+	strayed    bool // a check refused part of the plan that it followed
 }
 
 func (j *job) newRun() *run {
@@ -108,7 +109,16 @@ func (r *run) asNova(guests []int) {
 // follow replays a plan. Guests that a check refuses, or that the plan leaves
 // out, then go wherever Nova finds room for them.
 func (r *run) follow(b *batch, plan model.Plan) {
-	var left []int
+	before := len(r.order)
+	left := r.replay(b, plan)
+	r.strayed = len(r.order)-before < plan.Placed()
+	slices.SortStableFunc(left, func(a, b int) int { return cmp.Compare(r.guests[b].Shape.Priority, r.guests[a].Shape.Priority) })
+	r.asNova(left)
+	r.breaksHint = b.breaksHint(r)
+}
+
+// replay places the guests of a plan that the checks allow, and lists all the others.
+func (r *run) replay(b *batch, plan model.Plan) (left []int) {
 	for k, kind := range b.kinds {
 		mark, done := r.Mark(), len(r.order)
 		for i, host := range plan[k] {
@@ -129,9 +139,7 @@ func (r *run) follow(b *batch, plan model.Plan) {
 			}
 		}
 	}
-	slices.SortStableFunc(left, func(a, b int) int { return cmp.Compare(r.guests[b].Shape.Priority, r.guests[a].Shape.Priority) })
-	r.asNova(left)
-	r.breaksHint = b.breaksHint(r)
+	return left
 }
 
 func (b *batch) planOf(r *run) model.Plan {

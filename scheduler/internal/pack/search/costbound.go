@@ -35,15 +35,16 @@ func (s *solver) leastCost(budget model.Budget) float64 {
 	const quick = 30_000_000
 	r := relaxation{solver: s, chords: s.chords(), most: s.mostByKind()}
 	at, stepsPerRound := r.newPoint(), 150*len(s.Kinds)*len(s.Hosts)
+	bound := r.atLeastRates(&at)
 	if int64(stepsPerRound) > max(quick, budget.Left()) {
-		return r.atLeastRates(&at)
+		return bound
 	}
 	for kind, hosts := range s.Plan {
 		for _, host := range hosts {
 			r.add(&at, kind, host, 1)
 		}
 	}
-	bound := s.separateCost(budget)
+	bound = max(bound, s.separateCost(budget))
 	const mostRounds = 2000
 	for range mostRounds {
 		corner := r.cheapest(&at)
