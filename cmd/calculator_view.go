@@ -70,7 +70,7 @@ func (a calculatorAnswer) text(page *render.Page) {
 		page.Line("%s", note)
 	}
 	if a.OK {
-		page.Next("novacalc init > cloud.yaml, to ask about a whole cloud")
+		page.Next("novacalc init cloud.yaml, to ask about a whole cloud")
 	}
 }
 

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"io"
@@ -22,14 +23,15 @@ type initOptions struct {
 }
 
 func newInitCommand(t *terminal) *cobra.Command {
-	opts := initOptions{file: "inventory.yaml"}
+	var opts initOptions
 	command := &cobra.Command{
 		Use:   "init [FILE]",
 		Short: "Write a small inventory to start from",
 		Long: `Write a commented inventory of three hyper-converged hosts to inventory.yaml,
-to FILE, or to stdout if FILE is -.
+to FILE, or to stdout if FILE is -. Without FILE it also goes to a stdout that
+is redirected, so "novacalc init > cloud.yaml" works too.
 
-Exit status: 0 written; 2 the file exists, or cannot be written.`,
+Exit status: 0 written; 2 the file holds something else, or cannot be written.`,
 		Example: `  novacalc init
   novacalc init lab.yaml
   novacalc init - | novacalc fit -i -`,
@@ -46,21 +48,56 @@ Exit status: 0 written; 2 the file exists, or cannot be written.`,
 }
 
 func runInit(t *terminal, opts initOptions) error {
-	write := func(w io.Writer) error {
-		_, err := io.WriteString(w, initInventory)
-		return err
-	}
 	if opts.file == "-" {
-		return write(t.out)
+		return initWrite(t.out)
 	}
-	if info, err := os.Stat(opts.file); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !opts.force {
-		return fmt.Errorf("%s already exists; name another file, or replace it with --force", opts.file)
+	// Both `init > FILE` and a script's plain `init` must leave an inventory where they expect it.
+	path, alsoPrint := cmp.Or(opts.file, "inventory.yaml"), opts.file == "" && !isTerminal(t.out)
+	var report string
+	switch {
+	case opts.force || !initWouldLose(path):
+		if err := writeFile(path, initWrite); err != nil {
+			return err
+		}
+		report = fmt.Sprintf("Wrote %s: 3 hosts of 256 GiB, 56 cores and 10 OSDs.\nPut in your own figures.\n\nNext: novacalc fit -i %s\n",
+			render.Printable(path), render.ShellWord(path))
+	case alsoPrint && initIsFile(t.out):
+		report = "Wrote the inventory to stdout alone, since " + path + " already exists.\n"
+	default:
+		return fmt.Errorf("%s already exists; name another file or - for stdout, or replace it with --force", path)
 	}
-	if err := writeFile(opts.file, write); err != nil {
-		return err
+	if alsoPrint {
+		if err := initWrite(t.out); err != nil {
+			return err
+		}
 	}
-	// On stderr, so that `init > FILE` does not leave this in place of an inventory.
-	_, err := fmt.Fprintf(t.err, "Wrote %s: 3 hosts of 256 GiB, 56 cores and 10 OSDs.\nPut in your own figures.\n\nNext: novacalc fit -i %s\n",
-		render.Printable(opts.file), render.ShellWord(opts.file))
+	_, err := io.WriteString(t.err, report)
 	return err
+}
+
+func initWrite(w io.Writer) error {
+	_, err := io.WriteString(w, initInventory)
+	return err
+}
+
+// initWouldLose reports whether the file holds anything but what init writes.
+func initWouldLose(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return false
+	}
+	if info.Size() != int64(len(initInventory)) {
+		return true
+	}
+	text, err := os.ReadFile(path)
+	return err != nil || string(text) != initInventory
+}
+
+func initIsFile(stream io.Writer) bool {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
