@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -56,7 +55,7 @@ ratio too high); 2 bad input or a failure.`,
   novacalc 256 56 10 2 0.1 --explain        with the arithmetic
   novacalc 512GB 96 8 4GB 25% --profile ceph --osd-type nvme -o kolla-ansible
 
-  novacalc init > cloud.yaml                an inventory to edit, or
+  novacalc init cloud.yaml                  an inventory to edit, or
   novacalc import > cloud.yaml              one read from your cloud
   novacalc audit -i cloud.yaml              which settings are wrong?
   novacalc fit -i cloud.yaml                how many more guests fit?
@@ -68,21 +67,12 @@ ratio too high); 2 bad input or a failure.`,
 			if len(args) == 0 && command.Flags().NFlag() == 0 {
 				return command.Help()
 			}
-			if err := calculatorUnknownCommand(command, args); err != nil {
+			if err := unknownCommand(command, args); err != nil {
 				return err
 			}
 			return o.run(t, args)
 		},
 	}
-	help := command.HelpFunc()
-	command.SetHelpFunc(func(asked *cobra.Command, args []string) {
-		help(asked, args)
-		// "novacalc fti --help" gets this page, which is not the one it asks for.
-		if err := calculatorUnknownCommand(command, command.Flags().Args()); err != nil {
-			message, _, _ := strings.Cut(err.Error(), "\n")
-			t.warn(message)
-		}
-	})
 	command.Flags().SortFlags = false
 	o.output.bind(command, append([]string{"script"}, deploy.Formats()...)...)
 	command.Flags().BoolVar(&o.explain, "explain", false, "show the arithmetic")

@@ -4,17 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/novacalc/novacalc/calc"
-	"github.com/novacalc/novacalc/inventory"
 )
 
 const calculatorUsage = "Usage: novacalc RAM CORES OSDS GUEST_RAM GUEST_UTIL, such as novacalc 256 56 10 2 0.1"
@@ -141,41 +137,4 @@ func calculatorFraction(text string) (float64, error) {
 		return 0, errors.New("the most is 1, or 100%")
 	}
 	return value, err
-}
-
-// calculatorUnknownCommand is the error for arguments that start with a word and
-// do not go on as the five numbers would; for others it is nil.
-func calculatorUnknownCommand(root *cobra.Command, args []string) error {
-	if len(args) == 0 || strings.IndexFunc(args[0], unicode.IsLetter) != 0 {
-		return nil
-	}
-	if len(args) >= 5 {
-		if _, err := calculatorPlain(args[1]); err == nil {
-			return nil
-		}
-	}
-	var known []string
-	for _, command := range root.Commands() {
-		if !command.Hidden {
-			known = append(known, command.Name())
-		}
-	}
-	slices.Sort(known)
-	return fmt.Errorf("%w\nSee: novacalc --help", inventory.UnknownName("command", args[0], known))
-}
-
-// calculatorFlagError looks for the real mistake behind an unknown flag of the
-// root command: a misspelt subcommand, or a negative number.
-func calculatorFlagError(command *cobra.Command, err error) error {
-	var unknown *pflag.NotExistError
-	if command.HasParent() || !errors.As(err, &unknown) {
-		return explainFlagError(command, err)
-	}
-	if err := calculatorUnknownCommand(command, command.Flags().Args()); err != nil {
-		return err
-	}
-	if rest := unknown.GetSpecifiedShortnames(); strings.IndexAny(rest, "0123456789.") == 0 {
-		return fmt.Errorf("-%s is negative, and none of the five numbers can be\n%s", rest, calculatorUsage)
-	}
-	return explainFlagError(command, err)
 }

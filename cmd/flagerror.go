@@ -3,6 +3,9 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -19,4 +22,62 @@ func explainFlagError(command *cobra.Command, err error) error {
 		err = inventory.UnknownName("flag", "--"+unknown.GetSpecifiedName(), known)
 	}
 	return fmt.Errorf("%w\nSee: %s --help", err, command.CommandPath())
+}
+
+// unknownCommand is the error for arguments that start with a word and
+// do not go on as the five numbers would; for others it is nil.
+func unknownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 || strings.IndexFunc(args[0], unicode.IsLetter) != 0 {
+		return nil
+	}
+	if len(args) >= 5 {
+		if _, err := calculatorPlain(args[1]); err == nil {
+			return nil
+		}
+	}
+	var known []string
+	for _, command := range root.Commands() {
+		if !command.Hidden {
+			known = append(known, command.Name())
+		}
+	}
+	slices.Sort(known)
+	return fmt.Errorf("%w\nSee: novacalc --help", inventory.UnknownName("command", args[0], known))
+}
+
+// rootFlagError looks for the real mistake behind an unknown flag of the
+// root command: a misspelt subcommand, or a negative number.
+func rootFlagError(command *cobra.Command, err error) error {
+	var unknown *pflag.NotExistError
+	if command.HasParent() || !errors.As(err, &unknown) {
+		return explainFlagError(command, err)
+	}
+	if err := unknownCommand(command, command.Flags().Args()); err != nil {
+		return err
+	}
+	if rest := unknown.GetSpecifiedShortnames(); strings.IndexAny(rest, "0123456789.") == 0 {
+		return fmt.Errorf("-%s is negative, and none of the five numbers can be\n%s", rest, calculatorUsage)
+	}
+	return explainFlagError(command, err)
+}
+
+// suggestInHelp names the command meant by "help fti" and "fti --help", both of
+// which would get the root's page and no more.
+func suggestInHelp(root *cobra.Command, t *terminal) {
+	showPage := root.HelpFunc()
+	root.SetHelpFunc(func(asked *cobra.Command, args []string) {
+		showPage(asked, args)
+		if err := unknownCommand(root, root.Flags().Args()); err != nil {
+			message, _, _ := strings.Cut(err.Error(), "\n")
+			t.warn(message)
+		}
+	})
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, args []string) error {
+		if topic, _, _ := root.Find(args); topic == root {
+			return unknownCommand(root, args)
+		}
+		return nil
+	}
 }

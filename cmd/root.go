@@ -49,7 +49,7 @@ func newRootCommand(t *terminal) *cobra.Command {
 	root.SetIn(t.in)
 	root.SetOut(t.out)
 	root.SetErr(t.err)
-	root.SetFlagErrorFunc(calculatorFlagError)
+	root.SetFlagErrorFunc(rootFlagError)
 
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
@@ -67,5 +67,6 @@ func newRootCommand(t *terminal) *cobra.Command {
 	group("Plan ahead", newFailoverCommand(t), newSizeCommand(t), newForecastCommand(t), newReportCommand(t))
 	group("Move and reclaim guests", newDrainCommand(t), newRollCommand(t), newBalanceCommand(t), newIdleCommand(t))
 	root.AddCommand(newManualCommand(t))
+	suggestInHelp(root, t)
 	return root
 }
