@@ -239,6 +239,8 @@ func TestWarnings(t *testing.T) {
 		plainHost + "|[DEFAULT]\nreserved_host_memory=1":             `b:2: Nova ignores "reserved_host_memory"`,
 		plainHost + "|[DEFAULT]\nreserved_host_memory_mb=75000":      "leaves no RAM for guests on h",
 		hciHosts + "ceph: {mons: [hci-0, hci1]}":                     `never to fail: hci1; did you mean "hci-1"?`,
+		numa + "|[DEFAULT]\nreserved_huge_pages=":                    "",
+		plainHost + "|[DEFAULT]\nreserved_huge_pages=node:0":         "",
 		plainHost + "|# nothing yet":                                 "b is empty",
 		plainHost + "|" + hciHosts + "requests: [{flavor: m1.tiny}]": "b:1: a workload's hosts are not read",
 	} {

@@ -127,7 +127,7 @@ func (r *resolver) checkReserves(h *Host) {
 	if s.ReservedCPUs.Value >= h.SharedCPUs && h.SharedCPUs > 0 {
 		r.noteHost(h, "reserved_host_cpus leaves no vCPUs for guests on %s")
 	}
-	if len(r.cloud.Conf.ReservedHugePages) > 0 {
+	if len(r.cloud.Conf.ReservedHugePages) > 0 && len(h.NUMA) > 0 {
 		r.noteHost(h, "nova.conf's reserved_huge_pages is not applied to %s; list under numa only the huge pages that guests may use")
 	}
 }

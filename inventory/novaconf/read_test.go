@@ -94,6 +94,10 @@ func TestRefusals(t *testing.T) {
 		"[DEFAULT]\npassword = hunter2\nreserved_host_cpus=$password":  "names no option",
 		"[DEFAULT]\nvcpu_pin_set = 9-1":                                "CPU numbers and ranges",
 		"[DEFAULT]\nvcpu_pin_set = 1,^1":                               "leaves no CPU",
+		"[filter_scheduler]\nenabled_filters = A,\n password=hunter2":  "the indented line below it",
+		"[filter_scheduler]\nweight_classes =\n # password: hunter2":   "the indented line below it",
+		"[metrics]\nweight_setting = a=1,\n password=hunter2":          "the indented line below it",
+		"[pci]\nalias = {}\n password = hunter2":                       "the indented line below it",
 		"[metrics]\nrequired = y":                                      "true or false",
 		"[filter_scheduler]\nsoft_affinity_weight_multiplier = -1":     "at least 0",
 		"[filter_scheduler]\nenabled_filters = A\n password = hunter2": "the indented line below it",
@@ -124,6 +128,7 @@ func TestMistakes(t *testing.T) {
 		"[DEFAULT]\nreserved_host_cpus=2\n[compute]\ncpu_shared_set=0-3": "2 refused reserved_host_cpus",
 		"[DEFAULT]\nvcpu_pin_set=2\n[compute]\ncpu_dedicated_set=3":      "2 refused vcpu_pin_set",
 
+		"[metrics]\nweight_setting = a=1,\n b.c = -2.5\n[pci]\nalias = {\n \"name\": \"a\"}":                 "",
 		"[quota]\ndriver = x\n[libvirt]\nvirt_type = kvm\n[DEFAULT]\ninternal_service_availability_zone = i": "",
 	} {
 		conf, err := read(text)

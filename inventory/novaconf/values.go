@@ -15,19 +15,31 @@ var (
 	pythonInteger = regexp.MustCompile(`^[+-]?\d+(_\d+)*$`)
 	pythonFloat   = regexp.MustCompile(`^[+-]?(\d+(_\d+)*\.?(\d+(_\d+)*)?|\.\d+(_\d+)*)([eE][+-]?\d+)?$`)
 	trailingNote  = regexp.MustCompile(`\s[#;]|^[^#]*\d#`)
-	swallowedKey  = regexp.MustCompile(`\n\w+\s+=|[^,]\n\w+=`)
+	// A key in quotes is the JSON of a PCI alias.
+	swallowedKey = regexp.MustCompile(`\n[^\n"]*[=:]`)
+	namedWeight  = regexp.MustCompile(`(^|,)\s*[\w.]+\s*=\s*[+-]?[\d.]+`)
 )
 
+// swallowsKey reports that the value has taken in another key, which may be a
+// password, and so must reach no message.
+func (o *option) swallowsKey(value string) bool {
+	if strings.HasSuffix(o.name, "weight_setting") {
+		value = namedWeight.ReplaceAllString(value, "")
+	}
+	return swallowedKey.MatchString(value)
+}
+
 func (o *option) assign(value string) error {
-	// No option but the JSON of a PCI alias can take in another key, which may be a password.
-	if swallowedKey.MatchString(value) && o.section != "pci" {
+	if o.swallowsKey(value) {
 		return novaWould("misread it: %s", continuedValue)
 	}
 	switch target := o.target.(type) {
 	case *string:
 		*target = value
 	case repeated:
-		*target.values = append(*target.values, value)
+		if value != "" {
+			*target.values = append(*target.values, value)
+		}
 	case *[]string:
 		*target = splitList(value)
 	case *bool:
