@@ -51,18 +51,37 @@ func ReadBytes(name string, r io.Reader, limit int64) ([]byte, error) {
 		_, err = buffer.ReadFrom(r)
 		data = buffer.Bytes()
 	} else {
-		data, err = io.ReadAll(r)
+		data, err = readStream(r, limit)
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
 	switch {
+	case errors.Is(err, errPastLimit), int64(len(data)) > limit:
+		return nil, tooLarge
 	case err != nil:
 		return nil, at.Problemf("cannot be read: %v", err)
-	case int64(len(data)) > limit:
-		return nil, tooLarge
 	}
 	return data, nil
+}
+
+var errPastLimit = errors.New("past the limit")
+
+// readStream joins its chunks only once they are known to be within the limit.
+// io.ReadAll would take more than twice the limit to find out.
+func readStream(r io.Reader, limit int64) ([]byte, error) {
+	var chunks [][]byte
+	for size := int64(0); size <= limit; {
+		chunk := bytes.NewBuffer(make([]byte, 0, min(size, MiB)+2*bytes.MinRead))
+		n, err := io.CopyN(chunk, r, int64(chunk.Cap()-bytes.MinRead))
+		if size, chunks = size+n, append(chunks, chunk.Bytes()); err != nil && size <= limit {
+			if errors.Is(err, io.EOF) {
+				return bytes.Join(chunks, nil), nil
+			}
+			return nil, err
+		}
+	}
+	return nil, errPastLimit
 }
 
 // sizeOf is the size of a regular file or of text in memory, or else 0.
