@@ -17,7 +17,7 @@ var (
 	trailingNote  = regexp.MustCompile(`\s[#;]|^[^#]*\d#`)
 	// A key in quotes is the JSON of a PCI alias.
 	swallowedKey = regexp.MustCompile(`\n[^\n"]*[=:]`)
-	namedWeight  = regexp.MustCompile(`(^|,)\s*[\w.]+\s*=\s*[+-]?[\d.]+`)
+	namedWeight  = regexp.MustCompile(`(^|,)\s*[\w.]+\s*=\s*[+-]?[\d.]+([eE][+-]?\d+)?\b`)
 )
 
 // swallowsKey reports that the value has taken in another key, which may be a
