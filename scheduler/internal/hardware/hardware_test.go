@@ -146,7 +146,8 @@ func TestBadAliases(t *testing.T) {
 		if test.alias != "" {
 			conf.PCIAliases = append(conf.PCIAliases, test.alias)
 		}
-		if _, err := Parse(testSpec(1, 1, aliasKey+"="+test.asked), conf); err == nil || !strings.Contains(err.Error(), test.want) {
+		request, _ := Parse(testSpec(1, 1, aliasKey+"="+test.asked), conf)
+		if err := request.DevicesErr(); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s with %s: %v, want %q", test.asked, test.alias, err, test.want)
 		}
 	}

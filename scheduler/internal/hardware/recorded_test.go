@@ -192,7 +192,7 @@ func TestFitsAreNovas(t *testing.T) {
 func replay(host *Host, conf *novaconf.Config, filtered bool, guest *recordedGuest) (difference string) {
 	request, parseErr := Parse(guest.spec(), conf)
 	demand, demandErr := guest.spec().Demand()
-	err := errors.Join(parseErr, demandErr)
+	err := errors.Join(parseErr, request.DevicesErr(), demandErr)
 	if (err != nil) != (guest.Demand == nil) {
 		return fmt.Sprintf("error %v, but Nova's demand is %v", err, guest.Demand)
 	}
@@ -222,7 +222,7 @@ func TestLaws(t *testing.T) {
 		var grants []*Grant
 		for _, guest := range slices.Concat(recorded.Guests, recorded.Guests) {
 			request, err := Parse(guest.spec(), conf)
-			if err != nil {
+			if err != nil || request.DevicesErr() != nil {
 				continue
 			}
 			checkAnswersAgree(t, recorded.Seed, host, request)

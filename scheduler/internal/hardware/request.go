@@ -1,7 +1,6 @@
 package hardware
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ type Request struct {
 	dedicated    bool // all CPUs are
 	threadPolicy threadPolicy
 	devices      []deviceWish
+	devicesErr   error
 
 	filtered           bool // NUMATopologyFilter is on
 	filterNeedsThreads bool
@@ -39,24 +39,23 @@ const (
 	requireThreads
 )
 
-// Parse reads a guest's NUMA and PCI wishes. It gives nil if there are none, and an error where Nova's API would refuse them.
+// Parse reads a guest's NUMA and PCI wishes. It gives nil if there are none, and an
+// error where Nova's API would refuse its topology. See also DevicesErr.
 func Parse(spec *inventory.Spec, conf *novaconf.Config) (*Request, error) {
 	topology, err := spec.Topology()
 	if err != nil {
 		return nil, err
 	}
-	devices, err := parseDevices(spec.Flavor, topology.PCIPolicy, conf)
-	if err != nil {
-		return nil, fmt.Errorf("%sflavor %s: %w", where(spec.Flavor.At.File, spec.Flavor.At.Line), spec.Flavor.Name, err)
-	}
-	if len(topology.Cells) == 0 && len(devices) == 0 {
+	devices, devicesErr := parseDevices(spec.Flavor, topology.PCIPolicy, conf)
+	if len(topology.Cells) == 0 && len(devices) == 0 && devicesErr == nil {
 		return nil, nil
 	}
 	r := &Request{
-		pinned:    topology.Pinned,
-		dedicated: !slices.ContainsFunc(topology.Cells, func(c inventory.GuestCell) bool { return c.SharedCPUs > 0 }),
-		devices:   devices,
-		filtered:  slices.ContainsFunc(conf.Filter.EnabledFilters, isNUMAFilter),
+		pinned:     topology.Pinned,
+		dedicated:  !slices.ContainsFunc(topology.Cells, func(c inventory.GuestCell) bool { return c.SharedCPUs > 0 }),
+		devices:    devices,
+		devicesErr: devicesErr,
+		filtered:   slices.ContainsFunc(conf.Filter.EnabledFilters, isNUMAFilter),
 		// The filter heeds the image's "require" even where the flavor's "prefer" wins.
 		filterNeedsThreads: eitherSays(spec, "cpu_policy", "dedicated") && eitherSays(spec, "cpu_thread_policy", "require"),
 	}
@@ -84,11 +83,13 @@ func eitherSays(spec *inventory.Spec, key, value string) bool {
 	return spec.Flavor.ExtraSpecs["hw:"+key] == value || spec.Image != nil && spec.Image.Properties["hw_"+key] == value
 }
 
-func where(file string, line int) string {
-	if line == 0 {
-		return ""
+// DevicesErr says why the guest's PCI aliases cannot be read. Such a guest cannot
+// be scheduled, but may be running: an imported cloud comes without its nova.conf.
+func (r *Request) DevicesErr() error {
+	if r == nil {
+		return nil
 	}
-	return fmt.Sprintf("%s:%d: ", file, line)
+	return r.devicesErr
 }
 
 // HasTopology reports whether the guest has a NUMA topology.

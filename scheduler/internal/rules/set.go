@@ -46,6 +46,7 @@ func New(s *state.State, ignore []string) (*Set, error) {
 	if set.conf.Filter.PCIInPlacement {
 		set.Warn("pci_in_placement is not simulated: PCI devices are counted from the hosts' pci lists, as PciPassthroughFilter does")
 	}
+	set.warnOfUncountedDevices()
 	return set, nil
 }
 
