@@ -2,12 +2,15 @@ package format
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"iter"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/novacalc/novacalc/inventory/internal/source"
 )
 
 // WriteYAML writes the document with one line to each host, flavor and guest.
@@ -35,6 +38,9 @@ type writer struct {
 	line    []byte
 	json    bool
 	layouts layouts
+
+	size, values int // so far, as Read would count them
+	err          error
 }
 
 func newWriter(w io.Writer, json bool) *writer {
@@ -52,10 +58,19 @@ func (w *writer) either(yaml, json string) {
 	}
 }
 
+// endLine stops at Read's limits, so that what is written can be opened again.
 func (w *writer) endLine() error {
-	_, err := w.to.Write(w.line)
+	switch w.size += len(w.line); {
+	case w.err != nil:
+	case w.size > maxFileSize:
+		w.err = fmt.Errorf("it would be larger than the %d MiB that novacalc reads back", maxFileSize/source.MiB)
+	case w.values > maxValues:
+		w.err = fmt.Errorf("it would hold more than the %d values that novacalc reads back", maxValues)
+	default:
+		_, w.err = w.to.Write(w.line)
+	}
 	w.line = w.line[:0]
-	return err
+	return w.err
 }
 
 func (w *writer) flush() error {
@@ -66,6 +81,7 @@ func (w *writer) flush() error {
 }
 
 func (w *writer) document(d *Document) {
+	w.values = mappingCost + 1
 	w.either("version: ", "\n  \"version\": ")
 	w.text(strconv.Itoa(Version))
 	document := reflect.ValueOf(d).Elem()
@@ -99,6 +115,7 @@ func elements(list reflect.Value, more iter.Seq[*Instance]) iter.Seq[reflect.Val
 }
 
 func (w *writer) topKey(key string) {
+	w.values++
 	w.either("\n", ",\n  ")
 	w.scalar(key)
 	w.text(":")
@@ -106,29 +123,37 @@ func (w *writer) topKey(key string) {
 
 // section writes a top-level list, unless it is empty.
 func (w *writer) section(key string, entries iter.Seq[reflect.Value]) {
-	started := false
+	count := 0
 	for entry := range entries {
-		if started {
+		if count == maxListLength {
+			w.err = fmt.Errorf("it would list more than the %d %s that novacalc reads back", maxListLength, key)
+			return
+		}
+		if count > 0 {
 			w.either("", ",")
 		} else {
 			w.topKey(key)
 			w.either("", " [")
 		}
-		started = true
+		count++
+		w.values += 2
 		w.either("\n  - ", "\n    ")
 		w.value(entry)
 		if w.endLine() != nil {
 			return // flush reports it
 		}
 	}
-	if started {
+	if count > 0 {
 		w.either("", "\n  ]")
 	}
 }
 
 func (w *writer) value(v reflect.Value) {
 	switch v.Kind() {
-	case reflect.Pointer, reflect.Interface:
+	case reflect.Interface:
+		w.values += 3
+		w.value(v.Elem())
+	case reflect.Pointer:
 		w.value(v.Elem())
 	case reflect.String:
 		w.scalar(v.String())
@@ -141,11 +166,13 @@ func (w *writer) value(v reflect.Value) {
 	case reflect.Slice:
 		w.text("[")
 		for i := range v.Len() {
+			w.values += 2
 			w.separate()
 			w.value(v.Index(i))
 		}
 		w.text("]")
 	case reflect.Map:
+		w.values += 2*mappingCost + 3*v.Len()
 		w.text("{")
 		w.pairs(v)
 		w.text("}")
@@ -167,6 +194,7 @@ func (w *writer) mapping(v reflect.Value) {
 		}
 		return
 	}
+	w.values += mappingCost
 	w.text("{")
 	l := w.layouts.of(v.Type())
 	for _, f := range l.fields {
@@ -190,6 +218,7 @@ func (w *writer) pairs(m reflect.Value) {
 
 func (w *writer) pair(key string, value reflect.Value) {
 	const longestImplicitKey = 100 // YAML allows 1,024 characters; an escape takes up to ten
+	w.values++
 	w.separate()
 	if len(key) > longestImplicitKey {
 		w.either("? ", "")
