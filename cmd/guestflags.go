@@ -57,8 +57,10 @@ func (f *guestFlags) spec(cloud *inventory.Cloud) (inventory.Spec, error) {
 
 func checkZone(cloud *inventory.Cloud, zone string) error {
 	zones := []string{cloud.Conf.DefaultAvailabilityZone}
-	for _, host := range slices.Concat(cloud.Hosts, cloud.Templates) {
-		zones = append(zones, host.Zone)
+	for _, aggregate := range cloud.Aggregates {
+		if named := aggregate.Metadata["availability_zone"]; named != "" {
+			zones = append(zones, named)
+		}
 	}
 	if zone == "" || slices.Contains(zones, zone) {
 		return nil
@@ -67,16 +69,46 @@ func checkZone(cloud *inventory.Cloud, zone string) error {
 	return inventory.UnknownName("zone", zone, slices.Compact(zones))
 }
 
+// hintFields gives the hints that have a field of their own, by name.
+func hintFields(hints *inventory.Hints) (lists map[string]*[]string, texts map[string]*string) {
+	return map[string]*[]string{
+		"same_host": &hints.SameHost, "different_host": &hints.DifferentHost,
+		"soft_same_host": &hints.SoftSameHost, "soft_different_host": &hints.SoftDifferentHost,
+	}, map[string]*string{"query": &hints.Query, "build_near_host_ip": &hints.BuildNearHostIP, "cidr": &hints.CIDR}
+}
+
+// hintPairs is the reverse of parseHints.
+func hintPairs(hints *inventory.Hints) (pairs []string) {
+	if hints == nil {
+		return nil
+	}
+	add := func(key string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				pairs = append(pairs, key+"="+value)
+			}
+		}
+	}
+	lists, texts := hintFields(hints)
+	for key, list := range lists {
+		add(key, *list...)
+	}
+	for key, text := range texts {
+		add(key, *text)
+	}
+	for key, text := range hints.Other {
+		add(key, text)
+	}
+	slices.Sort(pairs)
+	return pairs
+}
+
 func parseHints(pairs []string) (*inventory.Hints, error) {
 	if len(pairs) == 0 {
 		return nil, nil
 	}
 	hints := &inventory.Hints{Other: map[string]string{}}
-	lists := map[string]*[]string{
-		"same_host": &hints.SameHost, "different_host": &hints.DifferentHost,
-		"soft_same_host": &hints.SoftSameHost, "soft_different_host": &hints.SoftDifferentHost,
-	}
-	texts := map[string]*string{"query": &hints.Query, "build_near_host_ip": &hints.BuildNearHostIP, "cidr": &hints.CIDR}
+	lists, texts := hintFields(hints)
 	for _, pair := range pairs {
 		key, value, found := strings.Cut(pair, "=")
 		switch {
@@ -133,6 +165,9 @@ func flagsFor(spec *inventory.Spec) string {
 	add("--zone", spec.Zone)
 	if spec.Group != nil {
 		add("--group", spec.Group.Name)
+	}
+	for _, pair := range hintPairs(spec.Hints) {
+		add("--hint", pair)
 	}
 	if spec.BootFromVolume {
 		words = append(words, "--boot-from-volume")
