@@ -68,7 +68,8 @@ func (r *resolver) addGroups(entries []*format.Group) {
 		case e.Policy == "":
 			r.problems.Addf(e.At(), "server group %s has no policy; give affinity, anti-affinity, soft-affinity or soft-anti-affinity", source.Quote(e.Name))
 		case group.MaxPerHost != 1 && group.Policy != AntiAffinity:
-			r.problems.Addf(e.KeyAt("max_server_per_host"), "Nova takes max_server_per_host only with the policy anti-affinity")
+			group.MaxPerHost = 1
+			r.warnf("%s: max_server_per_host has no effect: Nova takes it only with the policy anti-affinity", e.KeyAt("max_server_per_host"))
 		}
 		r.cloud.Groups = append(r.cloud.Groups, group)
 	}

@@ -115,7 +115,10 @@ func (r *resolver) readWorkload(in Input) (all []*format.Document) {
 				r.warnf("%s: a workload's %s are not read; give the file with -i too", d.KeyAt(keys[0]), strings.Join(keys, ", "))
 			}
 			hasRequests = hasRequests || d.Requests != nil
-			all = append(all, &format.Document{Flavors: d.Flavors, Images: d.Images, Groups: d.Groups, Requests: d.Requests})
+			if hasFile(in.Inventory, file.Name) { // read again, its flavors would undo the files after it
+				d = &format.Document{Requests: d.Requests}
+			}
+			all = append(all, d.AsWorkload())
 		}
 		if !hasRequests && r.problems.Len() == before {
 			r.problems.Addf(source.Position{File: file.Name}, "the workload has no requests; list them as in \"requests: [{flavor: m1.small, count: 10}]\"")

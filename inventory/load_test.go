@@ -147,6 +147,19 @@ default_schedule_zone = az1`)
 	expect(t, []any{tiny.GuestName(0), tiny.Zone, small.GuestName(1), small.Zone, small.Project}, "[m1.tiny az1 m1.small-2 az2 default]")
 }
 
+func TestWorkloadDefinitionsReplace(t *testing.T) {
+	cloud := mustLoad(t, plainHost+`flavors: [{name: db, vcpus: 2, ram_mb: 1024, disk_gb: 9, extra_specs: {a: b}}]
+images: [{name: os, id: i1, properties: {a: b}}]
+server_groups: [{name: g, id: g1, policy: anti-affinity, max_server_per_host: 2}]
+instances: [{name: a, host: h, flavor: db, image: i1, group: g1}]|
+flavors: [{name: db, vcpus: 4, ram_mb: 512}]
+images: [{name: os, properties: {c: d}}]
+server_groups: [{name: g, policy: anti-affinity}]
+requests: []`)
+	a := cloud.Instances[0]
+	expect(t, []any{a.Flavor.VCPUs, a.Flavor.DiskGB, a.Flavor.ExtraSpecs, a.Image.Properties, a.Group.MaxPerHost}, "[4 0 map[] map[c:d] 1]")
+}
+
 func TestLikeGuestsShareTheirSpec(t *testing.T) {
 	const guest = "host: h, flavor: {name: old, vcpus: 1, ram_mb: 1, extra_specs: {a: b}}, hints: {same_host: x, foo: [1]}"
 	cloud := mustLoad(t, plainHost+"instances:\n- {name: a, "+guest+"}\n- {name: b, "+guest+"}\n- {name: c, priority: 1, "+guest+"}")
@@ -231,18 +244,20 @@ func TestWarnings(t *testing.T) {
 	for files, want := range map[string]string{
 		hciHosts: "",
 		hciHosts + "|hosts: [{name: hci, count: 9}]|[DEFAULT]\ncpu_allocation_ratio=4": "not set reserved_host_memory_mb, ram_allocation_ratio, so the calculator's advice fills in on hci-0, hci-1, hci-2 and 6 more",
-		hciHosts + "|" + plainHost:                                   "taken to be local on h,",
-		numa + "|[DEFAULT]\nreserved_host_cpus=2":                    "real Nova would not start",
-		numa + "|[DEFAULT]\nvcpu_pin_set=0-3":                        "is not applied to n,",
-		numa + "|[DEFAULT]\nreserved_huge_pages=node:0":              "reserved_huge_pages is not applied to n;",
-		plainHost + "|[DEFAULT]\nvcpu_pin_set=4-16":                  "is not applied to h, with fewer cores",
-		plainHost + "|[DEFAULT]\nreserved_host_memory=1":             `b:2: Nova ignores "reserved_host_memory"`,
-		plainHost + "|[DEFAULT]\nreserved_host_memory_mb=75000":      "leaves no RAM for guests on h",
-		hciHosts + "ceph: {mons: [hci-0, hci1]}":                     `never to fail: hci1; did you mean "hci-1"?`,
-		numa + "|[DEFAULT]\nreserved_huge_pages=":                    "",
-		plainHost + "|[DEFAULT]\nreserved_huge_pages=node:0":         "",
-		plainHost + "|# nothing yet":                                 "b is empty",
-		plainHost + "|" + hciHosts + "requests: [{flavor: m1.tiny}]": "b:1: a workload's hosts are not read",
+		hciHosts + "|" + plainHost:                                                                                    "taken to be local on h,",
+		numa + "|[DEFAULT]\nreserved_host_cpus=2":                                                                     "real Nova would not start",
+		numa + "|[DEFAULT]\nvcpu_pin_set=0-3":                                                                         "is not applied to n,",
+		numa + "|[DEFAULT]\nreserved_huge_pages=node:0":                                                               "reserved_huge_pages is not applied to n;",
+		plainHost + "|[DEFAULT]\nvcpu_pin_set=4-16":                                                                   "is not applied to h, with fewer cores",
+		plainHost + "|[DEFAULT]\nreserved_host_memory=1":                                                              `b:2: Nova ignores "reserved_host_memory"`,
+		plainHost + "|[DEFAULT]\nreserved_host_memory_mb=75000":                                                       "leaves no RAM for guests on h",
+		hciHosts + "ceph: {mons: [hci-0, hci1]}":                                                                      `never to fail: hci1; did you mean "hci-1"?`,
+		numa + "|[DEFAULT]\nreserved_huge_pages=":                                                                     "",
+		plainHost + "|[DEFAULT]\nreserved_huge_pages=node:0":                                                          "",
+		plainHost + "server_groups: [{name: g, policy: affinity, max_server_per_host: 2}]":                            "a:2: max_server_per_host has no effect",
+		plainHost + "|requests: [{flavor: m1.tiny, hints: {different_host: [6f1c0000-0000-4000-8000-000000000001]}}]": "",
+		plainHost + "|# nothing yet":                                                                                  "b is empty",
+		plainHost + "|" + hciHosts + "requests: [{flavor: m1.tiny}]":                                                  "b:1: a workload's hosts are not read",
 	} {
 		warnings := mustLoad(t, files).Warnings
 		if len(warnings) != min(1, len(want)) || want != "" && !strings.Contains(warnings[0], want) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net/netip"
+	"regexp"
 	"slices"
 
 	"github.com/novacalc/novacalc/inventory/internal/format"
@@ -12,6 +13,8 @@ import (
 
 // groupHint is how Nova's own API names a server group.
 const groupHint = "group"
+
+var uuidPattern = regexp.MustCompile(`(?i)^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
 func (r *guestResolver) hints(e *format.Hints) *Hints {
 	if e == nil {
@@ -74,7 +77,7 @@ func (r *guestResolver) checkHintedGuests(requests []*format.Request) {
 	requested := r.requestedGuests()
 	hinted(func(e *format.Hints, name string) {
 		switch {
-		case ids[name]:
+		case ids[name], uses[name] == 0 && uuidPattern.MatchString(name): // Nova takes any id; the scheduler warns
 		case uses[name] > 1:
 			r.problems.Addf(e.At(), "%v", ambiguous("guest", name))
 		case uses[name] == 0 && !requested(name):

@@ -7,6 +7,7 @@ import "github.com/novacalc/novacalc/inventory/internal/source"
 type Entry struct {
 	place
 	flawed bool
+	whole  bool       // it replaces an earlier entry, and is not laid over it
 	given  uint64     // a bit for each field
 	apart  []keyPlace // keys that are not on the entry's own line
 }

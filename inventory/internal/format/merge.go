@@ -102,6 +102,8 @@ func byName[T any, P interface {
 			m.listedTwice(kind+" id", id, here, latest[i])
 		case latest[i].file == here.file:
 			m.listedTwice(kind, name, here, latest[i])
+		case entry.entry().whole:
+			merged[i], latest[i] = replace(merged[i], entry), here
 		default:
 			merged[i], latest[i] = overlay[T](m, merged[i], entry), here
 		}

@@ -62,3 +62,26 @@ func (m *merger) overlayField(to, from reflect.Value) {
 		to.Set(from)
 	}
 }
+
+// AsWorkload is the part of a document that a workload may hold. A flavor, image
+// or server group that it defines in full takes nothing from an earlier namesake.
+func (d *Document) AsWorkload() *Document {
+	for _, f := range d.Flavors {
+		f.whole = f.VCPUs != nil && f.RAMMB != nil
+	}
+	for _, i := range d.Images {
+		i.whole = i.Properties != nil
+	}
+	for _, g := range d.Groups {
+		g.whole = g.Policy != ""
+	}
+	return &Document{Flavors: d.Flavors, Images: d.Images, Groups: d.Groups, Requests: d.Requests}
+}
+
+// replace is top, with the id by which running guests may know base.
+func replace[P mapping](base, top P) P {
+	if id := reflect.ValueOf(top).Elem().FieldByName("ID"); id.IsValid() && id.IsZero() {
+		id.Set(reflect.ValueOf(base).Elem().FieldByName("ID"))
+	}
+	return top
+}
