@@ -26,7 +26,11 @@ func usedOf(amount scheduler.Amount, unit float64) render.Figure {
 
 func (v usageView) text(page *render.Page) {
 	total := v.Total
-	page.Heading("%s on %s use %s of the RAM and %s of the vCPUs.", render.Count(total.Guests, "guest"), render.Count(total.Hosts, "host"),
+	verb := "use"
+	if total.Guests == 1 {
+		verb = "uses"
+	}
+	page.Heading("%s on %s %s %s of the RAM and %s of the vCPUs.", render.Count(total.Guests, "guest"), render.Count(total.Hosts, "host"), verb,
 		render.Percent(total.RAMMB.Fraction()), render.Percent(total.VCPUs.Fraction()))
 	page.Blank()
 	page.Table(v.totals())
@@ -40,9 +44,11 @@ func (v usageView) text(page *render.Page) {
 	for _, g := range shown {
 		table.Add(g.Name, g.Guests, usedOf(g.VCPUs, 1), render.Bar(g.VCPUs.Fraction(), bar), usedOf(g.RAMMB, 1024), render.Bar(g.RAMMB.Fraction(), bar))
 	}
-	page.Blank()
-	page.Table(table)
-	rest(page)
+	if len(shown) > 0 {
+		page.Blank()
+		page.Table(table)
+		rest(page)
+	}
 
 	if len(v.Unavailable) > 0 {
 		shown, rest := shortened(v.Unavailable, v.options.all, "host")
@@ -82,7 +88,7 @@ func (v usageView) totals() render.Table {
 
 func (v usageView) ceph(page *render.Page) {
 	page.Blank()
-	if c := v.Ceph; c.Known {
+	if c := v.Ceph; c.Known && c.UsableGB > 0 {
 		page.Line("Ceph: %s GiB raw hold %s GiB of data: %s up to nearfull, which is the capacity above, and %s if a lost disk is to be rebuilt.",
 			render.Decimal(c.RawGB), render.Decimal(c.UsableGB), render.Decimal(c.NearfullGB), render.Decimal(c.SafeGB))
 	}

@@ -63,7 +63,7 @@ func (c *Cloud) CephSpace() CephSpace {
 	}
 	width, kind := c.cephRule().Width(), c.Ceph.FailureDomain
 	if space.Domains < width {
-		note("Ceph has no usable space: %s need %d failure domains (%s) and there are only %d", c.cephScheme(), width, kind, space.Domains)
+		note("Ceph has no usable space: %s need %d failure domains (%s) and the cloud has only %d", c.cephScheme(), width, kind, space.Domains)
 	}
 	switch down := c.osdHosts(func(h *Host) bool { return !h.Up }); {
 	case space.Degraded:

@@ -33,10 +33,10 @@ func TestCephSpace(t *testing.T) {
 		{three + other("osd_size_gb: 6000, enabled: false"), true, 30000, 0, "other strands"},
 		{three + other("osd_size_gb: 6000, up: false"), true, 20000, 0, "without the OSDs of other"},
 		{two + other("osd_size_gb: 2000, up: false"), true, 20000, 0, "degraded"},
-		{two, true, 0, 0, "3 replicas need 3 failure domains (host) and there are only 2"},
+		{two, true, 0, 0, "3 replicas need 3 failure domains (host) and the cloud has only 2"},
 		{three + other("osd_type: hdd"), false, 0, 0, "give osd_size_gb for other"},
 		{"ceph: {ec: {k: 2, m: 1}}\n" + three, true, 40000, 0, ""},
-		{"ceph: {failure_domain: zone}\n" + three, true, 0, 0, "there are only 1"},
+		{"ceph: {failure_domain: zone}\n" + three, true, 0, 0, "the cloud has only 1"},
 		{"ceph: {used_gb: 700}\n" + three + "instances: [{name: g, host: third, flavor: m1.small}]", true, 20000, 700, ""},
 		// Of a guest on local disks only its volume counts: 20 + 5.
 		{three + "- {name: local, ram_gb: 64, cores: 8, storage: local}\n" +

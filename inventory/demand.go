@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -21,6 +22,8 @@ type Demand struct {
 	// Rejected is set where Nova accepts the boot but Placement will not read
 	// the query, so that no host is ever offered. It gives cause and fix.
 	Rejected string
+	// Ignored are the faults of extra specs that Nova's scheduler passes over, each with its fix.
+	Ignored []string
 }
 
 // DemandGroup is one numbered request group.
@@ -31,7 +34,7 @@ type DemandGroup struct {
 }
 
 // Demand translates flavor and image as Nova's ResourceRequest does. Amounts
-// are above 0. It fails on extra specs that Nova's API would refuse.
+// are above 0. It fails on extra specs with which Nova could not boot.
 func (s *Spec) Demand() (Demand, error) {
 	w := s.wishes()
 	cpus := w.cpuWishes()
@@ -91,7 +94,7 @@ func (w *wishes) demand(diskGB int64, cpus cpuWishes) Demand {
 	w.addFeatures(plain)
 
 	policy := w.flavorChoice("group_policy", "none", "isolate")
-	demand := Demand{Isolate: policy == "isolate"}
+	demand := Demand{Isolate: policy == "isolate", Ignored: w.ignored}
 	for _, suffix := range slices.Sorted(maps.Keys(groups)) {
 		group := groups[suffix]
 		group.tidy()
@@ -144,20 +147,10 @@ func (w *wishes) statedGroups() demandGroups {
 		if parts == nil {
 			continue
 		}
-		group, name := groups.at(parts[2]), parts[3]
-		switch {
-		case !placementNamePattern.MatchString(name):
-			w.refuse("%s: write the name after the colon in A-Z, 0-9 and _", key)
-		case parts[1] == "resources" && !isResourceClass(name):
-			w.refuse("%s names no resource class of Placement's; a class of your own starts with CUSTOM_", key)
-		case parts[1] == "resources":
-			group.Resources[name] = w.number(key, w.flavor.ExtraSpecs[key], 0)
-		case w.flavor.ExtraSpecs[key] == "required":
-			group.Required = append(group.Required, name)
-		case w.flavor.ExtraSpecs[key] == "forbidden":
-			group.Forbidden = append(group.Forbidden, name)
-		default:
-			w.refuse("%s is %q; use required or forbidden", key, w.flavor.ExtraSpecs[key])
+		if group, name := groups.at(parts[2]), parts[3]; parts[1] == "resources" {
+			w.addAmount(group, key, name)
+		} else {
+			w.addTrait(group, key, name)
 		}
 	}
 	// An image can require a trait, but not forbid one.
@@ -167,6 +160,43 @@ func (w *wishes) statedGroups() demandGroups {
 		}
 	}
 	return groups
+}
+
+// addAmount follows RequestGroup.add_resource. Flavors from before the API
+// checked extra specs have such faults, and their guests still run.
+func (w *wishes) addAmount(group *DemandGroup, key, class string) {
+	text := w.flavor.ExtraSpecs[key]
+	switch amount, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64); {
+	case !isResourceClass(class):
+		w.ignore("%s names no resource class of Placement's; a class of your own starts with CUSTOM_", key)
+	case err != nil || amount < 0:
+		w.ignore("%s is %q; use a whole number", key, text)
+	default:
+		group.Resources[w.placementName(key, class)] = w.number(key, text, 0)
+	}
+}
+
+// addTrait follows RequestGroup.add_trait.
+func (w *wishes) addTrait(group *DemandGroup, key, trait string) {
+	switch text := w.flavor.ExtraSpecs[key]; text {
+	case "required":
+		group.Required = append(group.Required, w.placementName(key, trait))
+	case "forbidden":
+		group.Forbidden = append(group.Forbidden, w.placementName(key, trait))
+	default:
+		w.ignore("%s is %q; use required or forbidden", key, text)
+	}
+}
+
+func (w *wishes) placementName(key, name string) string {
+	if !placementNamePattern.MatchString(name) {
+		w.refuse("%s: write the name after the colon in A-Z, 0-9 and _", key)
+	}
+	return name
+}
+
+func (w *wishes) ignore(format string, args ...any) {
+	w.ignored = append(w.ignored, fmt.Sprintf(format, args...))
 }
 
 // isResourceClass knows the standard names of os-resource-classes.

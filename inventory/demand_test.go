@@ -94,15 +94,25 @@ func TestDemandThatTheAPIRefuses(t *testing.T) {
 		"hw:numa_nodes=2 hw:numa_mem.0=1":                     "for each N from 0 to 1",
 		"hw:mem_page_size=1G":                                 "a size like 2MB or 1GB",
 		"resources:PCPU=2":                                    "it must be 4",
-		"resources:GPU=1":                                     "starts with CUSTOM_",
-		"resources:VGPU=one":                                  `resources:VGPU is "one"`,
-		"trait:CUSTOM_A=true":                                 "use required or forbidden",
 		"trait:custom_a=required":                             "A-Z",
 		"hw:tpm_version=1.2 hw:tpm_model=tpm-crb":             "needs hw:tpm_version=2.0",
 		"hw:mem_encryption=true image.os_distro=rhel":         "hw_firmware_type=uefi",
 	} {
 		if _, err := demandSpec(words).Demand(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v; want %q", words, err, want)
+		}
+	}
+}
+
+func TestDemandThatTheSchedulerIgnores(t *testing.T) {
+	for words, want := range map[string]string{
+		"resources:GPU=1":     "starts with CUSTOM_",
+		"resources:VGPU=one":  `resources:VGPU is "one"`,
+		"trait:CUSTOM_A=true": "use required or forbidden",
+	} {
+		demand, err := demandSpec(words).Demand()
+		if err != nil || len(demand.Ignored) != 1 || !strings.Contains(demand.Ignored[0], want) || demand.Resources[VCPU] != 4 || demand.Required != nil {
+			t.Errorf("%s: %+v, %v; want %q", words, demand, err, want)
 		}
 	}
 }

@@ -15,6 +15,7 @@ type wishes struct {
 	flavor     *Flavor
 	image      *Image
 	properties map[string]string
+	ignored    []string
 	err        error
 }
 

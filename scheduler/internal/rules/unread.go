@@ -20,6 +20,9 @@ func (b *binding) warnOfUnread() {
 	if b.zone() != "" && !b.conf.Scheduler.QueryPlacementForZone && !b.hasFilter(zoneFilter) {
 		b.Warn("zones are not enforced: query_placement_for_availability_zone is off, and so is %s", zoneFilter)
 	}
+	for _, fault := range b.Ask.Ignored {
+		b.Warn("flavor %s: Nova ignores an extra spec: %s", b.Flavor.Name, fault)
+	}
 	for _, key := range slices.Sorted(maps.Keys(b.Flavor.ExtraSpecs)) {
 		if problem := b.unreadSpec(key); problem != "" {
 			b.Warn("flavor %s: %s", b.Flavor.Name, problem)
@@ -93,7 +96,11 @@ func (b *binding) unreadSpec(key string) string {
 	case scope == "accel":
 		return "the extra spec " + key + " is not simulated: Cyborg's devices are not counted"
 	case scope == "hw" && !isWordOf(name, hardwareSpecs):
-		return "it has no effect: " + inventory.UnknownName("extra spec hw:", name, strings.Fields(hardwareSpecs)).Error()
+		known := strings.Fields(hardwareSpecs)
+		for i := range known {
+			known[i] = "hw:" + known[i]
+		}
+		return "Nova ignores the " + inventory.UnknownName("extra spec", "hw:"+name, known).Error()
 	case isWordOf(scope, "hw hw_rng hw_video os quota vmware powervm"), strings.HasPrefix(scope, "resources"), strings.HasPrefix(scope, "trait"):
 		return ""
 	}
