@@ -18,6 +18,9 @@ type numbers struct {
 
 // read gives NaN for a cell that says there was no measurement.
 func (n *numbers) read(cell string) (float64, error) {
+	if cell == "0.0" || cell == "0" { // most cells of a quiet guest
+		return 0, nil
+	}
 	value, err := strconv.ParseFloat(cell, 64)
 	switch point := len(cell) - len(".000"); {
 	case err == nil:

@@ -27,17 +27,37 @@ type row struct {
 	sample idle.Sample
 }
 
+// spareRows hands read batches back to the parsers, which would otherwise keep the collector busy.
+type spareRows chan []row
+
+func (s spareRows) get() []row {
+	select {
+	case rows := <-s:
+		return rows[:0]
+	default:
+		return make([]row, 0, rowsInBatch)
+	}
+}
+
+func (s spareRows) put(rows []row) {
+	select {
+	case s <- rows:
+	default:
+	}
+}
+
 // parser reads one file, and sends it on in batches.
 type parser struct {
 	batch
 	out     chan<- batch
+	spare   spareRows
 	horizon int64 // a later sample has a wrong clock
 	isLog   bool
 }
 
-func parseFile(ctx context.Context, path string, stdin io.Reader, out chan<- batch) {
+func parseFile(ctx context.Context, path string, stdin io.Reader, out chan<- batch, spare spareRows) {
 	defer close(out)
-	p := parser{out: out, horizon: time.Now().AddDate(1, 0, 0).Unix()}
+	p := parser{batch: batch{rows: spare.get()}, out: out, spare: spare, horizon: time.Now().AddDate(1, 0, 0).Unix()}
 	data, err := open(path, stdin)
 	if p.err = err; err == nil {
 		guest, _ := stem(path)
@@ -101,13 +121,13 @@ func (p *parser) parseRows(ctx context.Context, t *table, columns *layout) error
 		case next.sample.Time > p.horizon:
 			p.warnings.add("future", fmt.Sprintf("%s: a sample dated %d is left out", t.At, time.Unix(next.sample.Time, 0).UTC().Year()))
 		default:
-			p.rows = append(slices.Grow(p.rows, rowsInBatch-len(p.rows)), next)
+			p.rows = append(p.rows, next)
 		}
 		if len(p.rows) == rowsInBatch {
 			if err := p.send(ctx, batch{rows: p.rows}); err != nil {
 				return err
 			}
-			p.rows = nil
+			p.rows = p.spare.get()
 		}
 	}
 	return t.Err()

@@ -23,20 +23,26 @@ func Files(paths []string, stdin io.Reader) idle.Source {
 	}
 }
 
+// How far parsing may run ahead of judging.
+const mostFiles, batchesAhead = 8, 16
+
 type reader struct {
 	pool     *pool
+	spare    spareRows
 	problems source.Problems
 	warnings warnings
 }
 
-func newReader(window idle.Window, budget int) *reader { return &reader{pool: newPool(window, budget)} }
+func newReader(window idle.Window, budget int) *reader {
+	return &reader{pool: newPool(window, budget), spare: make(spareRows, batchesAhead)}
+}
 
 func (r *reader) readAll(ctx context.Context, paths []string, stdin io.Reader, visit func(*idle.History)) ([]string, error) {
 	defer r.pool.close()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	groups := groupFiles(paths, &r.problems)
-	files := parseAhead(ctx, slices.Concat(groups...), stdin)
+	files := r.parseAhead(ctx, slices.Concat(groups...), stdin)
 	for _, group := range groups {
 		var owners []idle.Guest // they are complete once the files of their stem are read
 		for _, path := range group {
@@ -61,8 +67,7 @@ func (r *reader) readAll(ctx context.Context, paths []string, stdin io.Reader, v
 }
 
 // parseAhead gives each file's batches in turn, while the next few files are being parsed.
-func parseAhead(ctx context.Context, paths []string, stdin io.Reader) <-chan chan batch {
-	const mostFiles, batchesAhead = 8, 16
+func (r *reader) parseAhead(ctx context.Context, paths []string, stdin io.Reader) <-chan chan batch {
 	files := make(chan chan batch, min(runtime.GOMAXPROCS(0), mostFiles))
 	go func() {
 		defer close(files)
@@ -70,7 +75,7 @@ func parseAhead(ctx context.Context, paths []string, stdin io.Reader) <-chan cha
 			batches := make(chan batch, batchesAhead)
 			select {
 			case files <- batches:
-				go parseFile(ctx, path, stdin, batches)
+				go parseFile(ctx, path, stdin, batches, r.spare)
 			case <-ctx.Done():
 				return
 			}
@@ -93,6 +98,7 @@ func (r *reader) take(batches <-chan batch) (owner *idle.Guest, err error) {
 				return nil, err
 			}
 		}
+		r.spare.put(b.rows)
 		for _, w := range b.warnings {
 			r.warnings.add(w.kind, w.text)
 		}

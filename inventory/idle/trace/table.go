@@ -70,24 +70,22 @@ func (t *table) row() ([]string, bool) {
 }
 
 func (t *table) split(line string) []string {
-	t.cells = t.cells[:0]
+	cells := t.cells[:0]
 	if strings.Contains(line, `"`) {
 		quoted := csv.NewReader(strings.NewReader(line))
 		quoted.Comma, quoted.LazyQuotes, quoted.TrimLeadingSpace = rune(t.separator), true, t.separator != '\t'
-		t.cells, _ = quoted.Read() // with lazy quotes, any line is a record
-	} else {
-		start := 0
-		for i := range len(line) { // cells are too short for a search to pay
-			if line[i] == t.separator {
-				t.cells, start = append(t.cells, line[start:i]), i+1
-			}
+		record, _ := quoted.Read() // with lazy quotes, any line is a record
+		for _, cell := range record {
+			cells = append(cells, strings.TrimSpace(cell))
 		}
-		t.cells = append(t.cells, line[start:])
+	} else {
+		for end := strings.IndexByte(line, t.separator); end >= 0; end = strings.IndexByte(line, t.separator) {
+			cells, line = append(cells, strings.TrimSpace(line[:end])), line[end+1:]
+		}
+		cells = append(cells, strings.TrimSpace(line))
 	}
-	for i, cell := range t.cells {
-		t.cells[i] = strings.TrimSpace(cell)
-	}
-	return t.cells
+	t.cells = cells
+	return cells
 }
 
 // checkWidth refuses a row whose cells cannot be matched to the header's.
