@@ -27,6 +27,7 @@ func periodColumns(header []string) (columns [4]int, unread []string) {
 	columns = [4]int{-1, -1, -1, -1}
 	for column, cell := range header {
 		name, _ := heading(cell)
+		name = strings.TrimSuffix(strings.TrimSuffix(name, "_time"), "_date")
 		kind := slices.Index([]bool{
 			isNameHeading(name) || name == "id",
 			name == "status" || name == "label" || name == "state",
@@ -56,6 +57,10 @@ func ReadPeriods(name string, data io.Reader) (periods []Period, warnings []stri
 		return nil, nil, source.Position{File: name}.Problemf("found no header").WithFix("start the file with guest,start,end,status")
 	}
 	columns, unread := periodColumns(t.header)
+	if len(unread) > 0 && (columns[2] < 0 || columns[3] < 0) { // its times would be lost, and each period left open
+		return nil, nil, t.At.Problemf("the column %s is unknown, and start or end is missing", source.Quote(unread[0])).
+			WithFix("name the columns guest,start,end,status")
+	}
 	for _, cell := range unread {
 		warnings = append(warnings, unreadColumn(name, cell))
 	}

@@ -141,6 +141,17 @@ func TestTheTemporaryFileChangesNothing(t *testing.T) {
 	}
 }
 
+func TestPeriodsNeverLoseTheirTimes(t *testing.T) {
+	periods, _, err := ReadPeriods("marks", strings.NewReader("guest,Start time,end_date,status\nweb,100,200,busy\n"))
+	if want := []Period{{Guest: "web", Start: 100, End: 200, Line: 2}}; err != nil || !slices.Equal(periods, want) {
+		t.Errorf("got %v, %v", periods, err)
+	}
+	_, _, err = ReadPeriods("marks", strings.NewReader("guest,start,finish,status\nweb,100,200,busy\n"))
+	if err == nil || !strings.Contains(err.Error(), `marks:1: the column "finish" is unknown`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestLogKeepsToOneGuest(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "samples.csv")
 	for _, guest := range []idle.Guest{{Name: "web"}, {Name: "web", ID: "1"}, {Name: "renamed", ID: "1"}, {Name: "renamed", ID: "2"}} {
