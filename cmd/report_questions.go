@@ -15,12 +15,9 @@ import (
 	"github.com/novacalc/novacalc/scheduler/plan"
 )
 
-// ask puts the other commands' questions. Those that read more input go first, to fail early.
+// ask puts the other commands' questions.
 func (o *reportOptions) ask(ctx context.Context, t *terminal, monthly []inventory.Request, r *report.Results) error {
 	if err := o.askIdle(ctx, t, r); err != nil {
-		return err
-	}
-	if err := o.askForecast(ctx, t, monthly, r); err != nil {
 		return err
 	}
 	if err := o.askSettings(r); err != nil {
@@ -29,7 +26,10 @@ func (o *reportOptions) ask(ctx context.Context, t *terminal, monthly []inventor
 	if err := o.askFailover(ctx, t, r); err != nil {
 		return err
 	}
-	return o.askRoom(ctx, t, r)
+	if err := o.askRoom(ctx, t, r); err != nil {
+		return err
+	}
+	return o.askForecast(ctx, t, monthly, r)
 }
 
 func (o *reportOptions) forecasts() bool { return o.growth.given() || len(o.monthly) > 0 }
@@ -51,10 +51,15 @@ func (o *reportOptions) askForecast(ctx context.Context, t *terminal, monthly []
 	}
 	options.Monthly, options.Scheduler = monthly, o.scheduler.options()
 	r.ForecastOptions = options
-	if r.Forecast, err = plan.Forecast(ctx, r.Cloud, options); err == nil {
-		r.Warnings = append(r.Warnings, r.Forecast.Warnings...)
+	if r.Forecast, err = plan.Forecast(ctx, r.Cloud, options); err != nil {
+		return err
 	}
-	return err
+	for _, warning := range r.Forecast.Warnings {
+		if !slices.Contains(r.Warnings, warning) {
+			r.Warnings = append(r.Warnings, "in the forecast: "+warning)
+		}
+	}
+	return nil
 }
 
 func (o *reportOptions) askIdle(ctx context.Context, t *terminal, r *report.Results) (err error) {
@@ -98,11 +103,13 @@ func (o *reportOptions) askRoom(ctx context.Context, t *terminal, r *report.Resu
 		return fmt.Errorf("%w\nto count only some flavors, name them with --flavor", err)
 	}
 	r.Warnings = append(r.Warnings, r.Room.Warnings...)
-	if len(kinds) == 0 || o.tolerance.losses == 0 {
+	if len(kinds) == 0 || o.tolerance.losses == 0 || !r.Failover.Survives {
 		return nil
 	}
 	// Each count with a reserve costs many failovers, so only the verdict's flavor gets one.
-	r.SafeRoom, err = scheduler.FitTolerating(ctx, r.Cloud, kinds[:1], "", o.tolerance.tolerance(), options)
+	if r.SafeRoom, err = scheduler.FitTolerating(ctx, r.Cloud, kinds[:1], "", o.tolerance.tolerance(), options); err == nil {
+		r.Warnings = append(r.Warnings, r.SafeRoom.Warnings...)
+	}
 	return err
 }
 

@@ -63,12 +63,20 @@ func packagedFiles() []string {
 }
 
 func TestPackages(t *testing.T) {
+	build := func(t *testing.T, dist string) (checksums string) {
+		return installedShell(t, "..", ".release/build linux/"+runtime.GOARCH, "PATH="+os.Getenv("PATH"), "DIST="+dist, "VERSION=v1.2.3")
+	}
 	dist := t.TempDir()
-	installedShell(t, "..", ".release/build linux/"+runtime.GOARCH, "PATH="+os.Getenv("PATH"), "DIST="+dist, "VERSION=v1.2.3")
+	checksums := build(t, dist)
 	binary := "novacalc_1.2.3_linux_" + runtime.GOARCH
 
 	t.Run("checksums", func(t *testing.T) {
 		wantInOutput(t, installedShell(t, dist, "sha256sum -c SHA256SUMS"), binary+": OK", binary+".deb: OK", binary+".rpm: OK")
+	})
+	t.Run("reproducible", func(t *testing.T) {
+		if again := build(t, t.TempDir()); again != checksums {
+			t.Errorf("one build gives\n%sand the next\n%s", checksums, again)
+		}
 	})
 	t.Run("static", func(t *testing.T) {
 		file, err := elf.Open(filepath.Join(dist, binary))

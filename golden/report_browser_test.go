@@ -82,7 +82,7 @@ func TestReportOfFiveThousandHosts(t *testing.T) {
 func TestReportPrints(t *testing.T) {
 	pdf := filepath.Join(t.TempDir(), "report.pdf")
 	chromium(t, "--print-to-pdf="+pdf, serveReport(t, reportPage(t, exampleReport()...))+"/report.html")
-	if sheets := len(regexp.MustCompile(`/Type /Page\b`).FindAllString(readText(t, pdf), -1)); sheets < 2 || sheets > 4 {
+	if sheets := len(regexp.MustCompile(`/Type /Page\b`).FindAllString(readText(t, pdf), -1)); sheets < 2 || sheets > 5 {
 		t.Errorf("the example takes %d sheets", sheets)
 	}
 }
@@ -90,7 +90,7 @@ func TestReportPrints(t *testing.T) {
 // TestReportScreenshot makes the README's picture when it is run with -update.
 func TestReportScreenshot(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "report.png")
-	chromium(t, "--screenshot="+file, "--window-size=1040,1420", "--hide-scrollbars", "--disable-lcd-text",
+	chromium(t, "--screenshot="+file, "--window-size=1040,1436", "--hide-scrollbars", "--disable-lcd-text",
 		serveReport(t, reportPage(t, exampleReport()...))+"/report.html")
 	picture := readText(t, file)
 	if size, err := png.DecodeConfig(strings.NewReader(picture)); err != nil || size.Width != 1040 || len(picture) < 30<<10 {

@@ -156,14 +156,14 @@ func (g *growth) point() point {
 		for _, order := range g.Orders {
 			hosts += order.Nodes
 		}
-		when := "by " + day(g.Orders[0].OrderBy)
+		when := " by " + day(g.Orders[0].OrderBy)
 		if g.Orders[0].OrderBy.Days <= 0 {
-			p.Tone, when = bad, "now"
+			p.Tone, when = bad, " now"
 		}
 		if len(g.Orders) > 1 {
-			when = "the first " + when
+			when = ", the first" + when
 		}
-		p.Text = fmt.Sprintf("Order %s like “%s” (%s), %s. That covers %s, with %s.", count(hosts, "host"), node, g.Hardware, when, horizon, g.Assumed)
+		p.Text = fmt.Sprintf("Order %s like “%s” (%s)%s. That covers %s, with %s.", count(hosts, "host"), node, g.Hardware, when, unbroken(horizon), g.Assumed)
 	}
 	return p
 }

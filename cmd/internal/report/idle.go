@@ -21,6 +21,14 @@ type sleeper struct {
 	Activity []column
 }
 
+// Quiet is how long the guest has been so, in whole days from two on.
+func (s sleeper) Quiet() string {
+	if s.QuietHours >= 48 {
+		return count(s.QuietHours/24, "day")
+	}
+	return count(s.QuietHours, "hour")
+}
+
 // column is a step of a sparkline, in a picture 10 high.
 type column struct{ X, Y, Height int }
 

@@ -133,7 +133,7 @@ func (p page) firstLimit() point {
 		return verdict
 	}
 	verdict.Text = fmt.Sprintf("The limit is %s: there is room for %s of flavor %s", flavor.Limit, count(flavor.Count, "more guest"), name)
-	if p.SafeRoom != nil && p.Failures.Survives {
+	if p.SafeRoom != nil {
 		if safe := p.SafeRoom.Flavors[0].Count; safe < flavor.Count {
 			verdict.Text += fmt.Sprintf(", or for %s with a reserve for losing %s", number(safe), p.Failures.Loss())
 			if safe == 0 {
