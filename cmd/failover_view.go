@@ -45,7 +45,11 @@ func (v failoverView) verdict(page *render.Page) {
 	default:
 		page.Verdict(true, "The cloud survives %s, in the cases tried.", loss)
 	}
-	switch possible := strconv.FormatFloat(v.Possible, 'g', 12, 64); {
+	possible := strconv.FormatFloat(v.Possible, 'f', 0, 64)
+	if v.Possible > 1e15 {
+		possible = "possible"
+	}
+	switch {
 	case !v.Exhaustive:
 		page.Line("The %s cases are too many to try them all: the gravest %d were tried.", possible, len(v.Cases))
 	case float64(len(v.Cases)) < v.Possible:

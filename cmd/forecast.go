@@ -73,7 +73,10 @@ func (o *forecastOptions) run(ctx context.Context, t *terminal, args []string) e
 		return err
 	}
 	options.Monthly, options.Scheduler = requests, o.scheduler.options()
+	report, wipe := t.progress("trying with hosts")
+	options.Scheduler.Progress = report
 	result, err := plan.Forecast(ctx, cloud, options)
+	wipe()
 	if err != nil {
 		return err
 	}

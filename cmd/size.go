@@ -62,10 +62,14 @@ func (o *sizeOptions) run(ctx context.Context, t *terminal, args []string) error
 	if err != nil {
 		return err
 	}
+	options := o.scheduler.options()
+	report, wipe := t.progress("trying with hosts")
+	options.Progress = report
 	result, err := plan.Size(ctx, cloud, plan.SizeOptions{
 		Goal: o.goal.goal(&o.tolerance), Nodes: nodes, Requests: requests,
-		DataGB: o.data.gib(), Headroom: float64(o.headroom), Scheduler: o.scheduler.options(),
+		DataGB: o.data.gib(), Headroom: float64(o.headroom), Scheduler: options,
 	})
+	wipe()
 	if err != nil {
 		return err
 	}

@@ -94,7 +94,7 @@ func Failover(ctx context.Context, cloud *inventory.Cloud, tolerance scheduler.T
 	if err := judge.Survey(func(survey *outage.Survey) { result.fill(e, survey) }); err != nil {
 		return nil, err
 	}
-	result.Warnings = e.Warnings()
+	result.Warnings = slices.Concat(e.Warnings(), result.Warnings)
 	if tolerance.Losses > 0 {
 		result.Warnings = slices.Concat(result.Warnings, e.Ceph.Notes)
 		if down := &result.Down; !down.Ceph.IOContinues && !e.Ceph.Degraded {
@@ -121,6 +121,9 @@ func (r *FailoverResult) fill(e *engine.Engine, survey *outage.Survey) {
 		if worst = max(worst, survey.Cases[i].Restart); !c.Survives {
 			r.Failed++
 		}
+	}
+	if survey.Unsearched > 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("so many losses fail that no plan was sought for the mildest %d: a planned order may save some of those", survey.Unsearched))
 	}
 	r.Survives, r.Restart = r.Failed == 0, restartOf(worst)
 }

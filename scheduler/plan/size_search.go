@@ -31,7 +31,10 @@ type trial struct {
 }
 
 func (g Goal) open(ctx context.Context, cloud *inventory.Cloud, options scheduler.Options) (trial, error) {
-	options.Progress = nil // its counts would start again with each trial
+	if options.Progress != nil {
+		options.Progress(len(cloud.Hosts), 0)
+		options.Progress = nil // the engine's counts would start again with each trial
+	}
 	e, err := engine.New(cloud, engine.Options(options))
 	if err != nil {
 		return trial{}, err

@@ -39,7 +39,6 @@ const glanceKinds = 8
 
 func (j *Judge) check(glance bool) (Check, error) {
 	defer j.engine.Rollback(j.engine.Mark())
-	thorough := effort{search: true, explain: true}
 	first, err := j.evacuate(j.downHosts(), thorough)
 	if err != nil || len(first.Stranded) > 0 {
 		return Check{Failure: j.strands("with "+first.downHost()+" down", first)}, err

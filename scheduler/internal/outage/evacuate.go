@@ -43,7 +43,12 @@ type Step struct {
 const LimitUnmovable = "evacuation"
 
 // effort is how hard to try for guests that Nova's own choice strands.
-type effort struct{ search, explain bool }
+type effort int
+
+const (
+	hasty    effort = iota // they stay stranded
+	thorough               // search for a plan, and say why not
+)
 
 // evacuate loses the hosts and moves their guests. The caller holds a mark.
 // The guests stay on their hosts until they move, since an affinity group counts a lost host as its own.
@@ -67,7 +72,7 @@ func (j *Judge) evacuate(hosts []*state.Host, how effort) (Evacuation, error) {
 		}
 	}
 	mark := e.Mark()
-	if all := j.asNova(guests); all || !how.search {
+	if all := j.asNova(guests); all || how == hasty {
 		e.Keep()
 		if !all {
 			result.Restart = max(result.Restart, NotFound)
@@ -78,18 +83,34 @@ func (j *Judge) evacuate(hosts []*state.Host, how effort) (Evacuation, error) {
 			return result, err
 		}
 	}
-	j.noteStranded(guests, how.explain, &result)
+	j.noteStranded(guests, how == thorough, &result)
 	return result, e.Err()
+}
+
+// exit is shapeOf's answer for a guest, good while it is of this request and on this host.
+type exit struct {
+	request *state.Request
+	from    *state.Host
+	shape   *state.Shape
+	why     string
 }
 
 // shapeOf compiles a guest's evacuation, or says why there is none.
 func (j *Judge) shapeOf(id state.GuestID) (shape *state.Shape, why string, err error) {
-	ways := j.engine.Rules.Ways(id, true)
-	if len(ways.Kinds) == 0 {
-		return nil, ways.Why, nil
+	if missing := len(j.engine.Guests) - len(j.exits); missing > 0 {
+		j.exits = append(j.exits, make([]exit, missing)...)
 	}
-	shape, err = j.engine.MoveShape(id, state.Evacuate)
-	return shape, "", err
+	guest, known := &j.engine.Guests[id], &j.exits[id]
+	if known.request == guest.Request && known.from == guest.Host {
+		return known.shape, known.why, nil
+	}
+	if ways := j.engine.Rules.Ways(id, true); len(ways.Kinds) == 0 {
+		why = ways.Why
+	} else if shape, err = j.engine.MoveShape(id, state.Evacuate); err != nil {
+		return nil, "", err
+	}
+	*known = exit{guest.Request, guest.Host, shape, why}
+	return shape, why, nil
 }
 
 func (j *Judge) asNova(guests []pack.Guest) (all bool) {

@@ -79,23 +79,35 @@ func (j *Judge) likeness(hosts []*state.Host) ([]uint32, error) {
 	if err != nil {
 		return nil, err
 	}
-	sharing := map[string]int{}
-	for _, key := range keys {
-		sharing[string(key)]++
-	}
+	// Each step costs more than the one before, and is only for hosts that still look like another.
 	checks, blind := checksOf(shapes)
+	for _, extend := range []func([]byte, *state.Host) []byte{
+		func(key []byte, h *state.Host) []byte {
+			if !blind || !j.toldByGuests(h) {
+				return append(key, h.Name...)
+			}
+			return append(key, j.factsOf(h)...)
+		},
+		func(key []byte, h *state.Host) []byte {
+			for _, check := range checks {
+				key = binary.AppendVarint(key, int64(check.Room(h)))
+			}
+			return key
+		},
+	} {
+		sharing := make(map[string]int, len(keys))
+		for _, key := range keys {
+			sharing[string(key)]++
+		}
+		for i, h := range hosts {
+			if sharing[string(keys[i])] > 1 {
+				keys[i] = extend(keys[i], h)
+			}
+		}
+	}
 	likeness, numbers := make([]uint32, len(j.engine.Hosts)), numbering[string]{}
 	for i, h := range hosts {
-		key := keys[i]
-		if sharing[string(key)] == 1 || !blind || !j.toldByGuests(h) {
-			likeness[h.Index] = numbers.of(h.Name)
-			continue
-		}
-		key = append(key, j.factsOf(h)...)
-		for _, check := range checks {
-			key = binary.AppendVarint(key, int64(check.Room(h)))
-		}
-		likeness[h.Index] = numbers.of(string(key))
+		likeness[h.Index] = numbers.of(string(keys[i]))
 	}
 	return likeness, nil
 }
@@ -109,7 +121,7 @@ func (j *Judge) keysByGuests(hosts []*state.Host) (keys [][]byte, shapes []*stat
 	}
 	kinds := numbering[kind]{}
 	for _, h := range hosts {
-		key := make([]byte, 0, 4*len(h.Guests))
+		key := binary.AppendVarint(make([]byte, 0, 4*len(h.Guests)+4), int64(len(h.Guests)))
 		for _, id := range h.Guests {
 			shape, why, err := j.shapeOf(id)
 			if err != nil {
@@ -134,10 +146,13 @@ func checksOf(shapes []*state.Shape) (checks []state.Check, blind bool) {
 			if seen[test.Check] {
 				continue
 			}
-			if nature := rules.NatureOf(test); nature == rules.Erratic || nature == rules.Beside || nature == rules.Racked {
+			switch seen[test.Check] = true; rules.NatureOf(test) {
+			case rules.Erratic, rules.Beside, rules.Racked:
 				return nil, false
+			case rules.Apart: // a host's guests tell its groups, which may be thousands
+			default:
+				checks = append(checks, test.Check)
 			}
-			seen[test.Check], checks = true, append(checks, test.Check)
 		}
 	}
 	return checks, true

@@ -26,6 +26,7 @@ type Judge struct {
 	domain string
 	pool   *ceph.Pool
 	facts  map[*state.Host]string // made on first use
+	exits  []exit                 // by guest
 }
 
 // New judges the loss of any so many domains: "host" (or ""), "rack" or "zone".

@@ -12,19 +12,21 @@ const (
 	// mostListed bounds the cases that are listed beyond one of each kind, and mostNames the hosts and guests in them.
 	mostListed = 100_000
 	mostNames  = 2_000_000
-	// mostDoomedSearches bounds the searches that fail: after the first, the answer is no whatever the others find.
-	mostDoomedSearches = 40
-	// mostExplained bounds the hosts looked at to word the reasons of the other cases.
-	mostExplained = 500_000
+	// Once a search has failed, the answer is no whatever the others find. So those that fail are
+	// bounded: by their number if they prove nothing, and by the hosts and guests that they look at.
+	mostVainSearches = 40
+	mostSearched     = 200_000
+	searchedPerGuest = 20
 )
 
 // Survey is the verdict on every loss.
 type Survey struct {
-	Down     []*state.Host
-	First    Evacuation // of the hosts that are down
-	Cases    []Case     // the worst first
-	Kinds    int        // of loss that were judged
-	Complete bool       // no kind was left out
+	Down  []*state.Host
+	First Evacuation // of the hosts that are down
+	Cases []Case     // the worst first
+	// Unsearched counts the kinds of loss in which Nova strands a guest, and no plan was sought.
+	Unsearched int
+	Complete   bool // no kind was left out
 	// Possible is the number of losses that there are. Past a limit, Cases lists fewer even if Complete.
 	Possible float64
 }
@@ -50,7 +52,7 @@ func (j *Judge) Survey(see func(*Survey)) error {
 	defer j.engine.Rollback(j.engine.Mark())
 	survey := &Survey{Down: j.downHosts()}
 	var err error
-	if survey.First, err = j.evacuate(survey.Down, effort{search: true, explain: true}); err != nil {
+	if survey.First, err = j.evacuate(survey.Down, thorough); err != nil {
 		return err
 	}
 	classes, choices, complete, err := j.cases()
@@ -61,10 +63,10 @@ func (j *Judge) Survey(see func(*Survey)) error {
 	if err != nil {
 		return err
 	}
-	if err := j.searchWhereStranded(kinds); err != nil {
+	if survey.Unsearched, err = j.searchWhereStranded(kinds); err != nil {
 		return err
 	}
-	survey.Kinds, survey.Complete = len(kinds), complete
+	survey.Complete = complete
 	survey.Possible = combinations(len(j.Units()), len(choices[0]))
 	survey.Cases = j.list(classes, kinds, len(survey.First.Stranded))
 	see(survey)
@@ -81,7 +83,7 @@ func (j *Judge) judgeAsNova(classes []*class, choices []choice) ([]*kind, error)
 		}
 		var err error
 		k.Ceph, kinds[i] = j.cephWithout(hosts), k
-		if k.Evacuation, err = j.try(hosts, effort{}); cmp.Or(err, j.ctx.Err()) != nil {
+		if k.Evacuation, err = j.try(hosts, hasty); cmp.Or(err, j.ctx.Err()) != nil {
 			return nil, cmp.Or(err, j.ctx.Err())
 		}
 		j.engine.Report(i+1, len(choices))
@@ -90,22 +92,28 @@ func (j *Judge) judgeAsNova(classes []*class, choices []choice) ([]*kind, error)
 	return kinds, nil
 }
 
-func (j *Judge) searchWhereStranded(kinds []*kind) (err error) {
-	doomed, explained := 0, 0
+func (j *Judge) searchWhereStranded(kinds []*kind) (skipped int, err error) {
+	vain, searched := 0, 0
 	for _, k := range kinds {
-		how := effort{search: doomed < mostDoomedSearches, explain: explained < mostExplained || doomed < mostDoomedSearches}
-		if len(k.Stranded) == 0 || !how.explain {
+		if len(k.Stranded) == 0 {
 			continue
 		}
-		if k.Evacuation, err = j.try(HostsOf(k.Units), how); err != nil {
-			return err
+		if vain >= mostVainSearches || searched >= mostSearched {
+			skipped++
+			continue
+		}
+		if k.Evacuation, err = j.try(HostsOf(k.Units), thorough); err != nil {
+			return 0, err
+		}
+		if k.Restart == NotFound {
+			vain++
 		}
 		if len(k.Stranded) > 0 {
-			doomed, explained = doomed+1, explained+len(j.engine.Hosts)+k.guests
+			searched += len(j.engine.Hosts) + searchedPerGuest*k.guests
 		}
 	}
 	slices.SortStableFunc(kinds, worstFirst)
-	return nil
+	return skipped, nil
 }
 
 func worstFirst(a, b *kind) int {
