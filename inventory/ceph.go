@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/novacalc/novacalc/calc/ceph"
 )
@@ -108,15 +107,11 @@ func (c *Cloud) cephScheme() string {
 
 // osdHosts names the first few hosts with OSDs that match; it is empty if none does.
 func (c *Cloud) osdHosts(matches func(*Host) bool) string {
-	const most = 3
 	var names []string
 	for _, h := range c.Hosts {
 		if h.OSDs > 0 && matches(h) {
 			names = append(names, h.Name)
 		}
 	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
+	return firstFew(names)
 }

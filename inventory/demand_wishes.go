@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/novacalc/novacalc/inventory/internal/source"
 )
 
 // wishes reads a guest's extra specs and image properties. It keeps the first
@@ -35,10 +37,8 @@ func (w *wishes) refuse(format string, args ...any) {
 	if len(w.properties) > 0 {
 		subject += " with image " + w.image.Name
 	}
-	if at := w.flavor.At; at.Line > 0 {
-		subject = fmt.Sprintf("%s:%d: %s", at.File, at.Line, subject)
-	} else if at.File != "" {
-		subject = at.File + ": " + subject
+	if at := source.Position(w.flavor.At); at.File != "" {
+		subject = at.String() + ": " + subject
 	}
 	w.err = fmt.Errorf("%s: %s", subject, fmt.Sprintf(format, args...))
 }

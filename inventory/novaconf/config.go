@@ -28,9 +28,7 @@ type Config struct {
 	CPUSets         CPUSets // what they and VCPUPinSet amount to
 	PackNUMACells   bool    // packing_host_numa_cells_allocation_strategy
 
-	ImagesType                 string   // [libvirt]
 	PCIAliases                 []string // [pci] alias, as JSON text
-	DisableFallbackPCPUQuery   bool     // [workarounds]
 	SkipHypervisorVersionCheck bool     // [workarounds] skip_hypervisor_version_check_on_lm
 
 	Scheduler Scheduler
