@@ -47,13 +47,3 @@ func bindComputeClaim(b *binding) (state.Check, error) {
 			return misfitReason(h.Hardware.WhyNotNUMA(s.Fitted(wishes)))
 		})
 }
-
-// warnOfUncountedDevices names a running guest whose devices look free.
-func (s *Set) warnOfUncountedDevices() {
-	for i := range s.state.Guests {
-		if guest := &s.state.Guests[i]; guest.Host != nil && len(guest.Host.PCI) > 0 && guest.Hardware.DevicesErr() != nil {
-			s.Warn("the PCI devices of %s and guests like it are counted as free: %v", guest.Name, guest.Hardware.DevicesErr())
-			return
-		}
-	}
-}

@@ -39,14 +39,7 @@ func New(s *state.State, ignore []string) (*Set, error) {
 	if err := errors.Join(set.checkIgnored(), set.enableFilters(), set.enableWeighers(), set.enableExpressions()); err != nil {
 		return nil, err
 	}
-	if limit := set.conf.Scheduler.MaxPlacementResults; int64(len(s.Hosts)) > limit {
-		set.Warn("the cloud has %d hosts, but real Nova weighs at most max_placement_results = %d of them; "+
-			"it picks the hosts shown here only with that option raised", len(s.Hosts), limit)
-	}
-	if set.conf.Filter.PCIInPlacement {
-		set.Warn("pci_in_placement is not simulated: PCI devices are counted from the hosts' pci lists, as PciPassthroughFilter does")
-	}
-	set.warnOfUncountedDevices()
+	set.warnOfCloud()
 	return set, nil
 }
 
