@@ -12,7 +12,7 @@ debian_packages=(
   coinor-cbc ganeti-htools                                           # peers
   prometheus prometheus-node-exporter                                # prometheus
   chromium fonts-dejavu-core                                         # browser
-  rpm man-db                                                         # packages
+  rpm man-db bash-completion                                         # packages
 )
 
 install_golangci_lint() {

@@ -49,7 +49,7 @@ type HostAfter struct {
 
 // Cloud is the inventory as it would be afterwards.
 func (p *Placement) Cloud() *inventory.Cloud {
-	return p.state.Cloud.WithInstances(p.state.Instances())
+	return p.state.Saved()
 }
 
 // newPlacement sums up the outcomes, which are in request order and already claimed in e.
