@@ -32,8 +32,14 @@ func (s *solver) lowerCost(budget model.Budget) {
 	enough := int64(len(a.guests)) * int64(len(s.Hosts)+len(a.guests)) * 20_000
 	a.cool(0, budget.Share(0.15).AtMost(enough/10))
 	s.offer(a.load.Plan(), budget)
-	a.cool(a.typicalSetback(), budget.AtMost(enough))
-	s.offer(a.load.Plan(), budget)
+	// To move a large guest, many small ones may have to make way: that takes more heat.
+	setback := a.typicalSetback()
+	for _, heat := range []float64{1, 8, 64} {
+		a.cool(heat*setback, budget.AtMost(enough))
+		if s.offer(a.load.Plan(), budget); budget.Left() < enough || !model.Below(s.Bound, s.Result.Score.Value) {
+			return
+		}
+	}
 }
 
 // typicalSetback is a fraction of what a guest's own bulk adds to the cost.
