@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -118,6 +119,9 @@ func batchOf(e *engine.Engine, requests []inventory.Request) ([]pack.Guest, erro
 	if err != nil {
 		return nil, err
 	}
+	// A hint may name an earlier guest of the batch. It is read with that guest in place, as Place reads it.
+	hinted := slices.ContainsFunc(requests, func(r inventory.Request) bool { return r.Hints != nil })
+	defer e.Rollback(e.Mark())
 	guests := make([]pack.Guest, 0, total)
 	for i := range requests {
 		request := &requests[i]
@@ -125,15 +129,24 @@ func batchOf(e *engine.Engine, requests []inventory.Request) ([]pack.Guest, erro
 		if guest.Shape, err = e.Shape(request.Spec); err != nil {
 			return nil, requestError(request, err)
 		}
+		warnOfSoftGroup(e, request.Group)
 		if request.Atomic && request.Count > 1 {
 			guest.Atomic = i + 1
 		}
 		for n := range request.Count {
 			guest.Name = request.GuestName(n)
-			guests = append(guests, guest)
+			if guests = append(guests, guest); hinted {
+				e.Boot(guest.Shape, guest.Name)
+			}
 		}
 	}
 	return guests, nil
+}
+
+func warnOfSoftGroup(e *engine.Engine, group *inventory.ServerGroup) {
+	if group != nil && (group.Policy == inventory.SoftAffinity || group.Policy == inventory.SoftAntiAffinity) {
+		e.Rules.Warn("the %s group %s has no effect on this plan: only the filter engine weighs soft groups", group.Policy, group.Name)
+	}
 }
 
 // outcomesOf explains each unplaced guest by the cloud as the plan leaves it.

@@ -36,7 +36,7 @@ func solverCosts() map[string]solverCost {
 
 // Cost sums scheduler_solver_costs for a request, in the state as it is now.
 func (s *Set) Cost(request *state.Request) (Cost, error) {
-	total, known := Cost{Base: make([]float64, len(s.state.Hosts))}, solverCosts()
+	total, known, lift := Cost{Base: make([]float64, len(s.state.Hosts))}, solverCosts(), s.costLift()
 	for _, path := range s.conf.Solver.Costs {
 		cost := known[className(path)]
 		multiplier := s.conf.Solver.Multipliers[cost.multiplier]
@@ -48,11 +48,25 @@ func (s *Set) Cost(request *state.Request) (Cost, error) {
 			return total, err
 		}
 		for host, base := range part.Base {
-			total.Base[host] += float64(multiplier * base)
+			total.Base[host] += float64(lift * multiplier * base)
 		}
-		total.Slope += float64(multiplier * part.Slope)
+		total.Slope += float64(lift * multiplier * part.Slope)
 	}
 	return total, nil
+}
+
+// costLift scales up multipliers that are all so small that, once squared, no
+// two plans would differ by more than rounding. Only their ratios choose the plan.
+func (s *Set) costLift() float64 {
+	const least = 0.1
+	largest, known := 0.0, solverCosts()
+	for _, path := range s.conf.Solver.Costs {
+		largest = max(largest, math.Abs(s.conf.Solver.Multipliers[known[className(path)].multiplier]))
+	}
+	if largest == 0 || largest >= least {
+		return 1
+	}
+	return 1 / largest
 }
 
 // CostReadsProject reports whether like requests of two projects can differ in Cost.

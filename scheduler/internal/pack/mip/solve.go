@@ -86,7 +86,7 @@ func (s Solver) stage(ctx context.Context, problem *model.Problem, placed []int,
 		}
 	}
 	if err != nil {
-		return found, fmt.Errorf("%s failed: %w\n  Leave out --solver to use the built-in solver, or save the program with --write-lp", s.name, err)
+		return found, fmt.Errorf("%s failed: %w\n  Leave out --solver to use the built-in solver; --write-lp then saves the program", s.name, err)
 	}
 	return found, nil
 }
