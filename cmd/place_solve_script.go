@@ -38,13 +38,14 @@ func (v *placeView) writeScript(w io.Writer) error {
 		lines = append(lines, `: "${IMAGE:?set it to the image for the guests that name none}"`)
 	}
 	lines = append(lines, v.evictionScript()...)
-	ensured := map[*inventory.ServerGroup]bool{}
+	ensured, unbuilt := map[*inventory.ServerGroup]bool{}, v.newNames()
 	for _, guest := range order {
 		spec := specs[guest]
 		if group := spec.Group; group != nil && group.ID == "" && !ensured[group] {
 			lines, ensured[group] = append(lines, bootScriptGroup(spec)), true
 		}
-		lines = append(lines, bootScriptLine(spec, guests[guest].Name, *guests[guest].Host))
+		lines = append(lines, bootScriptLine(spec, guests[guest].Name, *guests[guest].Host, unbuilt))
+		delete(unbuilt, guests[guest].Name)
 	}
 	for _, guest := range guests {
 		if guest.Host == nil {
@@ -53,6 +54,18 @@ func (v *placeView) writeScript(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, strings.Join(lines, "\n")+"\n")
 	return err
+}
+
+// newNames are those of the workload's guests that no running guest has.
+func (v *placeView) newNames() map[string]bool {
+	names, after := map[string]bool{}, v.placement.Cloud().Instances
+	for _, guest := range v.placement.Guests {
+		names[guest.Name] = true
+	}
+	for _, running := range after[:max(0, len(after)-v.placement.Placed)] {
+		delete(names, running.Name)
+	}
+	return names
 }
 
 // bootScriptOption keeps a value that starts with a dash from being read as an option.
@@ -93,7 +106,7 @@ func bootScriptGroup(spec *inventory.Spec) string {
 	return fmt.Sprintf("%s server group show %s >/dev/null 2>&1 ||\n  %s server group create --policy %s%s %s", client, name, client, group.Policy, rule, name)
 }
 
-func bootScriptLine(spec *inventory.Spec, name, host string) string {
+func bootScriptLine(spec *inventory.Spec, name, host string, unbuilt map[string]bool) string {
 	client, image := bootScriptClient(spec), `--image "$IMAGE"`
 	if spec.Image != nil {
 		image = bootScriptOption("--image", cmp.Or(spec.Image.ID, spec.Image.Name))
@@ -113,20 +126,23 @@ func bootScriptLine(spec *inventory.Spec, name, host string) string {
 		words = append(words, fmt.Sprintf(`--hint group="$(%s server group show -f value -c id %s)"`, client, bootScriptOperand(group.Name)))
 	}
 	if spec.Hints != nil {
-		words = append(words, bootScriptHints(client, spec.Hints)...)
+		words = append(words, bootScriptHints(client, spec.Hints, unbuilt)...)
 	}
 	return strings.Join(append(words, `"$@"`, bootScriptOperand(name)), " ")
 }
 
 // bootScriptHints keeps the hints, since Nova applies them again whenever the guest moves.
-func bootScriptHints(client string, hints *inventory.Hints) (words []string) {
+// A guest that is unbuilt has no id to give.
+func bootScriptHints(client string, hints *inventory.Hints, unbuilt map[string]bool) (words []string) {
 	naming := map[string][]string{
 		"same_host": hints.SameHost, "different_host": hints.DifferentHost,
 		"soft_same_host": hints.SoftSameHost, "soft_different_host": hints.SoftDifferentHost,
 	}
 	for _, hint := range slices.Sorted(maps.Keys(naming)) {
 		for _, guest := range naming[hint] {
-			words = append(words, fmt.Sprintf(`--hint %s="$(%s server show -f value -c id %s)"`, hint, client, bootScriptOperand(guest)))
+			if !unbuilt[guest] {
+				words = append(words, fmt.Sprintf(`--hint %s="$(%s server show -f value -c id %s)"`, hint, client, bootScriptOperand(guest)))
+			}
 		}
 	}
 	plain := map[string]string{"query": hints.Query, "build_near_host_ip": hints.BuildNearHostIP, "cidr": hints.CIDR}
