@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -27,11 +28,7 @@ func TestWriterCountsWhatReaderDoes(t *testing.T) {
 }
 
 func TestWriterRefusesWhatCannotBeRead(t *testing.T) {
-	guest := &Instance{}
-	d := &Document{MoreInstances: func(yield func(*Instance) bool) {
-		for i := 0; i <= maxListLength && yield(guest); i++ {
-		}
-	}}
+	d := &Document{Instances: slices.Repeat([]*Instance{{}}, maxListLength+1)}
 	if err := d.WriteJSON(io.Discard); err == nil || !strings.Contains(err.Error(), "more than the 1000000 instances") {
 		t.Errorf("got %v", err)
 	}

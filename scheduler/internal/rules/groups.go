@@ -33,7 +33,7 @@ func bindAntiAffinity(b *binding) (state.Check, error) {
 	group, members := b.Group, b.Members
 	return b.counting(group,
 		func(h *state.Host) int { return max(0, group.MaxPerHost-members.ByHost[h.Index]) },
-		func(h *state.Host) state.Reason {
+		func(*state.Host) state.Reason {
 			return state.Reason{
 				Detail: fmt.Sprintf("group %s allows %d to a host", group.Name, group.MaxPerHost),
 				Fix:    "move a guest of " + group.Name + " away, or use a group that allows more to a host",
