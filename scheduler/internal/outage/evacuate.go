@@ -1,6 +1,7 @@
 package outage
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/novacalc/novacalc/scheduler/internal/pack"
@@ -121,7 +122,31 @@ func (j *Judge) asNova(guests []pack.Guest) (all bool) {
 	return all
 }
 
+// largestFirst is the plan that mostly works, at a small part of a search's cost. It moves all the guests or none.
+func (j *Judge) largestFirst(guests []pack.Guest) (steps []Step) {
+	e := j.engine
+	mark := e.Mark()
+	for _, guest := range slices.SortedStableFunc(slices.Values(guests), func(a, b pack.Guest) int {
+		return cmp.Or(cmp.Compare(b.Shape.Flavor.RAMMB, a.Shape.Flavor.RAMMB), cmp.Compare(b.Shape.Flavor.VCPUs, a.Shape.Flavor.VCPUs))
+	}) {
+		step := Step{Guest: guest.ID, From: e.Guests[guest.ID].Host}
+		if step.To = e.Relocate(guest.ID, guest.Shape); step.To == nil {
+			e.Rollback(mark)
+			return nil
+		}
+		steps = append(steps, step)
+	}
+	e.Keep()
+	return steps
+}
+
 func (j *Judge) search(guests []pack.Guest, result *Evacuation) error {
+	if steps := j.largestFirst(guests); steps != nil {
+		if result.Restart == ByNova {
+			result.Restart, result.Steps = Planned, steps
+		}
+		return nil
+	}
 	from := make([]*state.Host, len(guests))
 	for i, guest := range guests {
 		from[i] = j.engine.Guests[guest.ID].Host
