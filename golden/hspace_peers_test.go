@@ -56,7 +56,7 @@ func TestFitWithReserveEqualsHspace(t *testing.T) {
 	}
 }
 
-// BenchmarkFitAgainstHspace times both programs. hspace is stopped after a minute, so that its
+// BenchmarkFitAgainstHspace times both programs. hspace is stopped after three minutes, so that its
 // figure may be a lower bound. It fills the cluster twice (tiered and standard), so half its time counts.
 func BenchmarkFitAgainstHspace(b *testing.B) {
 	program := buildNovacalc(b)
@@ -67,7 +67,7 @@ func BenchmarkFitAgainstHspace(b *testing.B) {
 				b.Fatal(err)
 			}
 			_, ours := timeProcess(b, program, "fit", "-i", path, "m1.small", "--tolerate", "1", "--at-least", strconv.Itoa(91*(hosts-1)))
-			ctx, cancel := context.WithTimeout(b.Context(), time.Minute)
+			ctx, cancel := context.WithTimeout(b.Context(), 3*time.Minute)
 			defer cancel()
 			peer, unit := hspace(ctx, hosts, 2048), "times-faster"
 			if err := peer.Run(); ctx.Err() != nil {
