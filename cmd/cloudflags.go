@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/novacalc/novacalc/cmd/internal/render"
 	"github.com/novacalc/novacalc/inventory"
@@ -18,12 +19,14 @@ type cloudFlags struct {
 	asConfigured bool
 	down         []string
 
-	optional bool // the command can do without an inventory
+	optional bool           // the command can do without an inventory
+	all      *pflag.FlagSet // the command's
 }
 
 // bindFiles adds -i and --nova-conf alone.
 func (f *cloudFlags) bindFiles(command *cobra.Command) {
 	flags := command.Flags()
+	f.all = flags
 	flags.StringArrayVarP(&f.inventory, "inventory", "i", nil, "inventory `FILE`; repeat to merge, - is stdin")
 	flags.StringArrayVar(&f.novaConf, "nova-conf", nil, "a real nova.conf `FILE`; repeat to merge")
 }
@@ -75,10 +78,12 @@ func (f *cloudFlags) load(t *terminal, workloads ...string) (*inventory.Cloud, e
 // String gives the flags again, for the command to try next.
 func (f *cloudFlags) String() string {
 	var words []string
+	// The same nova.conf would be refused without these. A command that lacks the flag has none.
+	ignored, _ := f.all.GetStringSlice("ignore-filter")
 	for _, repeated := range []struct {
 		flag   string
 		values []string
-	}{{"-i", f.inventory}, {"--nova-conf", f.novaConf}, {"--down", f.down}} {
+	}{{"-i", f.inventory}, {"--nova-conf", f.novaConf}, {"--ignore-filter", ignored}, {"--down", f.down}} {
 		for _, value := range repeated.values {
 			words = append(words, repeated.flag, render.ShellWord(value))
 		}
@@ -90,4 +95,11 @@ func (f *cloudFlags) String() string {
 		words = append(words, "--as-configured")
 	}
 	return strings.Join(words, " ")
+}
+
+// savedAs is the same cloud once --save has written it. Hosts that were down stay so in the file.
+func (f *cloudFlags) savedAs(path string) *cloudFlags {
+	saved := *f
+	saved.inventory, saved.down = []string{path}, nil
+	return &saved
 }

@@ -46,7 +46,7 @@ func (v explainView) text(page *render.Page) {
 	case v.Asked != nil:
 		v.verdicts(page)
 	case v.NearestMiss != nil:
-		page.Next("novacalc explain %s %s%s --host %s", &v.options.cloud, flagsFor(v.guest), v.options.scheduler.ignoredFlags(), render.ShellWord(v.NearestMiss.Host))
+		page.Next("novacalc explain %s %s --host %s", &v.options.cloud, flagsFor(v.guest), render.ShellWord(v.NearestMiss.Host))
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -62,11 +61,17 @@ func (o *fitOptions) run(ctx context.Context, t *terminal, args []string) error 
 	if err != nil {
 		return err
 	}
+	options := o.scheduler.options()
+	var leftOut []string
+	if len(args) == 0 {
+		if args, leftOut, err = o.everyFlavor(cloud, options); err != nil {
+			return err
+		}
+	}
 	requests, err := o.requests(cloud, args)
 	if err != nil {
 		return err
 	}
-	options := o.scheduler.options()
 	report, wipe := t.progress("counting guests")
 	options.Progress = report
 	room, err := o.count(ctx, cloud, requests, options)
@@ -75,7 +80,7 @@ func (o *fitOptions) run(ctx context.Context, t *terminal, args []string) error 
 		return err
 	}
 	answer := fitView{room, o, requests}.answer()
-	answer.Warnings = slices.Concat(cloud.Warnings, room.Warnings)
+	answer.Warnings = slices.Concat(cloud.Warnings, leftOut, room.Warnings)
 	return o.output.print(t, answer)
 }
 
@@ -97,25 +102,20 @@ func (o *fitOptions) count(ctx context.Context, cloud *inventory.Cloud, requests
 }
 
 func (o *fitOptions) requests(cloud *inventory.Cloud, args []string) ([]inventory.Request, error) {
-	var names []string
-	for _, arg := range args {
-		if _, err := cloud.Flavor(arg); err == nil {
-			names = append(names, arg)
-		} else {
-			names = append(names, strings.Split(arg, ",")...)
-		}
-	}
-	switch {
-	case len(names) == 0 && o.mix:
-		return nil, errors.New("--mix needs flavors in proportion, as in --mix m1.small=3 m1.large=1")
-	case len(names) == 0:
-		for _, flavor := range cloud.Flavors {
-			names = append(names, flavor.Name)
-		}
-	}
-	requests, err := o.guests.requests(cloud, withoutRepeats(names))
+	requests, err := o.guests.requests(cloud, withoutRepeats(args))
 	if i := slices.IndexFunc(requests, func(r inventory.Request) bool { return r.Count != 1 }); err == nil && i >= 0 && !o.mix {
 		err = fmt.Errorf("%s=%d: fit finds the count itself; did you mean --mix, --at-least %[2]d, or `novacalc place`?", requests[i].Name, requests[i].Count)
 	}
 	return requests, err
+}
+
+func (o *fitOptions) everyFlavor(cloud *inventory.Cloud, options scheduler.Options) (names, warnings []string, err error) {
+	if o.mix {
+		return nil, nil, errors.New("--mix needs flavors in proportion, as in --mix m1.small=3 m1.large=1")
+	}
+	flavors, warnings, err := scheduler.Bootable(cloud, options)
+	for _, flavor := range flavors {
+		names = append(names, flavor.Name)
+	}
+	return names, warnings, err
 }

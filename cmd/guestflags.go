@@ -132,7 +132,7 @@ func (f *guestFlags) requests(cloud *inventory.Cloud, args []string) ([]inventor
 	spec, err := f.spec(cloud)
 	problems := []error{err}
 	var requests []inventory.Request
-	for _, arg := range args {
+	for _, arg := range splitOnCommas(cloud, args) {
 		request := inventory.Request{Spec: spec, Name: arg, Count: 1}
 		request.Flavor, err = cloud.Flavor(arg)
 		if i := strings.LastIndex(arg, "="); err != nil && i >= 0 {
@@ -146,6 +146,18 @@ func (f *guestFlags) requests(cloud *inventory.Cloud, args []string) ([]inventor
 		requests, problems = append(requests, request), append(problems, err)
 	}
 	return requests, errors.Join(problems...)
+}
+
+// splitOnCommas leaves alone a flavor that has a comma in its name.
+func splitOnCommas(cloud *inventory.Cloud, args []string) (words []string) {
+	for _, arg := range args {
+		if slices.ContainsFunc(cloud.Flavors, func(f *inventory.Flavor) bool { return strings.Contains(f.Name, ",") && strings.HasPrefix(arg, f.Name) }) {
+			words = append(words, arg)
+		} else {
+			words = append(words, strings.Split(arg, ",")...)
+		}
+	}
+	return words
 }
 
 // flagsFor gives the flags that describe a guest, for the command to try next.

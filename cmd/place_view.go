@@ -111,16 +111,14 @@ func (v *placeView) refusals(page *render.Page) {
 		}
 	}
 	rest(page)
-	after := v.options.cloud
-	switch {
+	switch cloud, guest := &v.options.cloud, flagsFor(&refused[0].Request.Spec); {
 	case v.placement.Placed == 0:
+		page.Next("novacalc explain %s %s", cloud, guest)
 	case v.options.save == "":
-		page.Next("add --save after.yaml, then novacalc explain -i after.yaml %s", flagsFor(&refused[0].Request.Spec))
-		return
+		page.Next("add --save after.yaml, then novacalc explain %s %s", cloud.savedAs("after.yaml"), guest)
 	default:
-		after.inventory, after.down = []string{v.options.save}, nil
+		page.Next("novacalc explain %s %s", cloud.savedAs(v.options.save), guest)
 	}
-	page.Next("novacalc explain %s %s", &after, flagsFor(&refused[0].Request.Spec))
 }
 
 func (v *placeView) csv() render.Table {

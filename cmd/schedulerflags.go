@@ -3,7 +3,6 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/novacalc/novacalc/cmd/internal/render"
 	"github.com/novacalc/novacalc/scheduler"
 )
 
@@ -29,12 +28,4 @@ func (f *schedulerFlags) options() scheduler.Options {
 		options.Seed = &f.seed
 	}
 	return options
-}
-
-// ignoredFlags gives each --ignore-filter again after a space: the command to try next would fail without.
-func (f *schedulerFlags) ignoredFlags() (words string) {
-	for _, name := range f.ignore {
-		words += " --ignore-filter " + render.ShellWord(name)
-	}
-	return words
 }
