@@ -60,9 +60,12 @@ func TestLabDrain(t *testing.T) {
 		}
 	}
 
+	shell(0, "grep -Ev '^(move|disable|fail) ' drain.sh > functions.sh")
+	if output := shell(1, ". ./functions.sh; enable_again a; check_empty d; check_empty a"); !strings.HasPrefix(output, "stopped: a still has guests") {
+		t.Errorf("a host that is not empty gives:\n%s", output)
+	}
 	// Nova must refuse the move that the plan left out, and the script must notice although the API says 202.
-	shell(0, "grep -Ev '^(move|disable|fail) ' drain.sh > refused.sh; echo move live "+loner+" a b >> refused.sh")
-	if output := shell(1, "sh refused.sh"); !strings.Contains(output, "is still on a") {
+	if output := shell(1, ". ./functions.sh; move live "+loner+" a b"); !strings.Contains(output, "is still on a") {
 		t.Errorf("a refused move gives:\n%s", output)
 	}
 	if migrations := l.API(t, "nova", "GET", "/os-migrations?instance_uuid="+loner, ""); !strings.Contains(string(migrations), `"error"`) {

@@ -63,6 +63,17 @@ func fewestVictims(guests []inventory.Instance, hosts int, wanted *inventory.Req
 	return fewest
 }
 
+// evict gives what is then left of the budget.
+func evict(t *testing.T, guest *inventory.Instance, winner *inventory.Request, budget int) int {
+	if guest.Host = inventory.NoHost; guest.Group != nil {
+		budget--
+	}
+	if budget < 0 || !guest.Movable || guest.Priority >= winner.Priority {
+		t.Fatalf("%s may not be evicted", guest.Name)
+	}
+	return budget
+}
+
 func TestPreemptEvictsTheFewestThatTryingEverySetFinds(t *testing.T) {
 	evictions := 0
 	for seed := range uint64(200) {
@@ -79,12 +90,7 @@ func TestPreemptEvictsTheFewestThatTryingEverySetFinds(t *testing.T) {
 			}
 			for _, victim := range result.Evicted {
 				if i, _ := cloud.Instance(victim.Name); victim.For == placed.Name {
-					if guests[i].Host, got, evictions = inventory.NoHost, got+1, evictions+1; guests[i].Group != nil {
-						budget--
-					}
-					if budget < 0 || !guests[i].Movable || guests[i].Priority >= request.Priority {
-						t.Fatalf("seed %d: %s may not be evicted", seed, victim.Name)
-					}
+					got, evictions, budget = got+1, evictions+1, evict(t, &guests[i], request, budget)
 				}
 			}
 			if got != want {

@@ -174,11 +174,13 @@ func largeCloud(b *testing.B, osds int) *inventory.Cloud {
 func BenchmarkMovesIn5000Hosts(b *testing.B) {
 	cloud, converged := largeCloud(b, 0), largeCloud(b, 4)
 	rack, _ := cloud.Select("rack=r1")
+	tooMany, _ := cloud.Select("h1*", "h2*", "h3*")
 	for _, job := range []struct {
 		name string
 		run  func() (any, error)
 	}{
 		{"drain-250", func() (any, error) { return plan.Drain(cloud, rack, plan.DrainOptions{}) }},
+		{"drain-too-many", func() (any, error) { return plan.Drain(cloud, tooMany, plan.DrainOptions{}) }},
 		{"roll", func() (any, error) { return plan.Roll(cloud, cloud.Hosts, plan.RollOptions{}) }},
 		{"roll-with-osds", func() (any, error) { return plan.Roll(converged, converged.Hosts, plan.RollOptions{}) }},
 		{"even", func() (any, error) { return plan.Balance(cloud, plan.BalanceOptions{}) }},

@@ -27,12 +27,11 @@ func (l *leveller) scattered(id state.GuestID) bool { return rules.Scattered(&l.
 // repair makes the moves that are needed whatever they do to the score.
 func (l *leveller) repair() {
 	l.gatherGroups()
-	for _, h := range l.hosts {
-		for l.evictOne(h, l.crowding) {
-		}
-	}
-	for _, h := range l.hosts {
-		for len(Overfull(h)) > 0 && l.evictOne(h, l.relief) {
+	for _, cures := range []need{l.crowding, l.relief} {
+		for _, h := range l.hosts {
+			for moved := true; moved; {
+				moved = l.evictOne(h, cures)
+			}
 		}
 	}
 }

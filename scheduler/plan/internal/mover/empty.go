@@ -31,6 +31,7 @@ type Effort int
 
 // The efforts.
 const (
+	none     Effort = 0 // makes no room
 	Brief    Effort = 1 // for one of many trials
 	Thorough Effort = 20
 )
@@ -41,11 +42,14 @@ const (
 // that leaves the fewest guests, then restarts the fewest, then has the fewest moves.
 func (m *Mover) Empty(hosts []*state.Host, effort Effort) (left []state.GuestID) {
 	guests := slices.DeleteFunc(m.GuestsOf(hosts...), func(id state.GuestID) bool { return m.preferred(id) == nil || m.Rules.Held(id) })
+	if !m.mayHold(guests) {
+		effort = none // some must stay, whatever is tried
+	}
 	ways := []func(){
 		func() { m.insist(guests, effort) },
 		func() { m.insist(m.solve(guests, effort), effort) },
 	}
-	if effort == Thorough && m.mayHold(guests) {
+	if effort == Thorough {
 		ways = append(ways, func() { m.shuffleOut(guests) })
 	}
 	ideal := attempt{left: m.count(hosts) - len(guests), steps: make([]Step, len(guests))}
@@ -95,8 +99,19 @@ func (m *Mover) count(hosts []*state.Host) (guests int) {
 	return guests
 }
 
+// mostFailures is how often the search for room may fail before it is left off: the plan is a no by then.
+const mostFailures = 16
+
 // insist moves each guest by any means. One that a hint ties to another may have to wait for it.
 func (m *Mover) insist(guests []state.GuestID, effort Effort) {
+	failures := 0
+	makeRoom := func(id state.GuestID, shape *state.Shape) bool {
+		made := effort != none && failures < mostFailures && m.MakeRoom(id, shape, effort)
+		if !made {
+			failures++
+		}
+		return made
+	}
 	for before := len(guests) + 1; len(guests) > 0 && len(guests) < before; {
 		before = len(guests)
 		hopeless := map[*state.Shape]bool{}
@@ -106,7 +121,7 @@ func (m *Mover) insist(guests []state.GuestID, effort Effort) {
 				if shape == nil || hopeless[shape] {
 					return false
 				}
-				hopeless[shape] = !m.Send(id, shape) && !m.MakeRoom(id, shape, effort)
+				hopeless[shape] = !m.Send(id, shape) && !makeRoom(id, shape)
 				return !hopeless[shape]
 			})
 		})
@@ -120,7 +135,7 @@ func (m *Mover) solve(guests []state.GuestID, effort Effort) (left []state.Guest
 	for i, id := range guests {
 		batch[i], sources[i] = pack.Guest{ID: id, Shape: m.preferred(id)}, m.Guests[id].Host
 	}
-	result, err := pack.Place(context.Background(), m.Engine, batch, pack.Options{Steps: pack.FewSteps * int64(effort) / int64(Thorough)})
+	result, err := pack.Place(context.Background(), m.Engine, batch, pack.Options{Steps: pack.FewSteps * int64(max(effort, Brief)) / int64(Thorough)})
 	if err != nil {
 		m.err = cmp.Or(m.err, err)
 		return nil

@@ -72,6 +72,7 @@ func (s *roomSearch) targets(id state.GuestID, shape *state.Shape) []target {
 		if !h.Available || h == s.Guests[id].Host || s.work > s.limit {
 			continue
 		}
+		s.work += 2 * len(h.Guests)
 		mark := s.Engine.Mark()
 		for n, other := range s.movable(h) {
 			s.work += workPerMove / 4
