@@ -55,7 +55,7 @@ func Even(m *mover.Mover, options Options, spare func() (*engine.Engine, error))
 	if !options.UseAll {
 		l.limit = min(limit, len(m.Steps)+max(len(descent), swap))
 	}
-	if len(descent) <= longestAnnealed {
+	if l.limit-len(m.Steps) >= swap && len(descent) <= longestAnnealed {
 		scratch, err := spare()
 		if err != nil {
 			return err
