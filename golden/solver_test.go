@@ -17,10 +17,10 @@ import (
 
 func solverLoad(tb testing.TB, hosts, workload, conf string) *inventory.Cloud {
 	tb.Helper()
-	file := func(text string) []inventory.File {
-		return []inventory.File{{Name: "input", Data: strings.NewReader(text)}}
+	file := func(name, text string) []inventory.File {
+		return []inventory.File{{Name: name, Data: strings.NewReader(text)}}
 	}
-	cloud, err := inventory.Load(inventory.Input{Inventory: file(hosts), Workload: file(workload), NovaConf: file("[DEFAULT]\n" + conf)})
+	cloud, err := inventory.Load(inventory.Input{Inventory: file("hosts", hosts), Workload: file("workload", workload), NovaConf: file("nova.conf", "[DEFAULT]\n" + conf)})
 	if err != nil {
 		tb.Fatal(err)
 	}

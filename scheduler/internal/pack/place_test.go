@@ -14,13 +14,13 @@ import (
 
 func load(t *testing.T, hosts, workload, conf string) (*engine.Engine, []Guest) {
 	t.Helper()
-	file := func(text string) []inventory.File {
+	file := func(name, text string) []inventory.File {
 		if text == "" {
 			return nil
 		}
-		return []inventory.File{{Name: "test", Data: strings.NewReader(text)}}
+		return []inventory.File{{Name: name, Data: strings.NewReader(text)}}
 	}
-	cloud, err := inventory.Load(inventory.Input{Inventory: file(hosts), Workload: file(workload), NovaConf: file(conf)})
+	cloud, err := inventory.Load(inventory.Input{Inventory: file("hosts", hosts), Workload: file("workload", workload), NovaConf: file("nova.conf", conf)})
 	if err != nil {
 		t.Fatalf("%v\n%s\n%s", err, hosts, workload)
 	}
