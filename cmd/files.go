@@ -55,6 +55,9 @@ func fileError(path string, err error) error {
 
 // writeFile replaces a file whole or not at all.
 func writeFile(path string, write func(io.Writer) error) error {
+	if path == "-" {
+		return errors.New("- cannot stand for a file to write here, as stdout holds the answer: give a file's name")
+	}
 	if err := replaceFile(path, write); err != nil {
 		return fmt.Errorf("cannot write %w", fileError(path, err))
 	}
@@ -95,9 +98,6 @@ func writeBuffered(w io.Writer, write func(io.Writer) error) error {
 
 // saveCloud is --save: JSON for a name that ends in .json, else YAML.
 func saveCloud(path string, cloud *inventory.Cloud) error {
-	if path == "-" {
-		return errors.New("--save needs a file's name: stdout holds the answer")
-	}
 	if strings.EqualFold(filepath.Ext(path), ".json") {
 		return writeFile(path, cloud.WriteJSON)
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/novacalc/novacalc/inventory/novaconf"
 )
 
-// File is one input. Name is what messages call it.
+// File is one input. Name is what messages call it. An inventory and a workload
+// of the same Name, unless that is empty, are taken for one file.
 type File struct {
 	Name string
 	Data io.Reader
@@ -87,7 +88,7 @@ func (r *resolver) read(file File) []*format.Document {
 }
 
 func hasFile(files []File, name string) bool {
-	return slices.ContainsFunc(files, func(f File) bool { return f.Name == name })
+	return name != "" && slices.ContainsFunc(files, func(f File) bool { return f.Name == name })
 }
 
 func (r *resolver) readInventory(in Input) (all []*format.Document) {

@@ -133,6 +133,7 @@ func TestNothingIsPassedOverInSilence(t *testing.T) {
 		{"group without its filter", hosts + "server_groups: [{name: g, policy: affinity}]", filters("ComputeFilter"), "{flavor: m1.tiny, group: g}", "-", ""},
 		{"dead host without ComputeFilter", twoHosts(", up: false", ""), filters("AllHostsFilter"), "{flavor: m1.tiny}", "b", ""},
 		{"random choice without a seed", hosts, bare + "[filter_scheduler]\nhost_subset_size = 2", "{flavor: m1.tiny}", "a", "--seed"},
+		{"solver driver", hosts, bare + "scheduler_driver = nova_solverscheduler.scheduler.solver_scheduler.ConstraintSolverScheduler", "{flavor: m1.tiny}", "a", "filter scheduler's answer"},
 		{"large cloud", hosts, bare + "[scheduler]\nmax_placement_results = 1", "{flavor: m1.tiny}", "a", "max_placement_results = 1"},
 	})
 }

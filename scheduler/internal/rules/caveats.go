@@ -26,13 +26,18 @@ func (s *Set) warnOfCloud() {
 	s.warnOfUncountedDevices()
 }
 
+// solverUnused stands until EnableSolver takes it back.
+const solverUnused = "nova.conf names the Solver Scheduler, whose costs and constraints only `place --engine fast|exact` applies; this is the filter scheduler's answer"
+
 func (s *Set) warnOfDriver() {
 	driver := s.conf.Scheduler.Driver
 	is := func(kind string) bool { return strings.Contains(strings.ToLower(driver), kind) }
 	switch {
 	case is("chance"):
 		s.Warn("nova.conf names the chance scheduler, which ran no filters; here they still apply, and only place picks at random")
-	case driver != "" && !is("filter") && !is("caching") && !is("solver"):
+	case is("solver"):
+		s.Warn(solverUnused)
+	case driver != "" && !is("filter") && !is("caching"):
 		s.Warn("the scheduler driver %q is not simulated; this is the filter scheduler's answer", driver)
 	}
 }
