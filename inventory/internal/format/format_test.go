@@ -9,7 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"go.yaml.in/yaml/v3"
+	"gopkg.in/yaml.v3"
 
 	"github.com/novacalc/novacalc/inventory/internal/source"
 )

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strconv"
 
-	"go.yaml.in/yaml/v3"
+	"gopkg.in/yaml.v3"
 
 	"github.com/novacalc/novacalc/inventory/internal/source"
 )
