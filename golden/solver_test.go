@@ -20,7 +20,7 @@ func solverLoad(tb testing.TB, hosts, workload, conf string) *inventory.Cloud {
 	file := func(name, text string) []inventory.File {
 		return []inventory.File{{Name: name, Data: strings.NewReader(text)}}
 	}
-	cloud, err := inventory.Load(inventory.Input{Inventory: file("hosts", hosts), Workload: file("workload", workload), NovaConf: file("nova.conf", "[DEFAULT]\n" + conf)})
+	cloud, err := inventory.Load(inventory.Input{Inventory: file("hosts", hosts), Workload: file("workload", workload), NovaConf: file("nova.conf", "[DEFAULT]\n"+conf)})
 	if err != nil {
 		tb.Fatal(err)
 	}
