@@ -34,7 +34,8 @@ var layers = []string{
 }
 
 func layerOf(path string) int {
-	for ; !slices.Contains(layers, path); path = filepath.Dir(path) {
+	for !slices.Contains(layers, path) {
+		path = filepath.Dir(path)
 	}
 	return slices.Index(layers, path)
 }
