@@ -30,7 +30,9 @@ func TestRollReplays(t *testing.T) {
 				}
 			}
 			for _, blocked := range rollout.Blocked {
-				listed[blocked.Host]++
+				if listed[blocked.Host]++; len(blocked.Stranded) == 0 && cloud.CephPool().Lose([]int{r.host(blocked.Host).Index}, 0).IOContinues {
+					t.Errorf("%s is left out for no guest, and not for Ceph", blocked.Host)
+				}
 			}
 			for _, h := range cloud.Hosts {
 				if (listed[h.Name] == 1) != h.Up {

@@ -10,6 +10,8 @@ import (
 // Gathering is a trial that finds many hosts that can be empty at once.
 type Gathering struct {
 	Hosts []*state.Host
+	// Stranded is what stayed on the first host, if it could not be emptied even alone.
+	Stranded []Stranded
 
 	mover   *Mover
 	start   Mark
@@ -37,7 +39,11 @@ func (g *Gathering) End() []Step {
 		if found == nil || !m.TakeAll(withoutDetours(found)) && !m.TakeAll(found) {
 			m.Empty(g.Hosts, Thorough)
 		}
-		if left, steps := m.count(g.Hosts), m.Rollback(mark); left == 0 {
+		left := m.GuestsOf(g.Hosts...)
+		if len(g.Hosts) == 1 {
+			g.Stranded = m.Explain(left)
+		}
+		if steps := m.Rollback(mark); len(left) == 0 {
 			return steps
 		}
 	}
@@ -76,9 +82,14 @@ func (g *Gathering) Squeeze(h *state.Host) bool {
 	hosts := append(slices.Clone(g.Hosts), h)
 	g.start = m.Mark()
 	m.Close(hosts...)
-	if guests := m.count(hosts); len(m.Empty(hosts, effort)) == 0 {
+	guests := m.count(hosts)
+	left := m.Empty(hosts, effort)
+	if len(left) == 0 {
 		g.Hosts, g.guests = hosts, guests
 		return true
+	}
+	if len(hosts) == 1 {
+		g.Stranded = m.Explain(left)
 	}
 	g.Abandon()
 	g.start = m.Mark()

@@ -34,8 +34,15 @@ type Mover struct {
 	// LiveOnly forbids a cold move of a running guest.
 	LiveOnly bool
 
-	work int // spent on making room, in hosts looked at
-	err  error
+	work      int         // spent on making room, in hosts looked at
+	unnoticed []knownMove // by guest
+	err       error
+}
+
+// knownMove is a guest's compiled move, good while the guest is on this host.
+type knownMove struct {
+	from  *state.Host
+	shape *state.Shape
 }
 
 // Mark is a moment to return to.
@@ -82,14 +89,21 @@ func (m *Mover) Shape(id state.GuestID, kind state.MoveKind) *state.Shape {
 // Unnoticed compiles the move that does not disturb the guest: live, or cold
 // if it is stopped. It is nil if there is none.
 func (m *Mover) Unnoticed(id state.GuestID) *state.Shape {
-	if h := m.Guests[id].Host; h == nil || !h.Up {
+	h := m.Guests[id].Host
+	if h == nil || !h.Up {
 		return nil
 	}
-	ways := m.Ways(id)
-	if len(ways.Kinds) == 0 || ways.Running && ways.Kinds[0] != state.Live {
-		return nil
+	if m.unnoticed == nil {
+		m.unnoticed = make([]knownMove, len(m.Guests))
 	}
-	return m.Shape(id, ways.Kinds[0])
+	known := &m.unnoticed[id]
+	if known.from != h {
+		*known = knownMove{from: h}
+		if ways := m.Ways(id); len(ways.Kinds) > 0 && (!ways.Running || ways.Kinds[0] == state.Live) {
+			known.shape = m.Shape(id, ways.Kinds[0])
+		}
+	}
+	return known.shape
 }
 
 // Take makes a step if the rules allow it now.

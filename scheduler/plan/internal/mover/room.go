@@ -18,6 +18,9 @@ const (
 	workPerMove = 20
 )
 
+// Work is what the search for room has cost so far, in hosts looked at.
+func (m *Mover) Work() int { return m.work }
+
 // GaveUp reports that the search for room has reached its limit, and is no longer made.
 func (m *Mover) GaveUp() bool { return m.work >= workInAll }
 

@@ -91,7 +91,7 @@ func (p *pass) tightBatch(most int) Batch {
 	batch := batchOf(gathering)
 	p.Rollback(mark)
 	if len(batch.Hosts) == 0 {
-		p.blockFirst()
+		p.blockFirst(gathering.Stranded)
 		return batch
 	}
 	batch.Steps = p.calmest(batch)
@@ -106,13 +106,10 @@ func (p *pass) closeOnly(hosts []*state.Host) {
 	p.Close(hosts...)
 }
 
-func (p *pass) blockFirst() {
+func (p *pass) blockFirst(stranded []mover.Stranded) {
 	h := p.waiting[0]
 	p.waiting = p.waiting[1:]
-	mark := p.Mark()
-	p.Open(p.waiting...)
-	p.plan.Blocked = append(p.plan.Blocked, Blocked{Host: h, Stranded: p.Explain(p.Empty([]*state.Host{h}, mover.Thorough))})
-	p.Rollback(mark)
+	p.plan.Blocked = append(p.plan.Blocked, Blocked{Host: h, Stranded: stranded})
 	p.Open(h) // it will not be emptied, so a guest that comes to it can stay
 }
 

@@ -51,9 +51,11 @@ func (p *Plan) better(than *Plan) bool {
 	return cmp.Or(len(p.Blocked)-len(than.Blocked), len(p.Batches)-len(than.Batches), p.coldMoves-than.coldMoves, p.Moves-than.Moves) < 0
 }
 
-// Small clouds get several passes: as many as go through this many guests and hosts in all.
+// Small clouds get several passes: as many as go through this many guests and hosts in all,
+// and none more once the search for room has cost this much.
 const (
 	sizeOfAllPasses = 30_000
+	workOfAllPasses = 10_000_000
 	shuffles        = 6
 )
 
@@ -85,6 +87,7 @@ type search struct {
 	ceph       *storage
 	mostHosts  int
 	passesLeft int
+	work       int
 
 	best      *Plan
 	bestOrder []*state.Host
@@ -102,13 +105,13 @@ func (s *search) ordered(hosts []*state.Host, compare func(a, b *state.Host) int
 
 // try makes one pass if there is time for it, and reports whether that is the best so far.
 func (s *search) try(order []*state.Host, mostInFirst int) bool {
-	if s.best != nil && s.passesLeft <= 0 {
+	if s.best != nil && (s.passesLeft <= 0 || s.work >= workOfAllPasses) {
 		return false
 	}
 	s.passesLeft--
 	p := &pass{Mover: &mover.Mover{Engine: s.Engine, LiveOnly: s.LiveOnly}, ceph: s.ceph, waiting: slices.Clone(order)}
 	plan := p.run(mostInFirst, s.mostHosts)
-	s.err = cmp.Or(s.err, p.Err())
+	s.err, s.work = cmp.Or(s.err, p.Err()), s.work+p.Work()
 	if s.best != nil && !plan.better(s.best) {
 		return false
 	}
