@@ -25,9 +25,10 @@ func newAuditCommand(t *terminal) *cobra.Command {
 		Use:   "audit -i INVENTORY",
 		Short: "Find where real settings differ from the calculated ones",
 		Long: `Compare each host's real settings, from an import or from nova.conf files, with
-the calculated ones. Also find what Nova passes over in silence: misnamed options,
-cores reserved twice, ratios in aggregate metadata, overfull hosts, broken server
-groups, and an average guest unlike the assumed one. The worst comes first.
+the calculated ones. Also find what Nova passes over in silence: misnamed
+options, cores reserved twice, ratios in aggregate metadata, overfull hosts,
+broken server groups, and an average guest unlike the assumed one. The worst
+comes first.
 
 --nova-conf files hold for every host. For files that belong to one host, use
 --host-conf or --conf-dir.

@@ -29,7 +29,7 @@ change that would admit the guest.
 
 Exit status: 0 if a host takes the guest, 1 if none does, 2 on bad input.`,
 		Example: `  novacalc explain -i inventory.yaml m1.xlarge
-  novacalc explain -i inventory.yaml --nova-conf nova.conf db --zone az1 --group dbs
+  novacalc explain -i cloud.yaml --nova-conf nova.conf db --zone az1 --group dbs
   novacalc explain -i inventory.yaml m1.xlarge --host hci-2`,
 		RunE: func(_ *cobra.Command, args []string) error { return o.run(t, args) },
 	}

@@ -26,7 +26,8 @@ func newFailoverCommand(t *terminal) *cobra.Command {
 		Short: "Say whether guests and Ceph survive a loss",
 		Long: `Lose each host, rack or zone in turn, or any N at once. Say whether every guest
 restarts elsewhere, and whether Ceph keeps its data, keeps serving, can heal and
-has room to heal. Hosts that are down are lost already, and N more go after them.
+has room to heal. Hosts that are down are lost already, and N more go after
+them.
 
 Exit status: 0 if every loss is survived, 1 if a guest is stranded or Ceph stops
 I/O, 2 on bad input.`,

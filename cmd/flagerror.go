@@ -60,24 +60,3 @@ func rootFlagError(command *cobra.Command, err error) error {
 	}
 	return explainFlagError(command, err)
 }
-
-// suggestInHelp names the command meant by "help fti" and "fti --help", both of
-// which would get the root's page and no more.
-func suggestInHelp(root *cobra.Command, t *terminal) {
-	showPage := root.HelpFunc()
-	root.SetHelpFunc(func(asked *cobra.Command, args []string) {
-		showPage(asked, args)
-		if err := unknownCommand(root, root.Flags().Args()); err != nil {
-			message, _, _ := strings.Cut(err.Error(), "\n")
-			t.warn(message)
-		}
-	})
-	root.InitDefaultHelpCmd()
-	help, _, _ := root.Find([]string{"help"})
-	help.Args = func(_ *cobra.Command, args []string) error {
-		if topic, _, _ := root.Find(args); topic == root {
-			return unknownCommand(root, args)
-		}
-		return nil
-	}
-}

@@ -40,7 +40,7 @@ func (f *idleActFlags) bind(command *cobra.Command) {
 	flags.BoolVar(&f.apply, "apply", false, "change the cloud, after asking")
 	flags.BoolVar(&f.yes, "yes", false, "with --apply, do not ask")
 	flags.StringVar(&f.journal, "journal", idleJournal, "the `FILE` that records what there is to undo")
-	flags.DurationVar(&f.wait, "wait", 30*time.Minute, "how long to wait for one guest or worker")
+	flags.DurationVar(&f.wait, "wait", 30*time.Minute, "wait at most this `DURATION` for one guest or worker")
 	flags.StringVar(&f.oneEndpoint, "one-endpoint", "", "OpenNebula's XML-RPC `URL` (default: ONE_XMLRPC)")
 	bindLogin(command, &f.login)
 }

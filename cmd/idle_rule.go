@@ -25,7 +25,7 @@ func (f *idleRuleFlags) bind(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.rule, "rule", "default", "default, fermicloud, or an `EXPRESSION` such as 'cpu_idle > 0.98 && iowait < 0.01'")
 	flags.StringVar(&f.model, "model", "", "judge with the model `FILE` that idle train saved")
-	flags.Float64Var(&f.alpha, "alpha", idle.DefaultAlpha, "weight of the old value in the moving averages of fermicloud or an expression")
+	flags.Float64Var(&f.alpha, "alpha", idle.DefaultAlpha, "the `WEIGHT` of the old value in the moving averages of fermicloud or an expression")
 	flags.Var(&f.quietFor, "quiet-for", "how long fermicloud, an expression or a model must hold, in whole hours (default 1h)")
 	f.given = flags.Changed
 }

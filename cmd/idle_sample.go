@@ -25,7 +25,7 @@ type idleRecordFlags struct {
 
 func (f *idleRecordFlags) bind(command *cobra.Command, interval time.Duration) {
 	flags := command.Flags()
-	flags.DurationVar(&f.interval, "interval", interval, "time between samples")
+	flags.DurationVar(&f.interval, "interval", interval, "the `DURATION` between samples")
 	flags.IntVar(&f.count, "count", 0, "stop after `N` intervals (default: when interrupted)")
 	flags.Int64Var(&f.maxKB, "max-size-kb", 4096, "a file that reaches this many `KiB` loses its older half")
 }

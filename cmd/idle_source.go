@@ -36,7 +36,7 @@ func (f *idleSampleFlags) bind(command *cobra.Command) {
 	flags.StringVar(&f.server.URL, "prometheus", "", "read history from the Prometheus at this `URL`")
 	bindChoice(command, &f.server.Exporter, "prometheus-exporter", "", "whose `METRICS` to read", "all", "node", "libvirt")
 	flags.StringVar(&f.server.Match, "prometheus-match", "", "read only series with these `LABELS`, such as 'job=\"guests\"'")
-	flags.DurationVar(&f.server.Step, "prometheus-step", f.server.Step, "time between samples; at least the scrape interval")
+	flags.DurationVar(&f.server.Step, "prometheus-step", f.server.Step, "the `DURATION` between samples; at least the scrape interval")
 	flags.StringVar(&f.tokenFile, "prometheus-token-file", "", "a `FILE` with a bearer token (default: PROMETHEUS_TOKEN)")
 	flags.StringVar(&f.server.User, "prometheus-user", "", "the `USER` for basic authentication")
 	flags.StringVar(&f.passwordFile, "prometheus-password-file", "", "a `FILE` with that user's password (default: PROMETHEUS_PASSWORD)")

@@ -37,7 +37,7 @@ Each guest's samples are scored by a model that never saw that guest. The saved
 model is then fitted to all guests.
 
 Exit status: 0 whatever the score, 2 for bad input or a failure.`,
-		Example: `  novacalc idle train --periods marks.csv --method anfis --save model.json samples/
+		Example: `  novacalc idle train --periods marks.csv --method anfis --save my.json samples/
   novacalc idle classify --model model.json --quiet-for 24h samples/`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if command.Flags().Changed("deviations") && o.Method != learn.Thresholds {
@@ -52,9 +52,9 @@ Exit status: 0 whatever the score, 2 for bad input or a failure.`,
 	flags := command.Flags()
 	flags.StringVar(&o.periods, "periods", "", "the `FILE` of periods marked idle or busy")
 	bindChoice(command, &o.Method, "method", "", "the `METHOD`", learn.Thresholds, learn.ANFIS)
-	flags.Float64Var(&o.Alpha, "alpha", idle.DefaultAlpha, "weight of the old value in the moving averages")
-	flags.Float64Var(&o.Deviations, "deviations", 3, "standard deviations between the idle mean and a threshold")
-	flags.Uint64Var(&o.Seed, "seed", 0, "chooses which guests are left out together")
+	flags.Float64Var(&o.Alpha, "alpha", idle.DefaultAlpha, "the `WEIGHT` of the old value in the moving averages")
+	flags.Float64Var(&o.Deviations, "deviations", 3, "put `N` standard deviations between the idle mean and a threshold")
+	flags.Uint64Var(&o.Seed, "seed", 0, "choose which guests are left out together from this `NUMBER`")
 	flags.StringVar(&o.save, "save", "", "save the model to this `FILE`")
 	return command
 }

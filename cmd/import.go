@@ -44,7 +44,7 @@ flag, the files add to the live cloud what OpenStack does not know.
 Exit status: 0 when the whole inventory is written; 2 for bad input or a
 failure, which leaves --file as it was.`,
 		Example: `  novacalc import --file cloud.yaml
-  novacalc import --os-cloud prod osd-df-tree.json ceph-df.json --file cloud.yaml
+  novacalc import --os-cloud prod osds.json ceph-df.json --file cloud.yaml
   novacalc import hosts.xlsx --file cloud.yaml
   novacalc import --anonymize --file for-bug-report.yaml`,
 		RunE: func(command *cobra.Command, args []string) error {

@@ -13,5 +13,5 @@ func bindLogin(command *cobra.Command, login *openstack.Login) {
 	flags.StringVar(&login.Region, "os-region-name", "", "the `REGION` (default: OS_REGION_NAME)")
 	bindChoice(command, &login.Interface, "os-interface", "", "the endpoints' `INTERFACE`", "public", "internal", "admin")
 	flags.StringVar(&login.CACert, "os-cacert", "", "a private CA's certificate `FILE` (default: OS_CACERT)")
-	flags.DurationVar(&login.Timeout, "timeout", openstack.DefaultTimeout, "how long one call to the cloud may take")
+	flags.DurationVar(&login.Timeout, "timeout", openstack.DefaultTimeout, "give one call to the cloud at most this `DURATION`")
 }

@@ -20,8 +20,13 @@ var errNo = errors.New("the answer is no")
 // 2 for bad input or a failure.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRootCommand(&terminal{in: stdin, out: stdout, err: stderr})
+	help := &helpWriter{to: stdout}
+	root.SetOut(help)
 	root.SetArgs(args)
 	err := root.ExecuteContext(context.Background())
+	if err == nil {
+		err = help.err
+	}
 	switch {
 	case err == nil:
 		return 0
@@ -47,16 +52,12 @@ func newRootCommand(t *terminal) *cobra.Command {
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetIn(t.in)
-	root.SetOut(t.out)
 	root.SetErr(t.err)
 	root.SetFlagErrorFunc(rootFlagError)
 
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, command := range commands {
-			if command == nil { // PENDING
-				continue
-			}
 			command.GroupID = title
 			root.AddCommand(command)
 		}
@@ -67,6 +68,7 @@ func newRootCommand(t *terminal) *cobra.Command {
 	group("Plan ahead", newFailoverCommand(t), newSizeCommand(t), newForecastCommand(t), newReportCommand(t))
 	group("Move and reclaim guests", newDrainCommand(t), newRollCommand(t), newBalanceCommand(t), newIdleCommand(t))
 	root.AddCommand(newManualCommand(t))
+	wrapFlagHelp(root)
 	suggestInHelp(root, t)
 	return root
 }

@@ -30,12 +30,12 @@ func newSizeCommand(t *terminal) *cobra.Command {
 		Use:   "size -i INVENTORY --node HOST [WORKLOAD...]",
 		Short: "Say how many nodes to buy for a workload",
 		Long: `Find the fewest new nodes with which place boots the whole workload and failover
-then passes. A node is like a host of the inventory, or like a template: an entry
-with count: 0. A WORKLOAD is a file of requests, or FLAVOR=COUNT.
+then passes. A node is like a host of the inventory, or like a template: an
+entry with count: 0. A WORKLOAD is a file of requests, or FLAVOR=COUNT.
 
 Exit status: 0 if some number of nodes is enough, 1 if none is, 2 on bad input.`,
 		Example: `  novacalc size -i inventory.yaml --node hci-0 m1.small=500
-  novacalc size -i quotes.yaml --node small --node big workload.yaml --data-tb 80
+  novacalc size -i quotes.yaml --node small --node big guests.yaml --data-tb 80
   novacalc size -i inventory.yaml --node hci-0 --headroom 20% --save after.yaml`,
 		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
 	}

@@ -29,9 +29,14 @@ func hasColour(stream io.Writer) bool {
 }
 
 // warn prints to stderr, where a failed write has nowhere to be reported.
+// In a log each warning stays one line, for grep.
 func (t *terminal) warn(warnings ...string) {
+	width := 0
+	if isTerminal(t.err) {
+		width = render.Width
+	}
 	for _, warning := range warnings {
-		_, _ = fmt.Fprintln(t.err, "warning:", render.Printable(warning))
+		_, _ = io.WriteString(t.err, render.Warning(warning, width))
 	}
 }
 

@@ -18,9 +18,9 @@ func newUsageCommand(t *terminal) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "usage -i INVENTORY",
 		Short: "Show capacity, used and free",
-		Long: `Show capacity, used and free as Placement counts them: (total - reserved) x ratio,
-each host at its own settings. Down and disabled hosts are shown apart, and
-Ceph's space is counted once.
+		Long: `Show capacity, used and free as Placement counts them: (total - reserved) x
+ratio, each host at its own settings. Down and disabled hosts are shown apart,
+and Ceph's space is counted once.
 
 Exit status: 0, or 2 on bad input.`,
 		Example: `  novacalc usage -i inventory.yaml

@@ -89,7 +89,7 @@ func (v usageView) totals() render.Table {
 func (v usageView) ceph(page *render.Page) {
 	page.Blank()
 	if c := v.Ceph; c.Known && c.UsableGB > 0 {
-		page.Line("Ceph: %s GiB raw hold %s GiB of data: %s up to nearfull, which is the capacity above, and %s if a lost disk is to be rebuilt.",
+		page.Line("Ceph's %s GiB of disks can hold %s GiB of data: %s up to nearfull, which is the capacity above, and %s if a lost disk is to be rebuilt.",
 			render.Decimal(c.RawGB), render.Decimal(c.UsableGB), render.Decimal(c.NearfullGB), render.Decimal(c.SafeGB))
 	}
 	for _, note := range v.Ceph.Notes {

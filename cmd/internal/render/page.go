@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// width is that of the narrowest terminal we serve.
-const width = 80
+// Width is that of the narrowest terminal we serve.
+const Width = 80
 
 // Page is text for a person. It keeps the first write error, so callers need not check.
 type Page struct {
@@ -50,7 +50,7 @@ func (p *Page) Next(format string, args ...any) {
 }
 
 func (p *Page) paragraph(style, format string, args []any) {
-	for _, line := range wrap(Printable(fmt.Sprintf(format, args...)), width) {
+	for _, line := range wrap(Printable(fmt.Sprintf(format, args...)), Width) {
 		if p.colour && style != "" {
 			line = "\x1b[" + style + "m" + line + "\x1b[0m"
 		}
@@ -62,6 +62,16 @@ func (p *Page) write(text string) {
 	if p.err == nil {
 		_, p.err = io.WriteString(p.w, text)
 	}
+}
+
+// Warning is a warning's text for stderr. With a width, further lines hang under the first.
+func Warning(text string, width int) string {
+	line := "warning: " + Printable(text)
+	if width == 0 {
+		return line + "\n"
+	}
+	const hang = "  "
+	return strings.Join(wrap(line, width-len(hang)), "\n"+hang) + "\n"
 }
 
 func wrap(text string, width int) []string {

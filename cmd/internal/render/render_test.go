@@ -71,7 +71,7 @@ func TestPagesAreNarrowAndInert(t *testing.T) {
 		page.Table(table)
 	}}, "table")
 	for line := range strings.SplitSeq(text, "\n") {
-		if utf8.RuneCountInString(line) > width || strings.Contains(line, "\x1b") {
+		if utf8.RuneCountInString(line) > Width || strings.Contains(line, "\x1b") {
 			t.Errorf("line %q", line)
 		}
 	}
@@ -86,5 +86,15 @@ func TestGaugeEscapesLabels(t *testing.T) {
 	}
 	if want := "# HELP guests Guests.\n# TYPE guests gauge\n" + `guests{host="a\"\\\n"} 2` + "\n"; out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)
+	}
+}
+
+func TestWarningWrapsOnlyForATerminal(t *testing.T) {
+	const text = "one two three four five six"
+	if got, want := Warning(text, 0), "warning: one two three four five six\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, want := Warning(text, 20), "warning: one two\n  three four five\n  six\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

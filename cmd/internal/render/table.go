@@ -14,7 +14,7 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 )
 
-// Table is rows under a header. A cell is a string, a number, a bool, a Figure or nil.
+// Table is rows under a header. A cell is a string, a number, a bool, a Figure, a Picture or nil.
 // On a page the header is in capitals; in CSV it is the JSON keys.
 type Table struct {
 	Header []string
@@ -23,6 +23,9 @@ type Table struct {
 
 // Figure is a number already put in words, such as "12.5 GiB". It aligns right.
 type Figure string
+
+// Picture repeats what another cell says, so a table that is too wide drops it.
+type Picture string
 
 // Add appends a row.
 func (t *Table) Add(cells ...any) { t.Rows = append(t.Rows, cells) }
@@ -70,8 +73,39 @@ const columnGap = "  "
 
 // Table writes aligned columns. Cells of several words wrap to keep it within the page.
 func (p *Page) Table(t Table) {
-	rows := [][]string{t.Header}
-	align := slices.Repeat(tw.Alignment{tw.AlignLeft}, len(t.Header))
+	rows, align := t.texts()
+	if !wrapColumns(rows, align) {
+		rows, align = t.withoutPictures().texts()
+		wrapColumns(rows, align)
+	}
+	p.columns(rows, align)
+}
+
+func (t Table) withoutPictures() Table {
+	plain := Table{Rows: make([][]any, len(t.Rows))}
+	for column, title := range t.Header {
+		if slices.ContainsFunc(t.Rows, func(row []any) bool { _, is := cellAt(row, column).(Picture); return is }) {
+			continue
+		}
+		plain.Header = append(plain.Header, title)
+		for i, row := range t.Rows {
+			plain.Rows[i] = append(plain.Rows[i], cellAt(row, column))
+		}
+	}
+	return plain
+}
+
+// cellAt allows for a row that ends early.
+func cellAt(row []any, column int) any {
+	if column < len(row) {
+		return row[column]
+	}
+	return nil
+}
+
+func (t Table) texts() (rows [][]string, align tw.Alignment) {
+	rows = [][]string{slices.Clone(t.Header)}
+	align = slices.Repeat(tw.Alignment{tw.AlignLeft}, len(t.Header))
 	for _, row := range t.Rows {
 		texts := make([]string, len(t.Header))
 		for i, cell := range row {
@@ -82,8 +116,10 @@ func (p *Page) Table(t Table) {
 		}
 		rows = append(rows, texts)
 	}
-	wrapColumns(rows, align)
+	return rows, align
+}
 
+func (p *Page) columns(rows [][]string, align tw.Alignment) {
 	var out strings.Builder
 	table := tablewriter.NewTable(&out,
 		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
@@ -107,7 +143,7 @@ func (p *Page) Table(t Table) {
 }
 
 // wrapColumns narrows the widest text columns, never below their longest word, until the table fits.
-func wrapColumns(rows [][]string, align tw.Alignment) {
+func wrapColumns(rows [][]string, align tw.Alignment) (fits bool) {
 	widths, floors := make([]int, len(align)), make([]int, len(align))
 	for _, row := range rows {
 		for i, text := range row {
@@ -117,7 +153,7 @@ func wrapColumns(rows [][]string, align tw.Alignment) {
 			}
 		}
 	}
-	excess := len(columnGap)*(len(widths)-1) - width
+	excess := len(columnGap)*(len(widths)-1) - Width
 	for _, w := range widths {
 		excess += w
 	}
@@ -138,4 +174,5 @@ func wrapColumns(rows [][]string, align tw.Alignment) {
 			row[i] = strings.Join(wrap(text, widths[i]), "\n")
 		}
 	}
+	return excess <= 0
 }

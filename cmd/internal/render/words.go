@@ -72,10 +72,10 @@ func GiB(gib float64) Figure {
 func Percent(fraction float64) Figure { return Decimal(fraction*100) + "%" }
 
 // Bar draws a fraction, clamped to 0..1, in this many characters.
-func Bar(fraction float64, length int) string {
+func Bar(fraction float64, length int) Picture {
 	full := 0
 	if fraction > 0 {
 		full = int(math.Round(min(fraction, 1) * float64(length)))
 	}
-	return strings.Repeat("█", full) + strings.Repeat("░", length-full)
+	return Picture(strings.Repeat("█", full) + strings.Repeat("░", length-full))
 }
