@@ -63,7 +63,7 @@ func (o *fitOptions) run(ctx context.Context, t *terminal, args []string) error 
 	}
 	options := o.scheduler.options()
 	var leftOut []string
-	if len(args) == 0 {
+	if options.Survey = len(args) == 0; options.Survey {
 		if args, leftOut, err = o.everyFlavor(cloud, options); err != nil {
 			return err
 		}
@@ -79,7 +79,7 @@ func (o *fitOptions) run(ctx context.Context, t *terminal, args []string) error 
 	if err != nil {
 		return err
 	}
-	answer := fitView{room, o, requests}.answer()
+	answer := fitView{room, o, cloud.Hosts, requests}.answer()
 	answer.Warnings = slices.Concat(cloud.Warnings, leftOut, room.Warnings)
 	return o.output.print(t, answer)
 }

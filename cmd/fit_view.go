@@ -15,6 +15,7 @@ import (
 type fitView struct {
 	*scheduler.Room
 	options  *fitOptions
+	hosts    []*inventory.Host
 	requests []inventory.Request
 }
 
@@ -53,6 +54,7 @@ func (v fitView) text(page *render.Page) {
 	}
 	page.Blank()
 	page.Table(table)
+	v.outOfService(page)
 	if v.options.by != "" {
 		v.groups(page)
 	}
@@ -90,11 +92,25 @@ func (v fitView) verdict(page *render.Page) {
 	}
 }
 
-// limitsText adds the other rules, where hosts differ in what stops them.
+func (v fitView) outOfService(page *render.Page) {
+	var names []string
+	for _, host := range v.hosts {
+		if (!host.Enabled || !host.Up) && !host.StorageOnly() {
+			names = append(names, host.Name)
+		}
+	}
+	if len(names) > 0 {
+		page.Blank()
+		page.Line("Down or disabled: %s.", render.Names(names, 4))
+	}
+}
+
+// limitsText adds the other rules, where hosts differ in what stops them. It passes
+// over hosts out of service, which stop every flavor alike.
 func limitsText(flavor scheduler.FlavorRoom) string {
 	var others []string
 	for _, limit := range flavor.Limits {
-		if limit.Rule != flavor.LimitedBy {
+		if !slices.Contains([]string{flavor.LimitedBy, "compute_status", "ComputeFilter"}, limit.Rule) {
 			others = append(others, fmt.Sprintf("%s on %s", limit.Rule, render.Count(limit.Hosts, "host")))
 		}
 	}

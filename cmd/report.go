@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/novacalc/novacalc/cmd/internal/render"
 	"github.com/novacalc/novacalc/cmd/internal/report"
 )
 
@@ -40,7 +41,7 @@ network nor JavaScript.
 Exit status: 0 when the page is written, whatever it says; 2 on bad input.`,
 		Example: `  novacalc report -i inventory.yaml --file report.html
   novacalc report -i inventory.yaml --domain rack --title "Berlin" > report.html
-  novacalc report -i inventory.yaml --growth 3% --idle samples/ --file report.html`,
+  novacalc report -i inventory.yaml --growth 3% --idle samples/ > report.html`,
 		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
 	}
 	flags := command.Flags()
@@ -88,7 +89,11 @@ func (o *reportOptions) run(ctx context.Context, t *terminal, args []string) err
 
 	write := func(w io.Writer) error { return report.Write(w, results) }
 	if o.file != "" && o.file != "-" {
-		return writeFile(o.file, write)
+		if err := writeFile(o.file, write); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintf(t.err, "Wrote %s: open it in a browser.\n", render.Printable(o.file))
+		return err
 	}
 	if err := writeBuffered(t.out, write); err != nil {
 		return fmt.Errorf("cannot write the page: %w", err)

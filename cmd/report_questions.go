@@ -91,11 +91,12 @@ func (o *reportOptions) askRoom(ctx context.Context, t *terminal, r *report.Resu
 		return err
 	}
 	r.Running = reportRunning(r.Cloud)
-	kinds, err := o.kinds(r.Cloud, r.Running)
+	kinds, err := o.kinds(r)
 	if err != nil {
 		return err
 	}
 	options := o.scheduler.options()
+	options.Survey = len(o.flavors) == 0
 	progress, wipe := t.progress("counting guests")
 	defer wipe()
 	options.Progress = progress
@@ -113,11 +114,16 @@ func (o *reportOptions) askRoom(ctx context.Context, t *terminal, r *report.Resu
 	return err
 }
 
-// kinds are the flavors that were asked for, or else all.
-func (o *reportOptions) kinds(cloud *inventory.Cloud, running map[string]int) ([]inventory.Spec, error) {
-	names := withoutRepeats(o.flavors)
+// kinds are the flavors that were asked for, or else all that Nova would accept.
+func (o *reportOptions) kinds(r *report.Results) ([]inventory.Spec, error) {
+	cloud, names := r.Cloud, withoutRepeats(o.flavors)
 	if len(names) == 0 {
-		names = reportFlavors(cloud, running)
+		flavors, leftOut, err := scheduler.Bootable(cloud, o.scheduler.options())
+		if err != nil {
+			return nil, err
+		}
+		names = reportOrder(flavors, r.Running, cloud.Guest)
+		r.Warnings = append(r.Warnings, leftOut...)
 	}
 	plain, err := new(guestFlags).spec(cloud)
 	kinds := slices.Repeat([]inventory.Spec{plain}, len(names))
@@ -127,12 +133,12 @@ func (o *reportOptions) kinds(cloud *inventory.Cloud, running map[string]int) ([
 	return kinds, err
 }
 
-// reportFlavors has the commonest first; of unused ones, those most like the average guest.
-func reportFlavors(cloud *inventory.Cloud, running map[string]int) (names []string) {
+// reportOrder has the commonest first; of unused ones, those most like the average guest.
+func reportOrder(flavors []*inventory.Flavor, running map[string]int, average inventory.AverageGuest) (names []string) {
 	unlikeness := func(f *inventory.Flavor) float64 {
-		return math.Abs(math.Log(float64(f.RAMMB) / 1024 / cloud.Guest.RAMGB))
+		return math.Abs(math.Log(float64(f.RAMMB) / 1024 / average.RAMGB))
 	}
-	for _, flavor := range slices.SortedStableFunc(slices.Values(cloud.Flavors), func(a, b *inventory.Flavor) int {
+	for _, flavor := range slices.SortedStableFunc(slices.Values(flavors), func(a, b *inventory.Flavor) int {
 		return cmp.Or(running[b.Name]-running[a.Name], cmp.Compare(unlikeness(a), unlikeness(b)))
 	}) {
 		names = append(names, flavor.Name)

@@ -63,6 +63,7 @@ func Fit(cloud *inventory.Cloud, kinds []inventory.Spec, by Grouping, options Op
 	room := &Room{Flavors: []FlavorRoom{}}
 	var worst ramPressure
 	var worstFlavor string
+	matters := worthAWarning(cloud, options)
 	for _, kind := range kinds {
 		shape, err := e.Shape(kind)
 		if err != nil {
@@ -73,7 +74,7 @@ func Fit(cloud *inventory.Cloud, kinds []inventory.Spec, by Grouping, options Op
 			return nil, state.FlavorError(kind.Flavor, err)
 		}
 		room.Flavors = append(room.Flavors, flavorRoom(e, shape, &count, groups))
-		if pressure := pressureOf(e, shape, &count); pressure.excess() > worst.excess() {
+		if pressure := pressureOf(e, shape, &count); matters(kind.Flavor) && pressure.excess() > worst.excess() {
 			worst, worstFlavor = pressure, kind.Flavor.Name
 		}
 	}

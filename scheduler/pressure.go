@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/novacalc/novacalc/calc"
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
@@ -17,6 +18,17 @@ type ramPressure struct {
 
 // formulaSlack forgives what the calculator itself leaves uncovered by counting 1000 MB to the GB.
 const formulaSlack = 1.024
+
+// worthAWarning tells for which flavors a shortage of RAM is news.
+func worthAWarning(cloud *inventory.Cloud, options Options) func(*inventory.Flavor) bool {
+	inUse := map[string]bool{}
+	for i := range cloud.Instances {
+		if guest := &cloud.Instances[i]; options.Survey && guest.Host != inventory.NoHost {
+			inUse[guest.Flavor.Name] = true
+		}
+	}
+	return func(flavor *inventory.Flavor) bool { return len(inUse) == 0 || inUse[flavor.Name] }
+}
 
 // add judges a host with further guests of this size.
 func (p *ramPressure) add(h *state.Host, more int, ramMB int64) {

@@ -51,6 +51,8 @@ type reserveFit struct {
 	judge  *outage.Judge
 	groups []hostGroup
 	room   *Room
+	// matters is whether to warn of RAM for a flavor.
+	matters func(*inventory.Flavor) bool
 
 	// Of each sort of warning, one is enough.
 	passed     outage.Check
@@ -64,7 +66,7 @@ func newReserveFit(ctx context.Context, cloud *inventory.Cloud, by Grouping, tol
 	if err != nil {
 		return nil, err
 	}
-	f := &reserveFit{engine: e, room: &Room{Flavors: []FlavorRoom{}, Tolerance: &tolerance}}
+	f := &reserveFit{engine: e, room: &Room{Flavors: []FlavorRoom{}, Tolerance: &tolerance}, matters: worthAWarning(cloud, options)}
 	if f.groups, err = by.groups(e.Hosts); err != nil {
 		return nil, err
 	}
@@ -142,7 +144,7 @@ func (f *reserveFit) noteWarnings(m *mix, check outage.Check, when string) {
 			pressure.add(h, 0, 0)
 		}
 	}
-	if pressure.excess() > f.pressure.excess() {
+	if f.matters(m.set[0].Flavor) && pressure.excess() > f.pressure.excess() {
 		f.pressure, f.pressedBy = pressure, when
 	}
 }

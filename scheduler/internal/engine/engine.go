@@ -17,6 +17,7 @@ type Options struct {
 	Normalize     string
 	Chance        bool
 	Seed          *uint64
+	Survey        bool
 	Progress      func(done, total int)
 }
 
