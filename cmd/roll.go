@@ -27,8 +27,8 @@ func newRollCommand(t *terminal) *cobra.Command {
 as for drain. Ceph keeps min_size and its monitors' quorum, and guests move as
 seldom as they can. Nothing is moved: -o sh writes the commands.
 
-Exit status: 0 if every host is in a batch, 1 if one cannot be emptied or
-stopped, 2 on bad input.`,
+Exit status: 0 if every host that is up is in a batch, 1 if one cannot be
+emptied or stopped, 2 on bad input.`,
 		Example: `  novacalc roll -i inventory.yaml
   novacalc roll -i inventory.yaml zone=az1 --max-hosts 2 -o sh > roll.sh`,
 		RunE: func(command *cobra.Command, args []string) error {

@@ -51,9 +51,7 @@ func (v sizeView) text(page *render.Page) {
 		page.Next("add --save after.yaml, then novacalc failover -i after.yaml%s", &v.options.tolerance)
 		return
 	}
-	after := v.options.cloud
-	after.inventory, after.down = []string{v.options.save}, nil
-	page.Next("novacalc failover %s%s", &after, &v.options.tolerance)
+	page.Next("novacalc failover %s%s", v.options.cloud.savedAs(v.options.save), &v.options.tolerance)
 }
 
 // sites says where the nodes go, unless that is nowhere in particular.

@@ -28,7 +28,7 @@ type ForecastOptions struct {
 	From      time.Time       // by default the cloud's CapturedAt; without either there are no dates
 	Horizon   int             // months; 12 by default
 	LeadDays  int             // from ordering a node to using it
-	Node      *inventory.Host // to order; by default the first template, or else the last host
+	Node      *inventory.Host // to order; by default the first template, or else the last compute host
 	Scheduler scheduler.Options
 }
 
@@ -133,10 +133,8 @@ func (o *ForecastOptions) complete(cloud *inventory.Cloud) error {
 		return fmt.Errorf("the horizon must be from 1 to %d months", MostMonths)
 	case len(cloud.Hosts) == 0:
 		return errors.New("the inventory has no hosts to fill; `novacalc size` plans a new cluster")
-	case o.Node == nil && len(cloud.Templates) > 0:
-		o.Node = cloud.Templates[0]
 	case o.Node == nil:
-		o.Node = cloud.Hosts[len(cloud.Hosts)-1]
+		o.Node = usualNode(cloud)
 	}
 	switch {
 	case o.DataGB == 0:

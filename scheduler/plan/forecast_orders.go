@@ -15,6 +15,19 @@ const (
 	mostOrders       = 8
 )
 
+// usualNode is what to order when nobody says. The last host is likely the newest.
+func usualNode(cloud *inventory.Cloud) *inventory.Host {
+	if len(cloud.Templates) > 0 {
+		return cloud.Templates[0]
+	}
+	for _, h := range slices.Backward(cloud.Hosts) {
+		if !h.StorageOnly() {
+			return h
+		}
+	}
+	return cloud.Hosts[len(cloud.Hosts)-1]
+}
+
 // order buys nodes each time that the reserve would be lost, up to the horizon.
 func (f *forecaster) order(cloud *inventory.Cloud, reach outage.Reach, result *ForecastResult) error {
 	sites, err := newSiting(cloud, f.Node, f.Goal)
@@ -30,7 +43,7 @@ func (f *forecaster) order(cloud *inventory.Cloud, reach outage.Reach, result *F
 			return err
 		}
 		if total < 0 {
-			result.Unmet = why.Reason
+			result.Unmet = whyNoNumber(f.Node, why)
 			return nil
 		}
 		order := Order{Nodes: total - bought, NeededBy: f.moment(end), LimitedBy: reach.Next.Limit}

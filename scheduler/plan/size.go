@@ -134,7 +134,8 @@ func (o *SizeOptions) quote(ctx context.Context, cloud *inventory.Cloud, node *i
 			return nil, err
 		}
 		check, err := o.try(t)
-		if n == least { // later ones may be of a cloud that nobody will buy
+		// Later ones may be of a cloud that nobody will buy, and a new cloud's first node is too little for Ceph.
+		if n == least || len(cloud.Hosts) == 0 && n <= fewNodes {
 			quote.warnings = t.Warnings()
 		}
 		if check.Failure == nil {
@@ -144,6 +145,9 @@ func (o *SizeOptions) quote(ctx context.Context, cloud *inventory.Cloud, node *i
 	})
 	if why != nil {
 		quote.LimitedBy, quote.Reason = why.Limit, why.Reason
+	}
+	if add < 0 {
+		quote.Reason = whyNoNumber(node, why)
 	}
 	if err != nil || add < 0 {
 		return quote, err

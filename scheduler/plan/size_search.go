@@ -77,6 +77,9 @@ func checkSized(hosts ...*inventory.Host) error {
 // succeed on some hosts and fail on one more, so halving alone could overshoot.
 const lookBack = 4
 
+// fewNodes is as many as a message's figures are easy to read for.
+const fewNodes = 8
+
 // fewest finds the least count of nodes, from least up, at which try does not fail, and why
 // one fewer does. Where MostNodes is not enough, it gives -1 and the failure that lasts.
 func fewest(least int, try func(n int) (*outage.Failure, error)) (int, *outage.Failure, error) {
@@ -92,7 +95,7 @@ func fewest(least int, try func(n int) (*outage.Failure, error)) (int, *outage.F
 	var lasting *outage.Failure
 	for step := 1; !passes(high); step *= 2 {
 		// Its figures are easier to read on a few nodes, but must show that nodes were added.
-		if lasting == nil || lasting.Limit != failures[high].Limit || high <= least+2*lookBack {
+		if lasting == nil || lasting.Limit != failures[high].Limit || high <= least+fewNodes {
 			lasting = failures[high]
 		}
 		if high >= MostNodes {
@@ -113,4 +116,12 @@ func fewest(least int, try func(n int) (*outage.Failure, error)) (int, *outage.F
 		}
 	}
 	return high, failures[high-1], err
+}
+
+// whyNoNumber words the failure that outlasts any number of the node.
+func whyNoNumber(node *inventory.Host, lasting *outage.Failure) string {
+	if node.StorageOnly() && lasting.Limit != outage.LimitCeph {
+		return fmt.Sprintf("such a node only holds OSDs, and the guests lack %s; choose one that runs guests with --node", lasting.Limit)
+	}
+	return lasting.Reason
 }
