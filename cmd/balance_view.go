@@ -74,7 +74,9 @@ func (v balanceView) powerText(page *render.Page) {
 	}
 	page.Verdict(true, "%s can be switched off after %s: %s.",
 		render.Count(len(v.PowerOff), "host"), render.Count(len(v.Moves), "move"), v.names(v.PowerOff))
-	page.Line("Guests then run on %s, not %d.", render.Count(v.HostsUsed, "host"), v.Before.HostsUsed)
+	if v.HostsUsed != v.Before.HostsUsed {
+		page.Line("Guests then run on %s, not %d.", render.Count(v.HostsUsed, "host"), v.Before.HostsUsed)
+	}
 	if v.Watts > 0 {
 		page.Line("The hosts that go off are listed at %s W.", render.Decimal(v.Watts))
 	}

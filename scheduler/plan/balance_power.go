@@ -13,9 +13,10 @@ import (
 
 // savePower empties the hosts that can be switched off, and gives them.
 func savePower(m *mover.Mover, mostMoves int, tolerance scheduler.Tolerance) ([]*state.Host, error) {
+	var judge *outage.Judge
 	if tolerance.Losses != 0 {
-		judge, err := outage.New(context.Background(), m.Engine, tolerance.Losses, string(tolerance.Domain))
-		if err != nil {
+		var err error
+		if judge, err = outage.New(context.Background(), m.Engine, tolerance.Losses, string(tolerance.Domain)); err != nil {
 			return nil, err
 		}
 		check, err := judge.Check()
@@ -35,12 +36,24 @@ func savePower(m *mover.Mover, mostMoves int, tolerance scheduler.Tolerance) ([]
 	}
 	var fault error
 	off := m.EmptyMost(candidates, mostMoves, func() bool {
-		if tolerance.Losses == 0 {
+		if hostsOn(m) <= tolerance.Losses { // even a cloud without guests keeps a host for the next one
+			return false
+		}
+		if judge == nil {
 			return true
 		}
-		ok, err := survives(m.Engine, tolerance.Losses, string(tolerance.Domain))
+		ok, err := judge.Survives()
 		fault = cmp.Or(fault, err)
 		return ok
 	})
 	return off, fault
+}
+
+func hostsOn(m *mover.Mover) (count int) {
+	for _, h := range m.Hosts {
+		if h.Usable() && h.Available {
+			count++
+		}
+	}
+	return count
 }
