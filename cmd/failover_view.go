@@ -39,7 +39,7 @@ func (v failoverView) verdict(page *render.Page) {
 	case v.Losses == 0:
 		page.Verdict(false, "The cloud does not survive the loss of %s.", v.lost(&v.Cases[0]))
 	case !v.Survives:
-		page.Verdict(false, "The cloud does not survive %s: it fails in %d of %s.", loss, v.Failed, render.Count(len(v.Cases), "case"))
+		page.Verdict(false, "The cloud does not survive %s: it fails in %d of %s.", everyLossInWords(v.Tolerance), v.Failed, render.Count(len(v.Cases), "case"))
 	case v.Exhaustive:
 		page.Verdict(true, "The cloud survives %s.", loss)
 	default:
@@ -81,10 +81,13 @@ func (v failoverView) names(names []string) string {
 }
 
 func (v failoverView) lost(c *plan.FailoverCase) string {
-	if len(c.Domains) == 0 {
-		return "nothing"
+	switch {
+	case len(c.Domains) > 0:
+		return v.names(c.Domains)
+	case len(v.Down.Hosts) > 0:
+		return v.names(v.Down.Hosts)
 	}
-	return v.names(c.Domains)
+	return "nothing"
 }
 
 func failoverRestartInWords(c *plan.FailoverCase) string {

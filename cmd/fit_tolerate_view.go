@@ -6,7 +6,7 @@ import "github.com/novacalc/novacalc/cmd/internal/render"
 func (v fitView) withReserve(page *render.Page) {
 	o := v.options
 	if v.FailsAlready {
-		page.Line("The cloud does not survive %s even now: %s", lossInWords(*v.Tolerance), v.Flavors[0].Reason)
+		page.Line("The cloud does not survive %s even now: %s", everyLossInWords(*v.Tolerance), v.Flavors[0].Reason)
 		page.Next("novacalc failover %s%s", &o.cloud, &o.tolerance)
 		return
 	}

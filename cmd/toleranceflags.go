@@ -1,7 +1,10 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,13 +14,28 @@ import (
 
 // toleranceFlags are --tolerate and --domain.
 type toleranceFlags struct {
-	losses uint16
+	losses lossesFlag
 	domain string
 }
 
-func (f *toleranceFlags) bind(command *cobra.Command, losses uint16) {
-	f.domain = string(scheduler.ByHost)
-	command.Flags().Uint16Var(&f.losses, "tolerate", losses, "survive the loss of any `N` hosts, racks or zones at once")
+// lossesFlag is a number of hosts, racks or zones.
+type lossesFlag uint16
+
+func (n *lossesFlag) String() string { return strconv.Itoa(int(*n)) }
+func (n *lossesFlag) Type() string   { return "N" }
+
+func (n *lossesFlag) Set(text string) error {
+	losses, err := strconv.ParseUint(strings.TrimSpace(text), 10, 16)
+	if err != nil {
+		return errors.New("give a whole number from 0 to 65535")
+	}
+	*n = lossesFlag(losses)
+	return nil
+}
+
+func (f *toleranceFlags) bind(command *cobra.Command, losses lossesFlag) {
+	f.losses, f.domain = losses, string(scheduler.ByHost)
+	command.Flags().Var(&f.losses, "tolerate", "survive the loss of any `N` hosts, racks or zones at once")
 	bindChoice(command, &f.domain, "domain", "", "the `UNIT` that --tolerate counts", "host", "rack", "zone")
 }
 
@@ -42,4 +60,9 @@ func lossInWords(tolerance scheduler.Tolerance) string {
 		return "the loss of any " + string(tolerance.Domain)
 	}
 	return "the loss of any " + render.Count(tolerance.Losses, string(tolerance.Domain))
+}
+
+// everyLossInWords follows "does not survive", where "any" would read as none at all.
+func everyLossInWords(tolerance scheduler.Tolerance) string {
+	return "every loss of " + render.Count(tolerance.Losses, string(tolerance.Domain))
 }

@@ -102,7 +102,7 @@ func Failover(ctx context.Context, cloud *inventory.Cloud, tolerance scheduler.T
 		}
 	}
 	if units := len(judge.Units()); tolerance.Losses > units {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("cannot lose %d: the %ss that are up number %d", tolerance.Losses, tolerance.Domain, units))
+		result.Warnings = append(result.Warnings, fmt.Sprintf("--tolerate %d is more than the number of %ss that are up, which is %d", tolerance.Losses, tolerance.Domain, units))
 	}
 	return result, e.Err()
 }

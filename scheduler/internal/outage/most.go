@@ -73,10 +73,11 @@ func (c Check) Warnings(when string) (warnings []string) {
 		warnings = append(warnings, "the losses are too many to try them all: only the gravest were tried")
 	}
 	if c.NeedsPlan {
-		warnings = append(warnings, when+", some loss is survived only by a planned order of evacuation; `novacalc failover` gives it")
+		warnings = append(warnings, when+", some loss needs a planned order of evacuation")
+		when = "also"
 	}
 	if c.Unhealed != "" {
-		warnings = append(warnings, when+", "+c.Unhealed+"; `novacalc size --heal` counts the nodes for that")
+		warnings = append(warnings, when+", "+c.Unhealed+"; see `novacalc size --heal`")
 	}
 	return warnings
 }
