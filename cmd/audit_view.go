@@ -22,16 +22,7 @@ func auditCountBySeverity(report tune.Report) map[tune.Severity]int {
 
 func (o *auditOptions) text(page *render.Page, report tune.Report) {
 	auditVerdict(page, report)
-	const most = 10
-	shared := report.Shared()
-	for i, finding := range shared {
-		page.Blank()
-		if i == most && !o.all {
-			page.Line("And %d more: --all lists them.", len(shared)-most)
-			break
-		}
-		o.findingText(page, finding)
-	}
+	writeParagraphs(page, report.Shared(), o.all, "finding", o.findingText)
 	if len(report.Notes) > 0 {
 		page.Blank()
 	}

@@ -72,7 +72,7 @@ func (v explainView) weights(page *render.Page) {
 	page.Blank()
 	page.Table(table)
 	if rest := len(v.Candidates) - len(table.Rows); rest > 0 {
-		page.Line("and %s; --all lists them", render.Count(rest, "more host"))
+		sayLeftOut(page, rest, "host")
 	}
 	if len(v.Candidates) > 1 && v.Candidates[0].Weight == v.Candidates[1].Weight {
 		page.Line("The best hosts tie. Real Nova may take any of them.")

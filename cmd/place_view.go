@@ -8,19 +8,6 @@ import (
 	"github.com/novacalc/novacalc/scheduler"
 )
 
-// firstRows is how much of a long list is shown without --all.
-const firstRows = 20
-
-// shortened cuts a list to firstRows, and gives what to say of the rest.
-func shortened[T any](list []T, all bool, noun string) (shown []T, rest func(*render.Page)) {
-	if all || len(list) <= firstRows {
-		return list, func(*render.Page) {}
-	}
-	return list[:firstRows], func(page *render.Page) {
-		page.Line("and %s; --all lists them", render.Count(len(list)-firstRows, "more "+noun))
-	}
-}
-
 type placeView struct {
 	options   *placeOptions
 	placement *scheduler.Placement

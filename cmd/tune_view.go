@@ -34,21 +34,13 @@ func (o *tuneOptions) text(page *render.Page, advice tune.Advice) {
 		page.Verdict(true, "Settings for %s of %s, by the %s profile.", hosts, render.Count(len(advice.Groups), "kind"), advice.Profile)
 	}
 	page.Line("The average guest: %s.", calculatorGuest(advice.Guest))
-	const most = 10
 	groups := slices.Concat(tuneGroupsWhereOK(advice, false), tuneGroupsWhereOK(advice, true))
-	for i, group := range groups {
-		page.Blank()
-		if i == most && !o.all {
-			page.Line("And %s: --all lists them.", render.Count(len(groups)-most, "more kind"))
-			break
-		}
-		o.groupText(page, group)
-	}
+	writeParagraphs(page, groups, o.all, "kind", o.groupText)
 	if len(advice.Notes) > 0 {
 		page.Blank()
 	}
 	for _, note := range advice.Notes {
-		page.Line("%s", note)
+		page.Line("- %s", note)
 	}
 	page.Next("novacalc audit %s%s", &o.cloud, o.constants.asGiven())
 }

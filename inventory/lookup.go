@@ -25,6 +25,9 @@ func UnknownName(kind, name string, known []string) error {
 	return problem
 }
 
+// Few lists the first names and counts the rest, as in "a, b and 3 more", unless the rest is just one.
+func Few(names []string, most int) string { return source.Few(names, most) }
+
 func ambiguous(kind, name string) error {
 	return fmt.Errorf("more than one %s is named %s; give the id of the one you mean", kind, source.Quote(name))
 }

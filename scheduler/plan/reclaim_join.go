@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -94,13 +93,7 @@ func (p *ReclaimPlan) guest(i int, verdict idle.Verdict) ReclaimGuest {
 }
 
 func (p *ReclaimPlan) warnAbout(names []string, what string) {
-	const most = 5
-	if len(names) == 0 {
-		return
+	if len(names) > 0 {
+		p.Warnings = append(p.Warnings, what+": "+inventory.Few(names, 5))
 	}
-	warning := what + ": " + strings.Join(names[:min(len(names), most)], ", ")
-	if len(names) > most {
-		warning += fmt.Sprintf(" and %d more", len(names)-most)
-	}
-	p.Warnings = append(p.Warnings, warning)
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/novacalc/novacalc/inventory"
 )
 
 // Printable spells out control characters, so that a name cannot steer the terminal or end a comment.
@@ -48,12 +50,7 @@ func Count[N int | int64](n N, noun string) string {
 }
 
 // Names lists the first few names and counts the rest.
-func Names(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
+func Names(names []string, most int) string { return inventory.Few(names, most) }
 
 // Decimal rounds to one decimal and drops a ".0".
 func Decimal(value float64) Figure {

@@ -2,8 +2,8 @@ package outage
 
 import (
 	"fmt"
-	"strings"
 
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
@@ -91,18 +91,14 @@ func (e Evacuation) downHost() string {
 }
 
 func (j *Judge) when(units []*Unit) string {
-	const most = 4
-	var names []string
-	for _, unit := range units[:min(most, len(units))] {
-		names = append(names, unit.Name)
-	}
-	switch {
-	case len(units) == 0:
+	if len(units) == 0 {
 		return "as it stands"
-	case len(units) > most:
-		return fmt.Sprintf("without %s and %d more", strings.Join(names, ", "), len(units)-most)
 	}
-	return "without " + strings.Join(names, ", ")
+	names := make([]string, len(units))
+	for i, unit := range units {
+		names[i] = unit.Name
+	}
+	return "without " + inventory.Few(names, 4)
 }
 
 func (j *Judge) strands(when string, result Evacuation) *Failure {
