@@ -37,7 +37,7 @@ Exit status: 0 nothing found; 1 there is a finding; 2 bad input or a failure.`,
 		Example: `  novacalc audit -i cloud.yaml -i osds.yaml
   novacalc audit -i cloud.yaml --nova-conf /etc/nova/nova.conf
   novacalc audit -i cloud.yaml --conf-dir /etc/kolla/config --tolerance 2%`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(*cobra.Command, []string) error { return o.run(t) },
 	}
 	flags := command.Flags()

@@ -51,7 +51,8 @@ func auditVerdict(page *render.Page, report tune.Report) {
 		page.Verdict(false, "%s: %s.", render.Count(len(report.Findings), "finding"), strings.Join(parts, ", "))
 	}
 	if report.HostsCompared == 0 {
-		page.Line("No host has OSDs, so no settings were compared. An import cannot see OSDs: give each hyper-converged host `osds: N` in a second -i file.")
+		page.Line("No host has OSDs, so no settings were compared. An import cannot see OSDs: give each hyper-converged host `osds: N` in a second -i file, such as")
+		page.Verbatim("  hosts: [{name: \"*\", osds: 10, osd_size_tb: 4}]\n")
 	} else {
 		page.Line("Compared %s with the %s profile, within %s.", render.Count(report.HostsCompared, "host"), report.Profile, render.Percent(report.Tolerance))
 	}

@@ -37,7 +37,7 @@ power-saving  empties hosts so that they can be switched off, never one with
 Exit status: 0, or 2 on bad input.`,
 		Example: `  novacalc balance -i inventory.yaml --max-moves 10
   novacalc balance -i inventory.yaml --policy power-saving --tolerate 1`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if command.Flags().Changed("max-moves") {
 				o.maxMoves = &maxMoves

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/novacalc/novacalc/cmd/internal/render"
 	"github.com/novacalc/novacalc/inventory"
 )
 
@@ -20,8 +21,39 @@ func explainFlagError(command *cobra.Command, err error) error {
 		var known []string
 		command.Flags().VisitAll(func(f *pflag.Flag) { known = append(known, "--"+f.Name) })
 		err = inventory.UnknownName("flag", "--"+unknown.GetSpecifiedName(), known)
+		if unknown.GetSpecifiedName() == "profile" && slices.Contains(known, "--nova-conf") {
+			err = fmt.Errorf("%s takes no --profile: put the settings from `novacalc tune --profile` in the inventory, or give them with --nova-conf", command.Name())
+		}
 	}
 	return fmt.Errorf("%w\nSee: %s --help", err, command.CommandPath())
+}
+
+// noArguments stands in for cobra's check, which calls a file's name an unknown command.
+func noArguments(command *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	hint := ""
+	if command.Flags().Lookup("inventory") != nil {
+		hint = "; an inventory goes after -i"
+	}
+	return explainFlagError(command, fmt.Errorf("%s takes no arguments, and %q is one%s", command.Name(), args[0], hint))
+}
+
+// pastedDash finds a flag whose hyphens a wiki or a word processor has made into a dash.
+// It only explains a failure, since a title or a file's name may start so.
+func pastedDash(args []string) error {
+	for _, arg := range args {
+		name := strings.TrimLeft(arg, "-–—−‑")
+		if name != strings.TrimLeft(arg, "-") && strings.IndexFunc(name, unicode.IsLower) == 0 {
+			hyphens := "--"
+			if len(name) == 1 {
+				hyphens = "-"
+			}
+			return fmt.Errorf("%q starts with a typographic dash; type %s%s", arg, hyphens, render.Printable(name))
+		}
+	}
+	return nil
 }
 
 // unknownCommand is the error for arguments that start with a word and

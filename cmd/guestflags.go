@@ -85,6 +85,9 @@ func (f *guestFlags) requests(cloud *inventory.Cloud, args []string) ([]inventor
 				problems = append(problems, fmt.Errorf("%s: the count must be a whole number from 0 to 5 million, as in %s=10", arg, request.Name))
 			}
 		}
+		if _, notNumber := strconv.Atoi(arg); err != nil && notNumber == nil && len(requests) > 0 {
+			err = fmt.Errorf("%s is no flavor; for a count, write %s=%[1]s", arg, requests[len(requests)-1].Name)
+		}
 		requests, problems = append(requests, request), append(problems, err)
 	}
 	return requests, errors.Join(problems...)

@@ -54,9 +54,9 @@ func (v *idleReclaimView) dryRunText(page *render.Page) {
 
 func (v *idleReclaimView) planText(page *render.Page) {
 	v.verdictText(page)
-	guests := render.Table{Header: []string{"GUEST", "HOST", "PROJECT", "VCPUS", "RAM", "QUIET"}}
+	guests := render.Table{Header: []string{"GUEST", "HOST", "PROJECT", "VCPUS", "RAM GIB", "QUIET"}}
 	for _, g := range v.Guests {
-		guests.Add(g.Name, g.Host, g.Project, g.VCPUs, idleRAM(g.RAMMB), render.Figure(idleSpan(g.QuietHours)))
+		guests.Add(g.Name, g.Host, g.Project, g.VCPUs, render.Decimal(float64(g.RAMMB)/1024), render.Figure(idleSpan(g.QuietHours)))
 	}
 	idleTable(page, guests, v.options.all, "guest")
 	spared := render.Table{Header: []string{"SPARED", "WHY"}}

@@ -83,7 +83,7 @@ Exit status: 0 when done or interrupted, 2 for bad input or a failure.`,
   novacalc idle sample --file /var/lib/novacalc/web-1.csv
   novacalc idle sample --systemd-unit \
     | sudo tee /etc/systemd/system/novacalc-idle-sample.service`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(command *cobra.Command, _ []string) error { return runIdleSample(command.Context(), t, &o) },
 	}
 	o.record.bind(command, time.Minute)

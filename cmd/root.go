@@ -35,7 +35,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case errors.Is(err, syscall.EPIPE):
 		return 2 // whoever closed the pipe wants to hear no more
 	}
-	_, _ = fmt.Fprintln(stderr, "novacalc:", err)
+	_, _ = fmt.Fprintln(stderr, "novacalc:", errors.Join(pastedDash(args), err))
 	return 2
 }
 

@@ -28,7 +28,7 @@ those of current Nova's defaults are on. An inventory adds its own rules.
 Exit status: 0, or 2 on bad input.`,
 		Example: `  novacalc rules
   novacalc rules --nova-conf nova.conf -i inventory.yaml`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(*cobra.Command, []string) error { return o.run(t) },
 	}
 	o.cloud.bindFiles(command)

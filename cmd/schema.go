@@ -20,7 +20,7 @@ completes and checks their keys. Save it, then start a YAML file with
 
 Exit status: 0 written; 2 it cannot be written.`,
 		Example: "  novacalc schema --file inventory.schema.json",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE:    func(*cobra.Command, []string) error { return runSchema(t, opts) },
 	}
 	command.Flags().StringVar(&opts.file, "file", "", "write to `FILE`, not to stdout")

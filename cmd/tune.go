@@ -35,7 +35,7 @@ small, or its CPU ratio too high; 2 bad input or a failure.`,
 		Example: `  novacalc tune -i cloud.yaml
   novacalc tune -i cloud.yaml --profile ceph -o tripleo
   novacalc tune -i cloud.yaml -o kolla-ansible --dir /etc/kolla/config`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(*cobra.Command, []string) error { return o.run(t) },
 	}
 	flags := command.Flags()

@@ -26,7 +26,7 @@ Exit status: 0, or 2 on bad input.`,
 		Example: `  novacalc usage -i inventory.yaml
   novacalc usage -i inventory.yaml --by rack
   novacalc usage -i inventory.yaml -o prometheus`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(*cobra.Command, []string) error { return o.run(t) },
 	}
 	o.cloud.bind(command)
