@@ -12,6 +12,9 @@ import (
 	"github.com/novacalc/novacalc/inventory/internal/source"
 )
 
+// unlikelyRAMGB is a huge host in GiB and a small one in MiB, which is what Nova prints.
+const unlikelyRAMGB = 32768
+
 const (
 	gibPerTB = 1e12 / (1 << 30)
 	// maxHostDetails bounds the traits, cells and so on of all hosts, which count multiplies.
@@ -33,6 +36,9 @@ func (r *resolver) addHosts(entries []*format.Host) {
 			h.Index, r.cloud.Templates = -1, append(r.cloud.Templates, h)
 		} else {
 			h.Index, r.cloud.Hosts = len(r.cloud.Hosts), append(r.cloud.Hosts, h)
+		}
+		if or(e.RAMGB, 0) >= unlikelyRAMGB {
+			r.noteHost(h, "ram_gb gives 32 TiB or more to %s; if the figure is in MiB, write it as memory_mb")
 		}
 		if someOSDs && h.OSDs == 0 && e.Storage == "" {
 			r.noteHost(h, "guests' disks are taken to be local on %s, with no OSDs and no storage key; set storage: ceph or storage: local")
