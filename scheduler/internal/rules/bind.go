@@ -21,7 +21,7 @@ func (s *Set) Bind(request *state.Request, move state.Move) (*state.Shape, error
 	if len(request.Total) == 0 {
 		return nil, state.FlavorError(request.Flavor, errors.New("it asks Placement for nothing: set a resources: extra spec above 0"))
 	}
-	if err := request.Hardware.DevicesErr(); err != nil {
+	if err := request.Hardware.DevicesErr(); err != nil && move.Kind == "" { // for a move, see bindKnownDevices
 		return nil, state.FlavorError(request.Flavor, err)
 	}
 	b := &binding{Set: s, Request: request, move: move}

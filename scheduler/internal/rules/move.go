@@ -5,10 +5,21 @@ import "github.com/novacalc/novacalc/scheduler/internal/state"
 // moveRules are what a move asks of its target beyond a boot.
 func moveRules() []rule {
 	return []rule{
+		{name: "pci_alias", stage: state.Placement, bind: bindKnownDevices, about: "the guest's PCI aliases must be in nova.conf"},
 		{name: "same_storage", stage: state.Build, bind: bindSameStorage, about: "a guest's disks stay in Ceph, or stay local"},
 		{name: "same_cell", stage: state.Placement, bind: bindSameCell, about: "a guest stays in its cell"},
 		{name: "hypervisor", stage: state.Build, bind: bindHypervisor, about: "a live move needs the same hypervisor, no older"},
 	}
+}
+
+// bindKnownDevices keeps one imported GPU guest from spoiling the answer about all the others.
+func bindKnownDevices(b *binding) (state.Check, error) {
+	err := b.Hardware.DevicesErr()
+	if err == nil {
+		return nil, nil
+	}
+	b.Warn("guests of this flavor are taken to have nowhere to go: %v", state.FlavorError(b.Flavor, err))
+	return b.fact(nil, noHost, because("give the nova.conf that defines it with --nova-conf", "its PCI alias is not known"))
 }
 
 func bindSameStorage(b *binding) (state.Check, error) {
