@@ -15,14 +15,19 @@ const lateTries = 8
 // many moves, and gives them. The state at the end must be one that allowed accepts.
 func (m *Mover) EmptyMost(hosts []*state.Host, mostMoves int, allowed func() bool) []*state.Host {
 	hosts = slices.DeleteFunc(slices.Clone(hosts), func(h *state.Host) bool { return len(m.Rooted(h)) > 0 })
-	ram := func(h *state.Host) int64 { return h.Standard[state.StandardIndex(inventory.MemoryMB)].Capacity }
-	fewestGuests := slices.SortedStableFunc(slices.Values(hosts), func(a, b *state.Host) int { return len(a.Guests) - len(b.Guests) })
-	smallest := slices.SortedStableFunc(slices.Values(fewestGuests), func(a, b *state.Host) int { return cmp.Compare(ram(a), ram(b)) })
-
+	order := slices.SortedStableFunc(slices.Values(hosts), func(a, b *state.Host) int { return len(a.Guests) - len(b.Guests) })
 	search := emptying{Mover: m, mostMoves: mostMoves, allowed: allowed}
-	search.run(fewestGuests)
-	if !slices.Equal(smallest, fewestGuests) {
-		search.run(smallest)
+	search.run(order)
+	// Either resource may be the scarce one, so try the smallest hosts by each. Ties keep the order before.
+	for _, class := range []string{inventory.MemoryMB, inventory.VCPU, inventory.MemoryMB} {
+		i := state.StandardIndex(class)
+		smallest := slices.SortedStableFunc(slices.Values(order), func(a, b *state.Host) int {
+			return cmp.Compare(a.Standard[i].Capacity, b.Standard[i].Capacity)
+		})
+		if !slices.Equal(smallest, order) {
+			order = smallest
+			search.run(order)
+		}
 	}
 	m.Close(search.hosts...)
 	m.Redo(search.steps)
