@@ -95,7 +95,7 @@ func (p *preempting) boot(shape *state.Shape, count int, name func(int) string) 
 		if why == nil {
 			why = p.Refuse(shape)
 		}
-		return &refusal{why.Limit(), why.String() + "; evicting what it may does not help"}
+		return &refusal{why.Limit(), why.String() + "; no eviction that is allowed makes room"}
 	}
 	first := len(p.boots)
 	for i, host := range hosts {

@@ -30,9 +30,8 @@ func TestRollReplays(t *testing.T) {
 				}
 			}
 			for _, blocked := range rollout.Blocked {
-				if listed[blocked.Host]++; len(blocked.Stranded) == 0 && cloud.CephPool().Lose([]int{r.host(blocked.Host).Index}, 0).IOContinues {
-					t.Errorf("%s is left out for no guest, and not for Ceph", blocked.Host)
-				}
+				listed[blocked.Host]++
+				checkHasCause(t, blocked, cloud.CephPool().Lose([]int{r.host(blocked.Host).Index}, 0).IOContinues)
 			}
 			for _, h := range cloud.Hosts {
 				if (listed[h.Name] == 1) != h.Up {
@@ -80,5 +79,12 @@ func TestRollMeetsArithmetic(t *testing.T) {
 				t.Errorf("batches, bound, moves and blocked hosts are %v, want %v", got, want)
 			}
 		})
+	}
+}
+
+func checkHasCause(t *testing.T, blocked plan.BlockedHost, cephGoesOn bool) {
+	t.Helper()
+	if len(blocked.Stranded) == 0 && cephGoesOn {
+		t.Errorf("%s is left out for no guest, and not for Ceph", blocked.Host)
 	}
 }

@@ -97,7 +97,7 @@ const oldestForVGPU = 8001000
 
 // WhyCold says why a plan moved a running guest cold from this host.
 func (s *Set) WhyCold(id state.GuestID, from *state.Host) string {
-	return cmp.Or(whyNotLive(&s.state.Guests[id], from), "no host with room has the same hypervisor, as new")
+	return cmp.Or(whyNotLive(&s.state.Guests[id], from), "every host with room has an older or another hypervisor")
 }
 
 func whyNotLive(guest *state.Guest, from *state.Host) string {
