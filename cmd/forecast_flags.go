@@ -38,7 +38,7 @@ func (f *forecastFlags) bind(command *cobra.Command) {
 	flags.Var(&f.horizon, "horizon", "plan this `PERIOD` ahead, as in 18m or 2y")
 	flags.Var(&f.leadTime, "lead-time", "the `PERIOD` from ordering a node to using it, as in 45d or 8w")
 	flags.StringVar(&f.from, "from", "", "count from this `DATE`, as in 2027-01-31, or today (default: the inventory's captured_at)")
-	flags.StringVar(&f.node, "node", "", "order nodes like this `HOST` or template (default: the first template, or the last compute host)")
+	flags.StringVar(&f.node, "node", "", "order nodes like this `HOST` or template (default: the first template, or the last host in service)")
 }
 
 // given reports that the flags hold some growth.

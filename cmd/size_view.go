@@ -41,6 +41,8 @@ func (v sizeView) text(page *render.Page) {
 	if best.Add == nil {
 		if len(v.options.goal.zones) == 0 && slices.ContainsFunc(v.requests, func(r inventory.Request) bool { return r.Zone != "" }) {
 			page.Next("if the guests' zones need the nodes, name them with --zones")
+		} else if v.Losses > 0 {
+			page.Next("try another --node; --tolerate 0 sizes with no reserve for a loss")
 		}
 		return
 	}

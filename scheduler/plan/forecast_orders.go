@@ -15,14 +15,17 @@ const (
 	mostOrders       = 8
 )
 
-// usualNode is what to order when nobody says. The last host is likely the newest.
+// usualNode is what to order when nobody says. The last host in service is likely the newest.
 func usualNode(cloud *inventory.Cloud) *inventory.Host {
 	if len(cloud.Templates) > 0 {
 		return cloud.Templates[0]
 	}
-	for _, h := range slices.Backward(cloud.Hosts) {
-		if !h.StorageOnly() {
-			return h
+	isCompute := func(h *inventory.Host) bool { return !h.StorageOnly() }
+	for _, suits := range []func(*inventory.Host) bool{(*inventory.Host).Usable, isCompute} {
+		for _, h := range slices.Backward(cloud.Hosts) {
+			if suits(h) {
+				return h
+			}
 		}
 	}
 	return cloud.Hosts[len(cloud.Hosts)-1]
