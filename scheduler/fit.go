@@ -74,7 +74,10 @@ func Fit(cloud *inventory.Cloud, kinds []inventory.Spec, by Grouping, options Op
 			return nil, state.FlavorError(kind.Flavor, err)
 		}
 		room.Flavors = append(room.Flavors, flavorRoom(e, shape, &count, groups))
-		if pressure := pressureOf(e, shape, &count); matters(kind.Flavor) && pressure.excess() > worst.excess() {
+		if !matters(kind.Flavor) {
+			continue
+		}
+		if pressure := pressureOf(e, shape, &count); pressure.excess() > worst.excess() {
 			worst, worstFlavor = pressure, kind.Flavor.Name
 		}
 	}

@@ -97,7 +97,7 @@ func (e *Engine) splitTests(shape *state.Shape) (own state.Shape, shared *state.
 		}
 	}
 	own.Late = slices.DeleteFunc(slices.Clone(shape.Late), func(t state.Test) bool { return t.Reads() == state.AllHosts })
-	return own, shared, !slices.ContainsFunc(shape.Measures, func(m *state.Measure) bool { return m.Missing != nil })
+	return own, shared, !shape.WeighingMayFail()
 }
 
 // roomOn counts ahead where it can, and else claims on the host until refused.

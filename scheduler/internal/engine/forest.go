@@ -102,7 +102,8 @@ func (f *forest) key(shape *state.Shape) string {
 func (e *Engine) needsScan(shape *state.Shape) bool {
 	return e.random != nil || e.options.Normalize != "" && e.options.Normalize != normalizeNova ||
 		slices.ContainsFunc(shape.Filters, func(t state.Test) bool { return t.Reads() == state.AllHosts }) ||
-		slices.ContainsFunc(shape.Measures, func(m *state.Measure) bool { return m.Reads == state.AllHosts || m.Missing != nil })
+		slices.ContainsFunc(shape.Measures, func(m *state.Measure) bool { return m.Reads == state.AllHosts }) ||
+		shape.WeighingMayFail()
 }
 
 // pickByTree is not sure of an answer where only the scan can give it, or gives it sooner.

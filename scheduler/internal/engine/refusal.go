@@ -38,7 +38,10 @@ func (e *Engine) Funnel(shape *state.Shape) []Step {
 		steps[i].Rule, steps[i].Before, steps[i].After = shape.Tests[i].Name, left, left-refused
 		left -= refused
 	}
-	if measure := e.candidates(shape).unweighable(shape); measure != nil && !e.options.Chance {
+	if e.options.Chance || !shape.WeighingMayFail() {
+		return steps
+	}
+	if measure := e.candidates(shape).unweighable(shape); measure != nil {
 		steps = append(steps, Step{Rule: measure.Name, Before: left, Nearest: state.Reason{
 			Detail: "a candidate lacks a metric, which fails the whole boot",
 			Fix:    "enable MetricsFilter, or set [metrics] required = false",

@@ -1,5 +1,7 @@
 package state
 
+import "slices"
+
 // MoveKind is how a guest changes hosts.
 type MoveKind string
 
@@ -57,6 +59,11 @@ func (s *Shape) Room(h *Host) (int, *Test) {
 		}
 	}
 	return room, limit
+}
+
+// WeighingMayFail reports that some host, if Nova weighs it, fails the whole boot.
+func (s *Shape) WeighingMayFail() bool {
+	return slices.ContainsFunc(s.Measures, func(m *Measure) bool { return m.Missing != nil })
 }
 
 // Passes reports whether every test has room on the host.
