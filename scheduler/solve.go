@@ -13,6 +13,7 @@ import (
 	"github.com/novacalc/novacalc/scheduler/internal/engine"
 	"github.com/novacalc/novacalc/scheduler/internal/pack"
 	"github.com/novacalc/novacalc/scheduler/internal/pack/mip"
+	"github.com/novacalc/novacalc/scheduler/internal/rules"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
@@ -104,7 +105,7 @@ func checkHostSolver(e *engine.Engine) error {
 	if strings.Contains(strings.ToLower(conf.Scheduler.Driver), "solver") && !strings.Contains(strings.ToLower(conf.Scheduler.HostManager), "solver") {
 		e.Rules.Warn("scheduler_driver names the Solver Scheduler, which also needs its SolverSchedulerHostManager as scheduler_host_manager; this answer assumes it")
 	}
-	class := conf.Solver.HostSolver[strings.LastIndex(conf.Solver.HostSolver, ".")+1:]
+	class := rules.ClassName(conf.Solver.HostSolver)
 	if class == "" || class == "FastSolver" || class == "PulpSolver" {
 		return nil
 	}

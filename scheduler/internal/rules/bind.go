@@ -30,16 +30,22 @@ func (s *Set) Bind(request *state.Request, move state.Move) (*state.Shape, error
 	if move.Kind != "" {
 		moving = moveRules()
 	}
-	for i, rules := range [][]rule{s.placement, b.resourceRules(), s.filters, moving, s.build} {
-		const enabledFilters = 2
-		for _, r := range rules {
+	for _, part := range []struct {
+		rules  []rule
+		silent state.Check // stands in for a rule that has no say
+	}{
+		{slices.Concat(s.placement, b.resourceRules()), nil},
+		{s.filters, s.everyHost}, // a filter keeps its line in the funnel, as in Nova's log
+		{slices.Concat(moving, s.build), nil},
+	} {
+		for _, r := range part.rules {
 			b.rule = r.name
 			check, err := r.bind(b)
 			if err != nil {
 				return nil, fmt.Errorf("%w (read by %s)", err, r.name)
 			}
-			if check == nil && i == enabledFilters {
-				check = s.everyHost // it keeps its line in the funnel, as in Nova's log
+			if check == nil {
+				check = part.silent
 			}
 			if check != nil {
 				b.add(shape, state.Test{Check: check, Name: r.name, Stage: r.stage})
@@ -76,12 +82,17 @@ type sharedKey struct {
 
 // share makes a rule's value once for all requests that have the same key.
 func share[T any](b *binding, key any, create func() T) T {
-	full := sharedKey{b.rule, key}
-	if known, ok := b.shared[full]; ok {
+	return shareAs(b.Set, b.rule, key, create)
+}
+
+// shareAs is share for a value that belongs to no one rule.
+func shareAs[T any](s *Set, name string, key any, create func() T) T {
+	full := sharedKey{name, key}
+	if known, ok := s.shared[full]; ok {
 		return known.(T)
 	}
 	created := create()
-	b.shared[full] = created
+	s.shared[full] = created
 	return created
 }
 

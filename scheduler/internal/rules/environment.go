@@ -80,7 +80,7 @@ type surroundings struct {
 }
 
 func newSurroundings(b *binding, names identifiers) *surroundings {
-	hosts := share(&binding{Set: b.Set, rule: "host facts"}, nil, func() (hosts []*hostFacts) {
+	hosts := shareAs(b.Set, "host facts", nil, func() (hosts []*hostFacts) {
 		for _, h := range b.state.Hosts {
 			hosts = append(hosts, factsOfHost(h))
 		}

@@ -40,7 +40,7 @@ func (s *Set) imageProperties(image *inventory.Image) map[string]string {
 	if image == nil {
 		return nil
 	}
-	return share(&binding{Set: s, rule: "image properties"}, image, func() map[string]string {
+	return shareAs(s, "image properties", image, func() map[string]string {
 		properties := map[string]string{}
 		for name, value := range image.Properties {
 			if current := currentPropertyName(name); current != "" {

@@ -43,18 +43,18 @@ func New(s *state.State, ignore []string) (*Set, error) {
 	return set, nil
 }
 
-// className drops the module from a Python class path.
-func className(path string) string { return path[strings.LastIndex(path, ".")+1:] }
+// ClassName drops the module from a Python class path.
+func ClassName(path string) string { return path[strings.LastIndex(path, ".")+1:] }
 
 func (s *Set) ignores(path string) bool {
-	return slices.Contains(s.ignored, path) || slices.Contains(s.ignored, className(path))
+	return slices.Contains(s.ignored, path) || slices.Contains(s.ignored, ClassName(path))
 }
 
 // checkIgnored refuses a name that would switch nothing off.
 func (s *Set) checkIgnored() error {
 	known := slices.Concat(s.conf.Filter.EnabledFilters, s.conf.Filter.WeightClasses)
 	for _, path := range slices.Clone(known) {
-		known = append(known, className(path))
+		known = append(known, ClassName(path))
 	}
 	for _, w := range weighers() {
 		known = append(known, w.name)
@@ -78,10 +78,10 @@ func (s *Set) enableFilters() error {
 	}
 	var problems []error
 	for _, path := range s.conf.Filter.EnabledFilters {
-		i := slices.Index(names, className(path))
+		i := slices.Index(names, ClassName(path))
 		switch {
 		case s.ignores(path):
-			s.Warn("%s is left out, so real Nova may refuse hosts that are accepted here", className(path))
+			s.Warn("%s is left out, so real Nova may refuse hosts that are accepted here", ClassName(path))
 		case i < 0:
 			problems = append(problems, s.unknownClass("enabled_filters", "filter", path, names))
 		case !s.hasFilter(names[i]):
@@ -102,10 +102,10 @@ func (s *Set) enableWeighers() error {
 	}
 	var problems []error
 	for _, path := range s.conf.Filter.WeightClasses {
-		i := slices.Index(names, className(path))
+		i := slices.Index(names, ClassName(path))
 		switch {
 		case s.ignores(path):
-		case className(path) == "all_weighers":
+		case ClassName(path) == "all_weighers":
 			s.weighers = append(s.weighers, all...)
 		case i < 0:
 			problems = append(problems, s.unknownClass("weight_classes", "weigher", path, names))
@@ -120,7 +120,7 @@ func (s *Set) enableWeighers() error {
 func (s *Set) unknownClass(option, kind, path string, known []string) error {
 	origin, _ := s.conf.Origin("filter_scheduler", option)
 	return fmt.Errorf("%s%s: %w\n  If it is your own, leave it out with --ignore-filter %s, or write it as an expression under rules: in the inventory",
-		state.Prefix(inventory.Position(origin)), option, inventory.UnknownName(kind, className(path), known), className(path))
+		state.Prefix(inventory.Position(origin)), option, inventory.UnknownName(kind, ClassName(path), known), ClassName(path))
 }
 
 func (s *Set) hasFilter(name string) bool {

@@ -73,7 +73,7 @@ func (s *Set) EnableSolver() error {
 	}
 	var problems []error
 	for _, path := range s.conf.Solver.Constraints {
-		switch r, known := byName[className(path)]; {
+		switch r, known := byName[ClassName(path)]; {
 		case !known:
 			problems = append(problems, s.unknownSolverClass("scheduler_solver_constraints", "constraint", path, slices.Sorted(maps.Keys(byName))))
 		case !s.hasFilter(r.name) && !s.ignores(r.name):
@@ -81,7 +81,7 @@ func (s *Set) EnableSolver() error {
 		}
 	}
 	for _, path := range s.conf.Solver.Costs {
-		if _, known := solverCosts()[className(path)]; !known {
+		if _, known := solverCosts()[ClassName(path)]; !known {
 			problems = append(problems, s.unknownSolverClass("scheduler_solver_costs", "cost", path, slices.Sorted(maps.Keys(solverCosts()))))
 		}
 	}
@@ -93,7 +93,7 @@ func (s *Set) EnableSolver() error {
 
 func (s *Set) unknownSolverClass(option, kind, path string, known []string) error {
 	origin, _ := s.conf.Origin("solver_scheduler", option)
-	return fmt.Errorf("%s%s: %w", state.Prefix(inventory.Position(origin)), option, inventory.UnknownName(kind, className(path), known))
+	return fmt.Errorf("%s%s: %w", state.Prefix(inventory.Position(origin)), option, inventory.UnknownName(kind, ClassName(path), known))
 }
 
 // bindExact wants a host whose free amount, with no ratio, is just what the flavor asks.

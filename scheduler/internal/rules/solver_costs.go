@@ -38,7 +38,7 @@ func solverCosts() map[string]solverCost {
 func (s *Set) Cost(request *state.Request) (Cost, error) {
 	total, known, lift := Cost{Base: make([]float64, len(s.state.Hosts))}, solverCosts(), s.costLift()
 	for _, path := range s.conf.Solver.Costs {
-		cost := known[className(path)]
+		cost := known[ClassName(path)]
 		multiplier := s.conf.Solver.Multipliers[cost.multiplier]
 		if multiplier == 0 {
 			continue
@@ -61,7 +61,7 @@ func (s *Set) costLift() float64 {
 	const least = 0.1
 	largest, known := 0.0, solverCosts()
 	for _, path := range s.conf.Solver.Costs {
-		largest = max(largest, math.Abs(s.conf.Solver.Multipliers[known[className(path)].multiplier]))
+		largest = max(largest, math.Abs(s.conf.Solver.Multipliers[known[ClassName(path)].multiplier]))
 	}
 	if largest == 0 || largest >= least {
 		return 1
@@ -71,7 +71,7 @@ func (s *Set) costLift() float64 {
 
 // CostReadsProject reports whether like requests of two projects can differ in Cost.
 func (s *Set) CostReadsProject() bool {
-	return slices.ContainsFunc(s.conf.Solver.Costs, func(path string) bool { return className(path) == tenantRackCost })
+	return slices.ContainsFunc(s.conf.Solver.Costs, func(path string) bool { return ClassName(path) == tenantRackCost })
 }
 
 func (b *binding) costOf(base func(*state.Host) float64, slope float64) Cost {

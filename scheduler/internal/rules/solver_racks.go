@@ -34,7 +34,7 @@ type Presence struct {
 
 // Presence gives the project's one Presence.
 func (s *Set) Presence(project string) *Presence {
-	return share(&binding{Set: s, rule: "presence"}, project, func() *Presence {
+	return shareAs(s, "presence", project, func() *Presence {
 		return &Presence{
 			state: s.state, project: project, onHost: make([]bool, len(s.state.Hosts)), inRack: map[string]int{},
 			version: s.state.Version() - len(s.state.Hosts) - 1,

@@ -55,7 +55,7 @@ func (b *binding) warnOfHints() {
 		name, cost string
 		given      bool
 	}{{"soft_same_host", "AffinityCost", hints.SoftSameHost != nil}, {"soft_different_host", "AntiAffinityCost", hints.SoftDifferentHost != nil}} {
-		if soft.given && !slices.ContainsFunc(b.conf.Solver.Costs, func(path string) bool { return className(path) == soft.cost }) {
+		if soft.given && !slices.ContainsFunc(b.conf.Solver.Costs, func(path string) bool { return ClassName(path) == soft.cost }) {
 			b.Warn("the hint %s has no effect: only the solver's %s reads it", soft.name, soft.cost)
 		}
 	}
