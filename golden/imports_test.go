@@ -18,6 +18,7 @@ var layers = []string{
 	"internal/units",
 	"internal/textfile",
 	"calc",
+	"calc/ceph/crush",
 	"calc/ceph",
 	"internal/document",
 	"internal/nova",

@@ -1,0 +1,47 @@
+package ceph
+
+// Layout says where the pools' data lies: exactly, from the maps, or by estimate.
+// Pools and OSDs are indexes in the Cluster's lists. Goroutines may share a Layout.
+type Layout interface {
+	Cluster() *Cluster
+	// Estimated is empty if the layout is exact. Otherwise it says what is not known, and which command would tell.
+	Estimated() string
+	// Shares lists the OSDs that hold data of a pool, with the OSDs up and in as they are now.
+	Shares(pool int) []Share
+	// Lose judges an outage, on top of what is down or out now, with this much stored in each pool.
+	Lose(outage Outage, storedGB []float64) []PoolLoss
+}
+
+// Share is how much of a pool lies on one OSD. In an estimate it is what the OSD holds if it is the fullest of its kind.
+type Share struct {
+	OSD int
+	PGs int
+	// GB is the raw space that the OSD gives to each GiB stored in the pool.
+	GB float64
+}
+
+// Outage is OSDs that stop together.
+type Outage struct {
+	Down []int // they keep their place, and no data moves
+	Out  []int // their data is rebuilt elsewhere
+}
+
+// PoolLoss is what an outage does to one pool.
+type PoolLoss struct {
+	Pool string `json:"name"`
+	PGs  int    `json:"pgs"`
+
+	// While the OSDs are down, before any recovery:
+	Undersized int `json:"undersized"` // PGs with fewer copies than size
+	Inactive   int `json:"inactive"`   // with fewer than min_size
+	Lost       int `json:"lost"`       // with too few to read the data from
+
+	// Once the OSDs are out:
+	StayUndersized int     `json:"stay_undersized"` // PGs that CRUSH finds no place for
+	Moved          int     `json:"moved"`           // copies or chunks that go to another OSD
+	MovedGB        float64 `json:"moved_gb"`
+	// RecoveryFits says that no OSD that receives data passes backfillfull.
+	RecoveryFits bool    `json:"recovery_fits"`
+	FullestOSD   int     `json:"fullest_osd"` // its ID
+	FullestFill  float64 `json:"fullest_fill"`
+}
