@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [oracle, lab, peers, prometheus, browser, packages]
+  build-tags: [oracle, lab, peers, prometheus, browser, packages, ceph]
 linters:
   default: standard
   enable: [bodyclose, errorlint, gocognit, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]

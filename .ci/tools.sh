@@ -13,6 +13,7 @@ debian_packages=(
   coinor-cbc ganeti-htools                                           # peers
   prometheus prometheus-node-exporter                                # prometheus
   chromium fonts-dejavu-core                                         # browser
+  ceph-base ceph-mon ceph-mgr ceph-osd                               # ceph
   rpm man-db bash-completion                                         # packages
 )
 
