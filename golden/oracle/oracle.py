@@ -75,6 +75,17 @@ def guarded(action: Callable[[], int | None]) -> int:
     return 2
 
 
+def in_child(action: Callable[[], int | None]) -> int:
+    """Runs it in a process of its own, without importing Nova again."""
+    child = os.fork()
+    if not child:
+        status = guarded(action)
+        sys.stdout.flush()
+        os._exit(status)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    return status if status >= 0 else 2
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(usage=__doc__)
     mode = parser.add_mutually_exclusive_group()
@@ -92,16 +103,7 @@ def main() -> int:
     if not (args.record or args.check):
         inventory, workload, conf = (args.paths + [None])[:3]
         return guarded(lambda: print(as_json(answer(inventory, workload, conf, args.timing, args.reasons)), end=""))
-    worst = 0
-    for folder in args.paths:  # a process for each case, without importing Nova again
-        child = os.fork()
-        if not child:
-            status = guarded(functools.partial(run_case, folder, args.record))
-            sys.stdout.flush()
-            os._exit(status)
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        worst = max(worst, status if status >= 0 else 2)
-    return worst
+    return max(in_child(functools.partial(run_case, folder, args.record)) for folder in args.paths)
 
 
 if __name__ == "__main__":

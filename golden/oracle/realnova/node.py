@@ -6,6 +6,7 @@ from unittest import mock
 
 import os_traits
 from nova import objects
+from nova.compute import manager as compute_manager
 from nova.compute import resource_tracker
 from nova.context import RequestContext
 from nova.virt.libvirt import driver as libvirt_driver
@@ -73,6 +74,12 @@ class Node(resource_tracker.ResourceTracker):
 
     def node_is_available(self, nodename: str) -> bool:
         return True
+
+    def get_host_ip_addr(self) -> str:
+        return self.spec.get("ip", "0.0.0.0")
+
+    def get_available_nodes(self, refresh: bool = False) -> list[str]:
+        return [self.host]
 
     def get_available_resource(self, nodename: str) -> Entry:
         spec = self.spec
@@ -182,6 +189,26 @@ class Node(resource_tracker.ResourceTracker):
         self.is_bfv[instance.uuid] = is_bfv
         self.instance_claim(ctxt, instance, self.host, None, limits)
         self.guests.append(instance.uuid)
+
+    def _remove_deleted_instances_allocations(self, *args: object) -> None:
+        """It would read the table of instances, which is empty."""
+
+    def recount(self, ctxt: RequestContext) -> None:
+        """The periodic audit, under this host's own settings."""
+        for key, value in self.settings.items():
+            CONF.set_override(key, value)
+        CONF.set_override("my_ip", self.get_host_ip_addr())
+        self.update_available_resource(ctxt, self.host)
+        for key in self.settings:
+            CONF.clear_override(key)
+        CONF.set_override("my_ip", "0.0.0.0")
+        self.publish()
+
+    def check_group(self, ctxt: RequestContext, instance: objects.Instance, hints: Entry | None) -> None:
+        """The compute service's own late look at the guest's server group."""
+        service = object.__new__(compute_manager.ComputeManager)
+        service.host, service.driver = self.host, self
+        service._validate_instance_group_policy(ctxt, instance, hints)
 
     def publish(self) -> None:
         record = self.compute_nodes[self.host]

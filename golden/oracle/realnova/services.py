@@ -24,13 +24,13 @@ from .placement_api import InProcessPlacement
 # so that a production file cannot point this program at a production service.
 CONF_KEPT = {
     "default": r"reserved_host_.*|.*_allocation_ratio|default_availability_zone|default_schedule_zone"
-    r"|reserved_huge_pages|vcpu_pin_set",
+    r"|reserved_huge_pages|vcpu_pin_set|allow_resize_to_same_host|migrate_max_retries",
     "scheduler": r".*",
     "filter_scheduler": r".*",
     "metrics": r".*",
     "pci": r"alias",
     "compute": r"packing_host_numa_cells_allocation_strategy|image_type_exclude_list",
-    "workarounds": r"disable_fallback_pcpu_query",
+    "workarounds": r"disable_fallback_pcpu_query|skip_hypervisor_version_check_on_lm|disable_group_policy_check_upcall",
 }
 
 Services = tuple[InProcessPlacement, objects.CellMapping]

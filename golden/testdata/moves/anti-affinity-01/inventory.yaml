@@ -1,0 +1,34 @@
+# generate 1 moves-anti-affinity
+hosts:
+  - {name: node-0, ram_gb: 32, cores: 16, reserved_host_memory_mb: 2048, cpu_allocation_ratio: 2.0, ram_allocation_ratio: 1.0}
+  - {name: node-1, ram_gb: 40, cores: 8, reserved_host_memory_mb: 2048, cpu_allocation_ratio: 2.0, ram_allocation_ratio: 1.0}
+  - {name: node-2, ram_gb: 48, cores: 12, reserved_host_memory_mb: 4096, cpu_allocation_ratio: 2.0, ram_allocation_ratio: 1.0}
+  - {name: node-3, ram_gb: 40, cores: 12, reserved_host_memory_mb: 4096, cpu_allocation_ratio: 2.0, ram_allocation_ratio: 1.0}
+flavors:
+  - {name: s, vcpus: 2, ram_mb: 4096, disk_gb: 20}
+  - {name: m, vcpus: 4, ram_mb: 8192, disk_gb: 40}
+  - {name: l, vcpus: 6, ram_mb: 14336, disk_gb: 60}
+server_groups:
+  - {name: db, policy: anti-affinity}
+  - {name: pair, policy: anti-affinity, max_server_per_host: 2}
+  - {name: broken, policy: anti-affinity}
+  - {name: apart, policy: soft-anti-affinity}
+instances:
+  - {name: db0, host: node-2, flavor: s, group: db}
+  - {name: db1, host: node-0, flavor: s, group: db}
+  - {name: db2, host: node-3, flavor: s, group: db}
+  - {name: pair3, host: node-0, flavor: s, group: pair}
+  - {name: pair4, host: node-1, flavor: s, group: pair}
+  - {name: pair5, host: node-0, flavor: s, group: pair}
+  - {name: pair6, host: node-1, flavor: s, group: pair}
+  - {name: broken7, host: node-2, flavor: s, group: broken}
+  - {name: broken8, host: node-2, flavor: s, group: broken}
+  - {name: apart9, host: node-0, flavor: s, group: apart}
+  - {name: apart10, host: node-1, flavor: s, group: apart}
+  - {name: vm11, host: node-3, flavor: s}
+  - {name: vm12, host: node-0, flavor: l}
+  - {name: vm13, host: node-2, flavor: s}
+  - {name: vm14, host: node-3, flavor: l}
+  - {name: vm15, host: node-2, flavor: s}
+  - {name: vm16, host: node-3, flavor: s}
+  - {name: vm17, host: node-1, flavor: m}
