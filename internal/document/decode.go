@@ -183,7 +183,8 @@ func (d *decoder) collection(v reflect.Value, f *field, found kind, line int) {
 	case want == reflect.Slice && found == listKind:
 		d.list(v, f)
 	case v.Type() == reflect.TypeFor[[]string]() && found == scalarKind: // one name, without brackets
-		text, _ := d.text(f, found, line)
+		var text string
+		d.value(reflect.ValueOf(&text).Elem(), f)
 		v.Set(reflect.ValueOf(slices.DeleteFunc([]string{text}, func(s string) bool { return s == "" })))
 	case want == reflect.Slice:
 		d.in.skip()

@@ -6,7 +6,8 @@
 // Tags: key is the name in the file; min, max and above bound a number, or the
 // numbers in a mapping; most bounds a list; unit is that of a size; oneof lists
 // the allowed words; excludes names a key that cannot go with it; noun names the struct in
-// messages; doc is the description in the JSON Schema.
+// messages; block writes a line to each key or entry; whole keeps an overlay from merging into
+// the value; doc is the description in the JSON Schema.
 package document
 
 import "iter"
@@ -29,7 +30,7 @@ type Document struct {
 	Release    string        `key:"release" doc:"The cloud's Nova, as 2025.1, epoxy or 31. It sets the default ratios and which moves are possible. Default: the newest known."`
 	NovaConf   []string      `key:"nova_conf" doc:"Lines of nova.conf, as --save records them. --nova-conf takes their place."`
 	Guest      *AverageGuest `key:"guest" doc:"The average guest, for the calculator."`
-	Ceph       *Ceph         `key:"ceph" doc:"The one Ceph pool that all hosts share."`
+	Ceph       *Ceph         `key:"ceph" block:"yes" doc:"The Ceph cluster and its pools."`
 	Hosts      []*Host       `key:"hosts" most:"100000" doc:"Compute nodes. Their order breaks ties."`
 	Aggregates []*Aggregate  `key:"aggregates" doc:"Host aggregates and availability zones."`
 	Pools      []*SharedPool `key:"shared_pools" doc:"Placement's sharing providers."`
@@ -47,31 +48,6 @@ type AverageGuest struct {
 
 	RAMGB   *float64 `key:"ram_gb" unit:"GiB" above:"0" max:"1e6" doc:"RAM in GiB. Default: the running guests' average, or else 2."`
 	CPUUtil *float64 `key:"cpu_util" unit:"%" min:"0.0001" max:"1" doc:"CPU utilisation: 0.1 is 10%. Default: the running guests' average, or else 0.1."`
-}
-
-// Ceph describes the pool, and the OSDs of hosts that do not say otherwise.
-type Ceph struct {
-	Entry `noun:"ceph section"`
-
-	OSDRAMGB          *float64     `key:"osd_ram_gb" unit:"GiB" max:"1e6" doc:"RAM allowed for one OSD in GiB. Default: the profile's. The auto profile counts at least the memory target plus 20%."`
-	OSDMemoryTargetGB *float64     `key:"osd_memory_target_gb" unit:"GiB" above:"0" max:"1e6" doc:"Ceph's osd_memory_target in GiB. Default 4."`
-	OSDCores          *float64     `key:"osd_cores" max:"1e6" doc:"Cores of one OSD. Default: the profile's for the osd_type."`
-	Replicas          *int64       `key:"replicas" excludes:"ec" min:"1" max:"100" doc:"The pool's size. Default 3."`
-	MinSize           *int64       `key:"min_size" min:"1" max:"1000" doc:"Copies or chunks needed for I/O. Default: Ceph's own."`
-	FailureDomain     string       `key:"failure_domain" oneof:"host rack zone osd" doc:"What CRUSH spreads copies over. Default host."`
-	EC                *ErasureCode `key:"ec" excludes:"replicas" doc:"An erasure code, in place of replicas."`
-	UsedGB            *float64     `key:"used_gb" unit:"GiB" max:"1e12" doc:"Data stored before replication, the listed guests' disks included."`
-	Mons              []string     `key:"mons" doc:"The hosts that run monitors. An empty list says that none of these hosts does."`
-	MonsDown          []string     `key:"mons_down" doc:"Those of mons that are out of quorum."`
-	External          *bool        `key:"external" doc:"Ceph runs on other machines than the hosts listed. A written false says that it may run on them."`
-}
-
-// ErasureCode is an erasure-code profile.
-type ErasureCode struct {
-	Entry `noun:"erasure code"`
-
-	K *int64 `key:"k" min:"1" max:"256" doc:"Data chunks."`
-	M *int64 `key:"m" min:"1" max:"256" doc:"Coding chunks."`
 }
 
 // Aggregate is a Nova host aggregate.

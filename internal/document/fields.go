@@ -22,6 +22,8 @@ type field struct {
 	unit     string
 	oneOf    []string
 	excludes string
+	block    bool
+	whole    bool
 	doc      string
 }
 
@@ -103,6 +105,8 @@ func newField(member reflect.StructField, number int) *field {
 		unit:     tag.Get("unit"),
 		oneOf:    strings.Fields(tag.Get("oneof")),
 		excludes: tag.Get("excludes"),
+		block:    tag.Get("block") != "",
+		whole:    tag.Get("whole") != "",
 		doc:      tag.Get("doc"),
 	}
 }

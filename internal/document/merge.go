@@ -16,9 +16,9 @@ func Merge(documents []*Document, problems *diag.Problems) (*Document, bool) {
 	merged := &Document{Rules: &Rules{}}
 	for _, d := range documents {
 		merged.Guest = overlay(m, merged.Guest, d.Guest)
-		merged.Ceph = overlay(m, merged.Ceph, d.Ceph)
 		merged.appendLists(d)
 	}
+	merged.Ceph = m.ceph(documents)
 	merged.Hosts = m.hosts(merged.Hosts)
 	merged.Aggregates = byName(m, "aggregate", merged.Aggregates)
 	merged.Pools = byName(m, "shared pool", merged.Pools)

@@ -34,6 +34,9 @@ func (m *merger) overlay(base, top reflect.Value) reflect.Value {
 			continue
 		}
 		value := top.Elem().FieldByIndex(f.index)
+		if f.whole {
+			merged.Elem().FieldByIndex(f.index).SetZero()
+		}
 		m.overlayField(merged.Elem().FieldByIndex(f.index), value)
 		to.keyLines = append(to.keyLines, keyPlace{from.placeOf(f.key), f})
 		if excluded := l.byKey[f.excludes]; excluded != nil && !value.IsZero() {

@@ -89,6 +89,9 @@ func (defs definitions) value(t reflect.Type, f *field) *schema {
 	case reflect.Slice:
 		s := &schema{Type: []string{"array", "null"}, Items: defs.value(t.Elem(), f), MaxItems: f.most}
 		if t.Elem().Kind() == reflect.String { // one name needs no brackets
+			if s.Items.Enum != nil {
+				return &schema{AnyOf: []*schema{s.Items, s}}
+			}
 			s.Type = append(s.Items.Type, "array")
 		}
 		return s

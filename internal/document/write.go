@@ -62,7 +62,7 @@ func (w *writer) document(d *Document) error {
 		case value.Kind() == reflect.Slice:
 			w.section(f.key, elements(value, nil))
 		case !value.IsZero():
-			w.pair(f.key, value)
+			w.field(f, value)
 		}
 	}
 	w.Close()
@@ -119,25 +119,46 @@ func (w *writer) value(v reflect.Value) {
 	case reflect.Float64:
 		w.Literal(strconv.FormatFloat(v.Float(), 'f', -1, 64))
 	case reflect.Slice:
-		w.values += 2 * v.Len()
-		w.Open('[', false)
-		for i := range v.Len() {
-			w.value(v.Index(i))
-		}
-		w.Close()
+		w.list(v, false)
 	case reflect.Map:
 		w.values += 2*mappingCost + 3*v.Len()
 		w.Open('{', false)
 		w.pairs(v)
 		w.Close()
 	case reflect.Struct:
-		w.mapping(v)
+		w.mapping(v, false)
 	default:
 		w.Literal("null")
 	}
 }
 
-func (w *writer) mapping(v reflect.Value) {
+func (w *writer) list(v reflect.Value, block bool) {
+	w.values += 2 * v.Len()
+	w.Open('[', block)
+	for i := range v.Len() {
+		w.value(v.Index(i))
+	}
+	w.Close()
+}
+
+func (w *writer) field(f *field, value reflect.Value) {
+	w.values++
+	switch w.Key(f.key); {
+	case !f.block:
+		w.value(value)
+	case value.Kind() == reflect.Slice:
+		w.list(value, w.InBlock())
+	default:
+		w.mapping(value.Elem(), w.InBlock() && hasBlock(value.Elem()))
+	}
+}
+
+// hasBlock reports whether a struct has a value that takes several lines.
+func hasBlock(v reflect.Value) bool {
+	return slices.ContainsFunc(layoutOf(v.Type()).fields, func(f *field) bool { return f.block && !v.FieldByIndex(f.index).IsZero() })
+}
+
+func (w *writer) mapping(v reflect.Value, block bool) {
 	if v.Type() == reflect.TypeFor[FlavorRef]() {
 		if inline := v.Field(1); !inline.IsNil() {
 			w.value(inline)
@@ -147,11 +168,11 @@ func (w *writer) mapping(v reflect.Value) {
 		return
 	}
 	w.values += mappingCost
-	w.Open('{', false)
+	w.Open('{', block)
 	l := layoutOf(v.Type())
 	for _, f := range l.fields {
 		if value := v.FieldByIndex(f.index); !value.IsZero() {
-			w.pair(f.key, value)
+			w.field(f, value)
 		}
 	}
 	if l.others != nil {

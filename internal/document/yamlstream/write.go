@@ -39,6 +39,9 @@ func (w *Writer) Open(bracket byte, block bool) {
 	w.open = append(w.open, collection{list: bracket == '[', block: block})
 }
 
+// InBlock reports whether the innermost list or mapping is a block.
+func (w *Writer) InBlock() bool { return w.open[len(w.open)-1].block }
+
 // Close ends the innermost list or mapping.
 func (w *Writer) Close() {
 	depth := len(w.open) - 1
