@@ -1,0 +1,345 @@
+package ceph
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
+)
+
+// These are fitted to osdmaptool; docs/fidelity.md has the method.
+var (
+	// piledUp is how much of the fullest OSD's excess others share, since the balancer stops each at the same level.
+	piledUp = 0.5
+	// erasureChurn is how many more chunks move than were lost, for each chunk that the other failure domains hold.
+	erasureChurn = 1.0
+)
+
+// hit is what an outage takes from one failure domain.
+type hit struct {
+	choice, domain int
+	host           string      // set if the host's real domain is not known, so that it may be any
+	stopped, out   float64     // weights
+	osdsOut        map[int]int // by kind
+}
+
+// hits lists the failure domains with OSDs that stop or are down already.
+func (e *estimate) hits(p *poolEstimate, outage Outage) []hit {
+	osds, out := slices.Concat(outage.Down, outage.Out, p.down), slices.Sorted(slices.Values(outage.Out))
+	slices.Sort(osds)
+	var hits []hit
+	type key struct {
+		choice, domain int
+		host           string
+	}
+	index := map[key]int{}
+	for _, osd := range slices.Compact(osds) {
+		for _, m := range p.membersOf(osd) {
+			k := &p.kinds[m.kind]
+			where := key{choice: k.choice, domain: m.domain}
+			if m.domain == p.choices[k.choice].unknown {
+				where.host = e.cluster.OSDs[osd].Location["host"]
+			}
+			at, seen := index[where]
+			if !seen {
+				at, index[where] = len(hits), len(hits)
+				hits = append(hits, hit{choice: k.choice, domain: m.domain, host: where.host, osdsOut: map[int]int{}})
+			}
+			hits[at].stopped += k.weight
+			if _, gone := slices.BinarySearch(out, osd); gone {
+				hits[at].out += k.weight
+				hits[at].osdsOut[m.kind]++
+			}
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Or(a.choice-b.choice, a.domain-b.domain) })
+	return hits
+}
+
+// byChoice visits the hits of each choice that has any.
+func byChoice(hits []hit, visit func(hits []hit)) {
+	for len(hits) > 0 {
+		n := 1
+		for n < len(hits) && hits[n].choice == hits[0].choice {
+			n++
+		}
+		visit(hits[:n])
+		hits = hits[n:]
+	}
+}
+
+// copiesLost gives the chance that a PG loses 0, 1, 2 and so on of its copies.
+// Every combination of failure domains has some chance, so the last entry is the worst case.
+func (r *reach) copiesLost(hits []hit) []float64 {
+	all := []float64{1}
+	byChoice(hits, func(hits []hit) {
+		ch := &r.choices[hits[0].choice]
+		lost := ch.copiesLost(hits)
+		for n := range lost {
+			lost[n] *= ch.pgs
+		}
+		lost[0] += 1 - ch.pgs
+		both := make([]float64, min(len(all)+len(lost)-1, r.copies+1))
+		for a, pa := range all {
+			for b, pb := range lost {
+				both[min(a+b, len(both)-1)] += pa * pb
+			}
+		}
+		all = both
+	})
+	return all
+}
+
+func (ch *choice) copiesLost(hits []hit) []float64 {
+	const least = 1e-9 // keeps the worst case possible
+	picks := min(ch.picks, len(ch.kindOf))
+	most := min(ch.picks, len(hits))
+	// chance[in][lost]: the PG has copies in so many of the domains seen, and has lost so many.
+	chance := make([][]float64, most+1)
+	for in := range chance {
+		chance[in] = make([]float64, most+1)
+	}
+	chance[0][0] = 1
+	left := float64(picks) // the copies that the domains not yet seen hold
+	for _, h := range hits {
+		d := ch.kinds[ch.kindOf[h.domain]]
+		chosen, part := d.chosen, min(h.stopped/d.weight, 1)
+		if h.host != "" {
+			chosen, part = chosen*part, 1
+		}
+		for in := most - 1; in >= 0; in-- {
+			p := max(min(chosen*float64(picks-in)/max(left, least), 1), least)
+			for lost := in; lost >= 0; lost-- {
+				was := chance[in][lost]
+				chance[in][lost] = was * (1 - p)
+				chance[in+1][lost] += was * p * (1 - part)
+				chance[in+1][lost+1] += was * p * part
+			}
+		}
+		left -= chosen
+	}
+	lost := make([]float64, most+1)
+	for _, row := range chance {
+		for n, p := range row {
+			lost[n] += p
+		}
+	}
+	return lost
+}
+
+// fewerThan is the expected number of PGs left with fewer copies, and at least 1 if any may be.
+func (p *poolEstimate) fewerThan(copies int, lost []float64) int {
+	from := max(p.copies-copies+1, 0)
+	if from >= len(lost) {
+		return 0
+	}
+	chance := 0.0
+	for _, c := range lost[from:] {
+		chance += c
+	}
+	return max(int(math.Round(chance*float64(p.pgs))), 1)
+}
+
+// Stops says whether some PG with a copy on these OSDs may be left with fewer than min_size.
+func (e *estimate) Stops(down []int) bool {
+	for i, p := range e.pools {
+		if slices.ContainsFunc(down, func(osd int) bool { return len(p.membersOf(osd)) > 0 }) &&
+			p.fewerThan(e.cluster.Pools[i].CopiesForIO(), p.copiesLost(e.hits(p, Outage{Down: down}))) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Lose gives expected counts, and the worst case wherever a count of 0 would be a verdict.
+func (e *estimate) Lose(outage Outage, storedGB []float64) []PoolLoss {
+	losses, gains := make([]PoolLoss, len(e.pools)), make([][]float64, len(e.pools))
+	for i, p := range e.pools {
+		spec, hits := &e.cluster.Pools[i], e.hits(p, outage)
+		lost := p.copiesLost(hits)
+		after := p.recover(hits, spec.K > 0)
+		loss := PoolLoss{
+			Pool: spec.Name, PGs: p.pgs, RecoveryFits: true,
+			Undersized: p.fewerThan(spec.Width(), lost), Inactive: p.fewerThan(spec.CopiesForIO(), lost), Lost: p.fewerThan(spec.needed(), lost),
+			StayUndersized: min(int(math.Ceil(after.unplaced-1e-6)), p.pgs), Moved: int(math.Ceil(after.moved - 1e-6)),
+		}
+		if p.copies < spec.Width() {
+			loss.StayUndersized = p.pgs
+		}
+		loss.MovedGB = storedGB[i] * float64(loss.Moved) / float64(p.pgs*spec.needed())
+		losses[i], gains[i] = loss, after.gains
+	}
+	e.fill(losses, gains, outage, storedGB)
+	return losses
+}
+
+// recovery is what CRUSH does with one pool when OSDs go out.
+type recovery struct {
+	moved, unplaced float64   // copies
+	gains           []float64 // by kind: how many more PGs its fullest OSD has
+}
+
+func (p *poolEstimate) recover(hits []hit, erasure bool) recovery {
+	after := recovery{gains: make([]float64, len(p.kinds))}
+	hits = slices.DeleteFunc(hits, func(h hit) bool { return h.out == 0 })
+	byChoice(hits, func(hits []hit) { p.recoverChoice(&after, hits, erasure) })
+	return after
+}
+
+func (p *poolEstimate) recoverChoice(after *recovery, hits []hit, erasure bool) {
+	ch := &p.choices[hits[0].choice]
+	pgs, domains := float64(p.pgs)*ch.pgs, len(ch.kindOf)
+	// Each domain that is hit becomes a kind of its own.
+	kinds := slices.Clone(ch.kinds)
+	var changed []hit
+	for _, h := range hits {
+		if last := len(changed) - 1; last < 0 || changed[last].domain != h.domain {
+			changed = append(changed, h)
+		} else {
+			changed[last].out += h.out
+			for kind, n := range h.osdsOut {
+				changed[last].osdsOut[kind] += n
+			}
+		}
+	}
+	lost, emptied := 0.0, 0.0
+	for _, h := range changed {
+		kinds[ch.kindOf[h.domain]].count--
+		d := ch.kinds[ch.kindOf[h.domain]]
+		part := h.out / d.weight
+		if part > 1-1e-9 {
+			part, domains, emptied = 1, domains-1, emptied+d.chosen
+		}
+		lost += pgs * d.chosen * part
+		d.count, d.weight = 1, d.weight*(1-math.Pow(part, float64(ch.leafTries)))
+		kinds = append(kinds, d)
+	}
+	choose(ch.picks, kinds)
+	unplaced := pgs * float64(min(ch.picks, len(ch.kindOf))-min(ch.picks, domains))
+	moved := max(lost-unplaced, 0)
+	if erasure && domains >= ch.picks { // a chunk that finds a new domain may displace one that came later
+		moved += pgs * emptied * erasureChurn * float64(ch.picks-1) / float64(len(ch.kindOf)) / 2
+	}
+	after.moved, after.unplaced = after.moved+moved, after.unplaced+unplaced
+
+	for at, d := range kinds {
+		weight, osdsOut := d.weight, map[int]int(nil)
+		if at >= len(ch.kinds) {
+			h := changed[at-len(ch.kinds)]
+			weight, osdsOut = ch.kinds[ch.kindOf[h.domain]].weight-h.out, h.osdsOut
+		}
+		for i := d.from; i < d.to && d.count > 0; i++ {
+			if k := &p.kinds[i]; k.count > osdsOut[i] {
+				after.gains[i] = max(after.gains[i], p.loads[i].gain(pgs*d.chosen*k.weight/weight, pgs, float64(d.count)*float64(d.osds)))
+			}
+		}
+	}
+}
+
+// gain is how many more PGs the fullest of some OSDs holds once their mean has risen.
+// The balancer does not run during recovery, so the new PGs fall at random.
+func (l load) gain(mean, pgs, osds float64) float64 {
+	added := mean - l.mean
+	if added < 1e-9 {
+		return 0
+	}
+	before := max(l.fullest-l.mean, 0)
+	p := min(added/max(pgs-l.mean, 1e-9), 1)
+	random := max(excess(math.Sqrt(added*(1-p)), p, sigmas(osds)), 0)
+	return max(min(mean+math.Sqrt(before*before+random*random+2*piledUp*before*random), pgs)-l.fullest, 1e-6)
+}
+
+// osdGroup is OSDs that are up and of one kind in every pool.
+type osdGroup struct {
+	osds []int // the fullest first
+}
+
+func (e *estimate) groupOSDs() []osdGroup {
+	var groups []osdGroup
+	index, fills, stored := map[string]int{}, make([]float64, len(e.cluster.OSDs)), storedIn(e.cluster)
+	var key []byte
+	for osd := range e.cluster.OSDs {
+		if o := &e.cluster.OSDs[osd]; o.Down || o.SizeGB == 0 {
+			continue
+		}
+		key = key[:0]
+		for _, p := range e.pools {
+			for _, m := range p.membersOf(osd) {
+				key = binary.AppendUvarint(key, uint64(m.kind+1))
+			}
+			key = append(key, 0)
+		}
+		at, seen := index[string(key)]
+		if !seen {
+			at, index[string(key)], groups = len(groups), len(groups), append(groups, osdGroup{})
+		}
+		groups[at].osds, fills[osd] = append(groups[at].osds, osd), e.usedGB(osd, stored)
+	}
+	for _, g := range groups {
+		slices.SortStableFunc(g.osds, func(a, b int) int { return cmp.Compare(fills[b], fills[a]) })
+	}
+	return groups
+}
+
+func storedIn(c *Cluster) []float64 {
+	stored := make([]float64, len(c.Pools))
+	for i := range c.Pools {
+		stored[i] = c.Pools[i].StoredGB
+	}
+	return stored
+}
+
+func shareOn(shares []Share, osd int) Share {
+	if at, ok := slices.BinarySearchFunc(shares, osd, func(s Share, osd int) int { return s.OSD - osd }); ok {
+		return shares[at]
+	}
+	return Share{OSD: osd}
+}
+
+// usedGB is what an OSD holds with this much in each pool.
+func (e *estimate) usedGB(osd int, storedGB []float64) (gb float64) {
+	measured := e.cluster.OSDs[osd].UsedGB
+	for i, p := range e.pools {
+		stored := storedGB[i]
+		if measured != nil {
+			stored -= e.cluster.Pools[i].StoredGB
+		}
+		gb += stored * shareOn(p.shares, osd).GB
+	}
+	if measured != nil {
+		gb += *measured
+	}
+	return gb
+}
+
+// fill finds each pool's fullest OSD after recovery.
+func (e *estimate) fill(losses []PoolLoss, gains [][]float64, outage Outage, storedGB []float64) {
+	stopped := slices.Concat(outage.Down, outage.Out)
+	slices.Sort(stopped)
+	found := make([]bool, len(losses))
+	for _, g := range e.groups() {
+		at := slices.IndexFunc(g.osds, func(osd int) bool { _, gone := slices.BinarySearch(stopped, osd); return !gone })
+		if at < 0 {
+			continue
+		}
+		osd := g.osds[at]
+		gb := e.usedGB(osd, storedGB)
+		for i, p := range e.pools {
+			for _, m := range p.membersOf(osd) {
+				gb += storedGB[i] * gains[i][m.kind] / float64(p.pgs*e.cluster.Pools[i].needed())
+			}
+		}
+		fill := gb / e.cluster.OSDs[osd].SizeGB
+		for i, p := range e.pools {
+			for _, m := range p.membersOf(osd) {
+				loss := &losses[i]
+				if !found[i] || fill > loss.FullestFill {
+					found[i], loss.FullestOSD, loss.FullestFill = true, e.cluster.OSDs[osd].ID, fill
+				}
+				if gains[i][m.kind] > 0 && fill > e.cluster.Ratios.Backfillfull {
+					loss.RecoveryFits = false
+				}
+			}
+		}
+	}
+}
