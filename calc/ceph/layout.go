@@ -45,3 +45,6 @@ type PoolLoss struct {
 	FullestOSD   int     `json:"fullest_osd"` // its ID
 	FullestFill  float64 `json:"fullest_fill"`
 }
+
+// NewLayout works out where a cluster's data lies.
+func NewLayout(c *Cluster) (Layout, error) { return newEstimate(c) }
