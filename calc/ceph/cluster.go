@@ -13,6 +13,8 @@ type Cluster struct {
 	HasOSDMap bool
 	// UpmapMaxDeviation is how many PGs from its share the balancer leaves an OSD. 0 means Ceph's 5.
 	UpmapMaxDeviation int
+	// StretchType is the bucket type that divides a cluster in stretch mode, such as datacenter.
+	StretchType string
 }
 
 // Ratios are the fill limits of each OSD.
@@ -28,6 +30,7 @@ var DefaultRatios = Ratios{Nearfull, Backfillfull, Full}
 // OSD is one disk.
 type OSD struct {
 	ID       int
+	Host     string // the machine that runs it, whose bucket may have another name; empty: not known
 	Class    string
 	Location Location // shared by the OSDs of a host
 	SizeGB   float64  // 0: unknown
@@ -55,6 +58,7 @@ type PoolSpec struct {
 	Root          string // empty: any
 	Class         string // empty: any
 	FailureDomain string // a key of Location, or osd
+	PerDomain     int    // the most copies or chunks that the rule puts in one failure domain; 0 means 1
 
 	PGNum, PGPNum int  // 0: the autoscaler decides
 	LegacyHash    bool // the pool lacks the hashpspool flag
