@@ -1,5 +1,7 @@
 package ceph
 
+import "slices"
+
 // Layout says where the pools' data lies: exactly, from the maps, or by estimate.
 // Pools and OSDs are indexes in the Cluster's lists. Goroutines may share a Layout.
 type Layout interface {
@@ -10,6 +12,8 @@ type Layout interface {
 	Shares(pool int) []Share
 	// Lose judges an outage, on top of what is down or out now, with this much stored in each pool.
 	Lose(outage Outage, storedGB []float64) []PoolLoss
+	// Stops says whether a PG with a copy on these OSDs would be inactive if they were down too. It is far cheaper than Lose.
+	Stops(down []int) bool
 }
 
 // Share is how much of a pool lies on one OSD. In an estimate it is what the OSD holds if it is the fullest of its kind.
@@ -42,9 +46,20 @@ type PoolLoss struct {
 	MovedGB        float64 `json:"moved_gb"`
 	// RecoveryFits says that no OSD that receives data passes backfillfull.
 	RecoveryFits bool    `json:"recovery_fits"`
-	FullestOSD   int     `json:"fullest_osd"` // its ID
+	FullestOSD   int     `json:"fullest_osd"` // its ID; -1 if no size is known
 	FullestFill  float64 `json:"fullest_fill"`
 }
 
-// NewLayout works out where a cluster's data lies.
-func NewLayout(c *Cluster) (Layout, error) { return newEstimate(c) }
+// NewLayout works out where a cluster's data lies: exactly, if it has both maps and they list every OSD and pool.
+func NewLayout(c *Cluster) (Layout, error) {
+	if c.Crush == nil || !c.HasOSDMap ||
+		slices.ContainsFunc(c.OSDs, func(o OSD) bool { return o.Planned }) ||
+		slices.ContainsFunc(c.Pools, func(p PoolSpec) bool { return p.PGNum == 0 }) {
+		return newEstimate(c)
+	}
+	m, err := NewMapping(c)
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
