@@ -13,7 +13,6 @@ from generator.hardware import random_aliases, random_guest, random_host
 from realnova import CONF
 from realnova.entries import Entry
 from realnova.fitting import Machine, demand, request_spec
-from realnova.newer import use_newer_cell_rules
 
 # isort: split
 # After realnova, which sets Nova up before any of it loads.
@@ -48,12 +47,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("first_seed", type=int)
     parser.add_argument("count", type=int)
-    parser.add_argument("--newer", metavar="HARDWARE_PY", help="take the NUMA cell rules from a newer Nova's file")
     args = parser.parse_args()
     logging.disable(logging.CRITICAL)
     CONF([], default_config_files=[], default_config_dirs=[], use_env=False)
-    if args.newer:
-        use_newer_cell_rules(args.newer)
     for seed in range(args.first_seed, args.first_seed + args.count):
         print(json.dumps(record(seed), separators=(",", ":")))
 

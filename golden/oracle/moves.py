@@ -18,7 +18,6 @@ import sys
 from oracle import guarded, in_child
 from realnova.entries import BadInput, Entry, read_yaml
 from realnova.moving import HOST_OPS, MovingCloud
-from realnova.newer import use_newer_cell_rules
 from realnova.services import load_nova_conf, start_services
 
 # isort: split
@@ -83,11 +82,8 @@ def main() -> int:
     mode.add_argument("--record", action="store_true")
     mode.add_argument("--check", action="store_true")
     mode.add_argument("--allow-overfull", action="store_true", help="let a guest leave a host that is over capacity")
-    parser.add_argument("--newer", metavar="HARDWARE_PY", help="take the NUMA cell rules from a newer Nova's file")
     parser.add_argument("paths", nargs="+")
     args = parser.parse_intermixed_args()
-    if args.newer:
-        use_newer_cell_rules(args.newer)
     if args.record or args.check:
         return max(in_child(functools.partial(run_case, folder, args.record)) for folder in args.paths)
     if len(args.paths) not in (2, 3):

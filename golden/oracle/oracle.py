@@ -19,7 +19,6 @@ from collections.abc import Callable
 
 from realnova.cloud import Cloud
 from realnova.entries import BadInput, Entry, note, read_yaml
-from realnova.newer import use_newer_cell_rules
 from realnova.services import load_nova_conf, start_services
 
 # isort: split
@@ -93,13 +92,10 @@ def main() -> int:
     mode.add_argument("--check", action="store_true")
     parser.add_argument("--timing", action="store_true", help="boots per second of the scheduling, on stderr")
     parser.add_argument("--reasons", action="store_true", help="add Nova's error to each guest")
-    parser.add_argument("--newer", metavar="HARDWARE_PY", help="take the NUMA cell rules from a newer Nova's file")
     parser.add_argument("paths", nargs="+")
     args = parser.parse_intermixed_args()
     if not (args.record or args.check) and len(args.paths) not in (2, 3):
         parser.error("expected INVENTORY WORKLOAD [NOVA_CONF]")
-    if args.newer:
-        use_newer_cell_rules(args.newer)
     if not (args.record or args.check):
         inventory, workload, conf = (args.paths + [None])[:3]
         return guarded(lambda: print(as_json(answer(inventory, workload, conf, args.timing, args.reasons)), end=""))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from . import aggregates, capacity, groups, libvirt, nested, numa, pci, traits, weighers
+from . import aggregates, capacity, groups, libvirt, nested, numa, pci, retries, traits, weighers
 from .case import Case
 
 Feature = Callable[[Case], None]
@@ -88,6 +88,7 @@ FAMILIES: dict[str, list[Feature]] = {
         nested.gpu_multi_create,
     ],
     "libvirt": [libvirt.pin_set, libvirt.reserved_pages, libvirt.mostly_pages, libvirt.driver_traits],
+    "retries": [retries.no_pci_filter, retries.no_numa_filter, retries.pages, retries.apart, retries.attempts],
 }
 CLASHES = [
     {weighers.metrics_filter, weighers.metrics_optional},

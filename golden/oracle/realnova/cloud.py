@@ -20,7 +20,7 @@ from .entries import STOCK_FLAVORS, BadInput, Entry, guest_names, look_up, note,
 from .node import Node, host_settings
 from .providers import add_custom_names, fill_placement
 from .request import flavor_object, image_object, scheduler_hints
-from .services import Services
+from .services import Services, check_release
 from .ties import break_ties
 
 # A guest's host, or else the reason why it has none.
@@ -29,6 +29,7 @@ Outcome = tuple[str | None, str | None]
 
 class Cloud:
     def __init__(self, services: Services, inventory: Entry, workload: Entry) -> None:
+        check_release(inventory)
         self.placement, cell = services
         self.admin = nova_context.get_admin_context()
         self.instances: dict[str, objects.Instance] = {}  # by uuid
@@ -78,6 +79,7 @@ class Cloud:
         objects.InstanceList.get_by_filters = staticmethod(by_filters)
         objects.InstanceList.get_by_host_and_node = staticmethod(lambda *a, **k: objects.InstanceList(objects=[]))
         objects.InstanceList.get_uuids_by_host = staticmethod(lambda ctxt, host: list(self.nodes[host].guests))
+        objects.MigrationList.get_in_progress_by_host_and_node = staticmethod(lambda *a, **k: [])
         objects.MigrationList.get_in_progress_and_error = staticmethod(lambda *a, **k: [])
 
     def apply_tie_rule(self) -> None:
@@ -263,11 +265,14 @@ class Cloud:
             ):
                 continue
             try:
-                node.admit(self.admin, instance, spec.is_bfv, selection.limits)
-            except exception.ComputeResourcesUnavailable as e:
+                # Only an alternate can break a group's policy: the scheduler saw to the first choices.
+                node.admit(self.admin, instance, spec.is_bfv, selection.limits, spec.scheduler_hints if attempt else None)
+            except (exception.ComputeResourcesUnavailable, exception.RescheduledException) as e:
                 note(f"{name}: {node.host} refused the claim: {e}")
                 client.delete_allocation_for_instance(self.admin, instance.uuid, force=True)
-                node.build_failed(node.host)
+                counted = CONF.compute.consecutive_build_service_disable_threshold
+                if counted and isinstance(e, exception.ComputeResourcesUnavailable):
+                    node.build_failed(node.host)
                 node.publish()
                 self.sync(node)
                 continue

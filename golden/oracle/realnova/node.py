@@ -161,6 +161,17 @@ class Node(resource_tracker.ResourceTracker):
         """Left to publish(), which runs when the build is over."""
 
     def power_on(self, ctxt: RequestContext) -> None:
+        self.service_ref = objects.Service(
+            ctxt,
+            host=self.host,
+            binary="nova-compute",
+            topic="compute",
+            report_count=1,
+            disabled=not self.spec.get("enabled", True),
+            forced_down=not self.spec.get("up", True),
+            last_seen_up=timeutils.utcnow(),
+        )
+        self.service_ref.create()
         own: dict[tuple[str, str | None], object] = {
             ("initial_" + k if k.endswith("ratio") else k, None): v for k, v in self.settings.items()
         }
@@ -174,20 +185,14 @@ class Node(resource_tracker.ResourceTracker):
             CONF.clear_override(key, group)
         CONF.set_override("my_ip", "0.0.0.0")
         self.stats[self.host]["failed_builds"] = self.spec.get("failed_builds", 0)
-        objects.Service(
-            ctxt,
-            host=self.host,
-            binary="nova-compute",
-            topic="compute",
-            report_count=1,
-            disabled=not self.spec.get("enabled", True),
-            forced_down=not self.spec.get("up", True),
-            last_seen_up=timeutils.utcnow(),
-        ).create()
 
-    def admit(self, ctxt: RequestContext, instance: objects.Instance, is_bfv: bool, limits: object) -> None:
+    def admit(
+        self, ctxt: RequestContext, instance: objects.Instance, is_bfv: bool, limits: object, hints: Entry | None = None
+    ) -> None:
         self.is_bfv[instance.uuid] = is_bfv
-        self.instance_claim(ctxt, instance, self.host, None, limits)
+        with self.instance_claim(ctxt, instance, self.host, None, limits):
+            if hints:
+                self.check_group(ctxt, instance, hints)
         self.guests.append(instance.uuid)
 
     def _remove_deleted_instances_allocations(self, *args: object) -> None:

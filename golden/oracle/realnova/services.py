@@ -16,8 +16,8 @@ from nova.scheduler.client import report
 from oslo_config import cfg
 from oslo_log import log as oslo_log
 
-from . import CONF
-from .entries import uuid_of
+from . import CONF, RELEASE
+from .entries import BadInput, Entry, uuid_of
 from .placement_api import InProcessPlacement
 
 # The parts of a nova.conf that bear on placement. The rest is dropped unread,
@@ -29,7 +29,8 @@ CONF_KEPT = {
     "filter_scheduler": r".*",
     "metrics": r".*",
     "pci": r"alias",
-    "compute": r"packing_host_numa_cells_allocation_strategy|image_type_exclude_list",
+    "compute": r"packing_host_numa_cells_allocation_strategy|image_type_exclude_list"
+    r"|consecutive_build_service_disable_threshold",
     "workarounds": r"disable_fallback_pcpu_query|skip_hypervisor_version_check_on_lm|disable_group_policy_check_upcall",
 }
 
@@ -49,9 +50,6 @@ def start_services() -> Services:
     # Chance would defeat the tie rule.
     CONF.set_override("host_subset_size", 1, "filter_scheduler")
     CONF.set_override("shuffle_best_same_weighed_hosts", False, "filter_scheduler")
-    # The format's defaults, which are those of current Nova.
-    CONF.set_default("initial_cpu_allocation_ratio", 4.0)
-    CONF.set_default("initial_ram_allocation_ratio", 1.0)
 
     main_db.profiler_sqlalchemy = api_db.profiler_sqlalchemy = None
     main_db.configure(CONF)
@@ -77,6 +75,15 @@ def start_services() -> Services:
     api = InProcessPlacement()
     report.PLACEMENTCLIENT = report.SchedulerReportClient(adapter=api)
     return api, cell
+
+
+def check_release(inventory: Entry) -> None:
+    """An inventory that states no release has the newest one's default ratios."""
+    if "release" not in inventory:
+        CONF.set_default("initial_cpu_allocation_ratio", 4.0)
+        CONF.set_default("initial_ram_allocation_ratio", 1.0)
+    elif str(inventory["release"]) != str(RELEASE):
+        raise BadInput(f"the inventory has release: {inventory['release']}, and this Nova is {RELEASE}")
 
 
 def load_nova_conf(path: str | None) -> None:
