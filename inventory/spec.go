@@ -14,8 +14,13 @@ func (s *Spec) Nova() nova.Spec {
 }
 
 // Demand is what the guest asks of Placement. It fails on extra specs with which Nova could not boot.
-func (s *Spec) Demand() (nova.Demand, error) {
-	demand, err := s.Nova().Demand()
+func (s *Spec) Demand() (nova.Demand, error) { return s.DemandIn(nova.Newest) }
+
+// DemandIn is Demand in a certain release, which bears only on the traits.
+func (s *Spec) DemandIn(release nova.Release) (nova.Demand, error) {
+	spec := s.Nova()
+	spec.Release = release
+	demand, err := spec.Demand()
 	return demand, s.locate(err)
 }
 

@@ -9,7 +9,7 @@ import (
 // addFeatures adds the traits and resources that stand for a guest's optional
 // features, from ResourceRequest and from the request filters that are always on.
 func (p *parser) addFeatures(group *DemandGroup) {
-	require := func(trait string) { group.Required = append(group.Required, trait) }
+	require := func(trait string) { p.require(group, trait) }
 	p.addMemoryEncryption(group)
 	p.addTPM(group)
 	for class, amount := range p.persistentMemory() {
@@ -52,6 +52,15 @@ func (p *parser) addFeatures(group *DemandGroup) {
 	}
 }
 
+// require leaves out the traits that the release does not ask for yet.
+func (p *parser) require(group *DemandGroup, traits ...string) {
+	for _, trait := range traits {
+		if p.Release.Has(TraitSince(trait)) {
+			group.Required = append(group.Required, trait)
+		}
+	}
+}
+
 func (p *parser) pciPolicy() string {
 	return p.agreedChoice("hw:pci_numa_affinity_policy", "required", "legacy", "preferred", "socket")
 }
@@ -78,7 +87,7 @@ func (p *parser) addMemoryEncryption(group *DemandGroup) {
 		p.refuse("hw:mem_encryption_model=amd-sev-snp needs an image with hw_firmware_stateless=true")
 	}
 	group.Resources["MEM_ENCRYPTION_CONTEXT"] = 1
-	group.Required = append(group.Required, "HW_CPU_X86_"+toPlacementName(model))
+	p.require(group, "HW_CPU_X86_"+toPlacementName(model))
 }
 
 func (p *parser) addTPM(group *DemandGroup) {
@@ -91,7 +100,7 @@ func (p *parser) addTPM(group *DemandGroup) {
 		p.refuse("hw:tpm_model=tpm-crb needs hw:tpm_version=2.0")
 	}
 	secret := cmp.Or(p.flavorChoice("hw:tpm_secret_security", "user", "host", "deployment"), "user")
-	group.Required = append(group.Required,
+	p.require(group,
 		"COMPUTE_SECURITY_TPM_"+toPlacementName(version),
 		"COMPUTE_SECURITY_"+toPlacementName(model),
 		"COMPUTE_SECURITY_TPM_SECRET_SECURITY_"+toPlacementName(secret))

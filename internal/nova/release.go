@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,11 +17,19 @@ type Release int
 
 // The releases in which something changed, and the ends of the table.
 const (
-	liberty  Release = 12 // the first with such a version
-	antelope Release = 27 // the first that goes by its year
-	caracal  Release = 29
-	flamingo Release = 32
-	Newest   Release = 34
+	liberty Release = 12 // the first with such a version
+	xena    Release = 24
+	zed     Release = 26
+	// From here on a release goes by its year.
+	antelope  Release = 27
+	bobcat    Release = 28
+	caracal   Release = 29
+	dalmatian Release = 30
+	epoxy     Release = 31
+	flamingo  Release = 32
+	gazpacho  Release = 33
+	hibiscus  Release = 34
+	Newest            = hibiscus
 )
 
 // releaseNames run from liberty to Newest.
@@ -55,18 +64,23 @@ func (r Release) String() string {
 // Stated reports whether the cloud's release is known, and not just taken to be the newest.
 func (r Release) Stated() bool { return r != 0 }
 
-func (r Release) since(first Release) bool { return cmp.Or(r, Newest) >= first }
+// maxMicroversions gives the minor of the newest compute API of each release, from liberty to Newest.
+var maxMicroversions = []int{12, 25, 38, 42, 53, 60, 65, 72, 79, 87, 87, 88, 90, 90, 93, 95, 95, 96, 96, 100, 100, 103, 104}
 
-// DefaultRatios are the defaults of initial_cpu_allocation_ratio and initial_ram_allocation_ratio.
-func (r Release) DefaultRatios() (cpu, ram float64) {
-	if r.since(antelope) {
-		return 4, 1
-	}
-	return 16, 1.5
+// ReleasesOffering gives the first and last release whose compute API ends at 2.minor. Often two share one.
+func ReleasesOffering(minor int) (first, last Release) {
+	reached, _ := slices.BinarySearch(maxMicroversions, minor+1)
+	reached = max(reached, 1)
+	return liberty + Release(slices.Index(maxMicroversions, maxMicroversions[reached-1])), liberty + Release(reached-1)
 }
 
-// LeavesOverfullHost reports whether Placement lets a guest move off a host that is over capacity.
-func (r Release) LeavesOverfullHost() bool { return r.since(flamingo) }
-
-// LiveMigratesVGPUs reports whether Nova can move a guest with mediated devices live, given QEMU 8.1.
-func (r Release) LiveMigratesVGPUs() bool { return r.since(caracal) }
+// FirstToReport gives the release that a host with this trait has at least; 0 for most traits.
+func FirstToReport(trait string) Release {
+	switch {
+	case strings.HasPrefix(trait, "COMPUTE_SOUND_MODEL_"):
+		return flamingo
+	case TraitSince(trait) == FirmwareAndTPMModelTraits:
+		return dalmatian
+	}
+	return 0
+}

@@ -26,7 +26,7 @@ func TestReleases(t *testing.T) {
 		for text := range strings.SplitSeq(spellings, ",") {
 			r, err := ParseRelease(text)
 			cpu, ram := r.DefaultRatios()
-			if got := (facts{r.String(), cpu, ram, r.LiveMigratesVGPUs(), r.LeavesOverfullHost()}); got != want || err != nil || !r.Stated() {
+			if got := (facts{r.String(), cpu, ram, r.Has(LiveVGPUs), r.Has(LeavingOverfullHosts)}); got != want || err != nil || !r.Stated() {
 				t.Errorf("%s: %v, %v; want %v", text, got, err, want)
 			}
 		}
@@ -36,7 +36,19 @@ func TestReleases(t *testing.T) {
 			t.Errorf("%q is read as %s", text, r)
 		}
 	}
-	if unstated := Release(0); unstated.Stated() || unstated.String() != Newest.String() || !unstated.LeavesOverfullHost() {
+	if unstated := Release(0); unstated.Stated() || unstated.String() != Newest.String() || !unstated.Has(ClaimAvoidsDevices) {
 		t.Error("a release that is not stated must behave as the newest")
+	}
+}
+
+// The pairs are those of Nova's rest_api_version_history.rst.
+func TestReleasesOffering(t *testing.T) {
+	for minor, want := range map[int]string{
+		1: "liberty liberty", 53: "pike pike", 87: "ussuri victoria", 90: "xena yoga", 93: "zed zed", 94: "zed zed",
+		95: "2023.1 2023.2", 96: "2024.1 2024.2", 100: "2025.1 2025.2", 103: "2026.1 2026.1", 120: "2026.2 2026.2",
+	} {
+		if first, last := ReleasesOffering(minor); first.String()+" "+last.String() != want {
+			t.Errorf("2.%d: %s to %s, want %s", minor, first, last, want)
+		}
 	}
 }

@@ -18,6 +18,7 @@ type Spec struct {
 	ExtraSpecs   map[string]string
 	HasImage     bool // false: the question is about the flavor alone, with whatever image suits it
 	Properties   map[string]string
+	Release      Release
 }
 
 // HasTPM reports whether the flavor or the image asks for a virtual TPM.

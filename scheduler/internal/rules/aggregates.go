@@ -125,7 +125,8 @@ func bindTenancy(b *binding) (state.Check, error) {
 		for i, h := range b.state.Hosts {
 			for _, aggregate := range h.Aggregates {
 				for key := range aggregate.Metadata {
-					if strings.HasPrefix(key, tenantPrefix) {
+					if key == tenantPrefix || strings.HasPrefix(key, tenantPrefix) &&
+						b.relies(nova.TenantKeyPrefix, "AggregateMultiTenancyIsolation reads keys such as "+key) {
 						owners[i] = append(owners[i], metadataValues(h, key)...)
 					}
 				}

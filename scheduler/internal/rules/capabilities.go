@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/novacalc/novacalc/internal/nova"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
@@ -62,7 +63,7 @@ func (b *binding) capabilities() ([]capability, error) {
 	for _, key := range slices.Sorted(maps.Keys(b.Flavor.ExtraSpecs)) {
 		path, requirement := strings.Split(key, ":"), b.Flavor.ExtraSpecs[key]
 		switch {
-		case key == "hw:maxphysaddr_bits":
+		case key == "hw:maxphysaddr_bits" && b.state.Cloud.Release.Has(nova.AddressBits):
 			path, requirement = []string{"cpu_info", "maxphysaddr", "bits"}, ">= "+requirement
 		case len(path) > 1 && path[0] == capabilitiesScope:
 			path = path[1:]

@@ -37,6 +37,9 @@ func bindImageProperties(b *binding) (state.Check, error) {
 		return nil, fmt.Errorf("%simage %s: img_hv_requested_version: %w", state.Prefix(b.Image.At), b.Image.Name, err)
 	}
 	bits, _ := strconv.ParseFloat(properties["hw_maxphysaddr_bits"], 64) // 0 if unset
+	if !b.state.Cloud.Release.Has(nova.AddressBits) {
+		bits = 0
+	}
 
 	fault := func(h *state.Host) string {
 		runs := func(kind [3]string) bool {

@@ -75,9 +75,7 @@ func (s *Set) enableFilters() error {
 			s.Warn("%s is left out, so real Nova may refuse hosts that are accepted here", novaconf.ClassName(path))
 		} else if i := slices.Index(names, novaconf.ClassName(path)); i >= 0 && !s.hasFilter(names[i]) {
 			s.filters = append(s.filters, all[i])
-			if all[i].retired != "" {
-				s.Warn("%s was removed from Nova in %s; it is applied with its old meaning", names[i], all[i].retired)
-			}
+			s.warnIfRetired(all[i])
 		}
 	}
 	return s.checkClasses(filterSection, "enabled_filters", "filter", paths, names)
@@ -88,7 +86,7 @@ func (s *Set) enableWeighers() error {
 	paths := slices.DeleteFunc(slices.Clone(s.conf.Filter.WeightClasses), s.ignores)
 	for _, path := range paths {
 		for _, w := range weighers() {
-			if (isAll(path) || novaconf.ClassName(path) == w.name) && !s.ignores(w.name) {
+			if (isAll(path) || novaconf.ClassName(path) == w.name) && !s.ignores(w.name) && s.ships(w, !isAll(path)) {
 				s.weighers = append(s.weighers, w)
 			}
 		}

@@ -23,6 +23,7 @@ func (b *binding) warnOfUnread() {
 		}
 	}
 	b.warnOfHints()
+	b.warnOfNewTraits()
 	for _, fault := range b.Ask.Ignored {
 		b.WarnOf("flavor", b.Flavor.Name, "Nova ignores an extra spec: %s", fault)
 	}
