@@ -23,6 +23,8 @@ type Cloud struct {
 	Ceph       Ceph
 	Conf       *novaconf.Config // never nil
 	Precedence Precedence       // by which the hosts got their settings
+	// ZonePinsKnown says that a guest without a zone of its own is not pinned to one.
+	ZonePinsKnown bool
 	// Quotas are limits on the whole cloud besides Ceph's space. No file sets them.
 	Quotas []Account
 

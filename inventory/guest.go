@@ -70,6 +70,7 @@ type Spec struct {
 	Hints          *Hints       // nil: none
 	Project        string       // "default" by default
 	Zone           string       // the guest is pinned there; may be empty
+	MayBePinned    bool         // it runs in a cloud with zones, and it is not known whether it was booted with one
 	BootFromVolume bool
 	VolumeGB       int64
 	Priority       int

@@ -49,6 +49,7 @@ type Host struct {
 	HypervisorVersion  int64
 	SupportedInstances [][3]string    // architecture, hypervisor, VM mode
 	CPUInfo            map[string]any // in the types that JSON decodes to
+	CPUConfig          nova.CPUConfig
 	Metrics            map[string]float64
 	IOOps              int
 	FailedBuilds       int

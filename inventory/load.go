@@ -84,6 +84,7 @@ func (r *resolver) readHeader(d *document.Document) {
 			r.problems.Addf(d.KeyAt("release"), "release: %v", err)
 		}
 	}
+	r.cloud.ZonePinsKnown = or(d.ZonePinsKnown, r.cloud.ZonePinsKnown)
 	if d.CapturedAt != "" {
 		if r.cloud.CapturedAt, err = units.Date(d.CapturedAt); err != nil {
 			r.problems.Addf(d.KeyAt("captured_at"), "captured_at: %v", err)
@@ -168,7 +169,7 @@ func inventoryKeys(d *document.Document) (keys []string) {
 	for key, given := range map[string]bool{
 		"profile": d.Profile != "", "release": d.Release != "", "nova_conf": d.NovaConf != nil, "guest": d.Guest != nil, "ceph": d.Ceph != nil,
 		"hosts": len(d.Hosts) > 0, "aggregates": len(d.Aggregates) > 0,
-		"shared_pools": len(d.Pools) > 0, "rules": d.Rules != nil, "instances": len(d.Instances) > 0,
+		"shared_pools": len(d.Pools) > 0, "zone_pins_known": d.ZonePinsKnown != nil, "rules": d.Rules != nil, "instances": len(d.Instances) > 0,
 	} {
 		if given {
 			keys = append(keys, key)

@@ -14,9 +14,10 @@ import (
 // guestResolver resolves instances and requests, so that like ones share their parts.
 type guestResolver struct {
 	*resolver
-	flavors directory[Flavor]
-	images  directory[Image]
-	groups  directory[ServerGroup]
+	flavors  directory[Flavor]
+	images   directory[Image]
+	groups   directory[ServerGroup]
+	hasZones bool
 
 	texts      map[any]string     // see textOf
 	ownFlavors map[string]*Flavor // by their text
@@ -29,12 +30,16 @@ func newGuestResolver(r *resolver, d *document.Document) *guestResolver {
 	r.addImages(d.Images)
 	r.addGroups(d.Groups)
 	return &guestResolver{
-		resolver: r,
-		flavors:  newDirectory(r.cloud.Flavors, (*Flavor).identify),
-		images:   newDirectory(r.cloud.Images, (*Image).identify),
-		groups:   newDirectory(r.cloud.Groups, (*ServerGroup).identify),
-		texts:    map[any]string{}, ownFlavors: map[string]*Flavor{}, hintSets: map[string]*Hints{}, specs: map[Spec]*Spec{},
+		resolver: r, hasZones: r.cloud.hasZones(),
+		flavors: newDirectory(r.cloud.Flavors, (*Flavor).identify),
+		images:  newDirectory(r.cloud.Images, (*Image).identify),
+		groups:  newDirectory(r.cloud.Groups, (*ServerGroup).identify),
+		texts:   map[any]string{}, ownFlavors: map[string]*Flavor{}, hintSets: map[string]*Hints{}, specs: map[Spec]*Spec{},
 	}
+}
+
+func (c *Cloud) hasZones() bool {
+	return slices.ContainsFunc(c.Hosts, func(h *Host) bool { return h.Zone != c.Conf.DefaultAvailabilityZone })
 }
 
 func (r *guestResolver) addGuests(d *document.Document) {
@@ -79,6 +84,7 @@ func (r *guestResolver) countGuests(d *document.Document) (running int64, ok boo
 
 func (r *guestResolver) addInstance(e *document.Instance) {
 	spec := r.spec(&e.Entry, &e.Spec)
+	spec.MayBePinned = r.hasZones && spec.Zone == "" && !or(e.AnyZone, r.cloud.ZonePinsKnown)
 	shared := r.specs[spec]
 	if shared == nil {
 		shared = new(spec)

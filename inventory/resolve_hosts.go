@@ -10,6 +10,7 @@ import (
 
 	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/document"
+	"github.com/novacalc/novacalc/internal/nova"
 	"github.com/novacalc/novacalc/internal/units"
 )
 
@@ -68,7 +69,7 @@ func (r *resolver) host(e *document.Host) *Host {
 		OtherUsage: r.classes(&e.Entry, "other_usage", e.OtherUsage),
 
 		HypervisorType: cmp.Or(hypervisor.Type, "QEMU"), HypervisorVersion: or(hypervisor.Version, 7002000),
-		SupportedInstances: r.supportedInstances(e), CPUInfo: e.CPUInfo, Metrics: e.Metrics,
+		SupportedInstances: r.supportedInstances(e), CPUInfo: e.CPUInfo, CPUConfig: r.cpuConfig(e), Metrics: e.Metrics,
 		IOOps: int(or(e.IOOps, 0)), FailedBuilds: int(or(e.FailedBuilds, 0)),
 
 		Price: or(e.Price, 0), Watts: or(e.Watts, 0),
@@ -98,6 +99,21 @@ func (r *resolver) host(e *document.Host) *Host {
 		r.sized = append(r.sized, h)
 	}
 	return h
+}
+
+// cpuConfig lays the host's own options over nova.conf's.
+func (r *resolver) cpuConfig(e *document.Host) nova.CPUConfig {
+	config := r.cloud.Conf.Libvirt.CPU
+	config.Mode = cmp.Or(e.CPUMode, config.Mode)
+	if e.CPUModels != nil {
+		if config.Models = e.CPUModels; config.Mode != "custom" && len(e.CPUModels) > 0 {
+			r.problems.Addf(e.KeyAt("cpu_models"), "cpu_models: Nova takes these only with cpu_mode: custom")
+		}
+	}
+	if e.CPUExtraFlags != nil {
+		config.ExtraFlags = e.CPUExtraFlags
+	}
+	return config
 }
 
 // storage is where the host or else nova.conf puts guests' disks; it is empty if neither says.

@@ -32,6 +32,7 @@ func (c *Cloud) document() *document.Document {
 	if !c.CapturedAt.IsZero() {
 		d.CapturedAt = c.CapturedAt.Format(time.RFC3339Nano)
 	}
+	d.ZonePinsKnown = unless(c.ZonePinsKnown, false)
 	if c.Release.Stated() {
 		d.Release = c.Release.String()
 	}
@@ -168,7 +169,7 @@ func (refs references) entry(s *Spec) document.Spec {
 // as when a workload is placed twice.
 func (c *Cloud) instanceEntries(refs references) iter.Seq[*document.Instance] {
 	return func(yield func(*document.Instance) bool) {
-		taken := make(map[string]bool, len(c.Instances))
+		taken, hasZones := make(map[string]bool, len(c.Instances)), c.hasZones()
 		for i := range c.Instances {
 			taken[c.Instances[i].Ref()] = c.Instances[i].ID != ""
 		}
@@ -177,6 +178,9 @@ func (c *Cloud) instanceEntries(refs references) iter.Seq[*document.Instance] {
 			e := &document.Instance{
 				Name: instance.Name, ID: instance.ID, Spec: refs.entry(instance.Spec),
 				Status: textUnless(instance.Status, defaultStatus), Tags: instance.Tags, Movable: unless(instance.Movable, true),
+			}
+			if hasZones && instance.Zone == "" {
+				e.AnyZone = unless(!instance.MayBePinned, c.ZonePinsKnown)
 			}
 			if instance.Host != NoHost {
 				e.Host = c.Hosts[instance.Host].Name

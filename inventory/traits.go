@@ -52,9 +52,9 @@ func (h *Host) appendTraitsKey(key []byte) []byte {
 			key = append(append(key, word...), ' ')
 		}
 	}
-	m := h.machine()
+	m := h.Machine()
 	key = strconv.AppendInt(key, m.QEMUVersion, 10)
-	add(strconv.FormatBool(m.Threads), m.Arch)
+	add(strconv.FormatBool(m.Threads), m.Arch, m.Mode)
 	add(h.AllTraits()...)
 	add(m.Features...)
 	for _, triple := range m.SupportedInstances {
@@ -63,10 +63,12 @@ func (h *Host) appendTraitsKey(key []byte) []byte {
 	return key
 }
 
-// machine reads cpu_info. Where numa is listed, that says whether there are threads.
-func (h *Host) machine() nova.Machine {
-	m := nova.Machine{QEMUVersion: h.HypervisorVersion, SupportedInstances: h.SupportedInstances}
+// Machine reads cpu_info. Where numa is listed, that says whether there are threads.
+func (h *Host) Machine() nova.Machine {
+	m := nova.Machine{CPUConfig: h.CPUConfig, QEMUVersion: h.HypervisorVersion, SupportedInstances: h.SupportedInstances}
 	m.Arch, _ = h.CPUInfo["arch"].(string)
+	m.Vendor, _ = h.CPUInfo["vendor"].(string)
+	m.Model, _ = h.CPUInfo["model"].(string)
 	features, _ := h.CPUInfo["features"].([]any)
 	for _, feature := range features {
 		if name, isText := feature.(string); isText {
@@ -83,7 +85,7 @@ func (h *Host) withAssumedTraits(libvirt *nova.Libvirt, byHand map[string]bool) 
 	lists := func(prefix string) bool {
 		return slices.ContainsFunc(h.Traits, func(trait string) bool { return strings.HasPrefix(trait, prefix) })
 	}
-	certain, usual := libvirt.CertainTraits(), libvirt.UsualTraits(h.machine())
+	certain, usual := libvirt.CertainTraits(), h.Machine().UsualTraits()
 	if lists("COMPUTE_") {
 		certain, usual = nil, append(usual, certain...)
 	}

@@ -24,22 +24,23 @@ type Document struct {
 	// MoreInstances are written after Instances, and need not all be in memory.
 	MoreInstances iter.Seq[*Instance]
 
-	Version    *int64        `key:"version" min:"1" doc:"The version of this format: 1."`
-	CapturedAt string        `key:"captured_at" doc:"When the cloud was imported: a date or an RFC 3339 time."`
-	Profile    string        `key:"profile" oneof:"auto redhat tripleo ceph" doc:"The calculator's constants. Default auto."`
-	Release    string        `key:"release" doc:"The cloud's Nova, as 2025.1, epoxy or 31. It sets the default ratios and which moves are possible. Default: the newest known."`
-	NovaConf   []string      `key:"nova_conf" doc:"Lines of nova.conf, as --save records them. --nova-conf takes their place."`
-	Guest      *AverageGuest `key:"guest" doc:"The average guest, for the calculator."`
-	Ceph       *Ceph         `key:"ceph" block:"yes" doc:"The Ceph cluster and its pools."`
-	Hosts      []*Host       `key:"hosts" most:"100000" doc:"Compute nodes. Their order breaks ties."`
-	Aggregates []*Aggregate  `key:"aggregates" doc:"Host aggregates and availability zones."`
-	Pools      []*SharedPool `key:"shared_pools" doc:"Placement's sharing providers."`
-	Flavors    []*Flavor     `key:"flavors" doc:"Flavors beyond the built-in m1.tiny to m1.xlarge."`
-	Images     []*Image      `key:"images" doc:"Images that guests boot from."`
-	Groups     []*Group      `key:"server_groups" doc:"Server groups."`
-	Rules      *Rules        `key:"rules" doc:"Your own filters and weighers."`
-	Instances  []*Instance   `key:"instances" doc:"Guests that already exist."`
-	Requests   []*Request    `key:"requests" doc:"A workload: guests to boot, in order."`
+	Version       *int64        `key:"version" min:"1" doc:"The version of this format: 1."`
+	CapturedAt    string        `key:"captured_at" doc:"When the cloud was imported: a date or an RFC 3339 time."`
+	Profile       string        `key:"profile" oneof:"auto redhat tripleo ceph" doc:"The calculator's constants. Default auto."`
+	Release       string        `key:"release" doc:"The cloud's Nova, as 2025.1, epoxy or 31. It sets the default ratios and which moves are possible. Default: the newest known."`
+	NovaConf      []string      `key:"nova_conf" doc:"Lines of nova.conf, as --save records them. --nova-conf takes their place."`
+	ZonePinsKnown *bool         `key:"zone_pins_known" doc:"Every guest that is pinned to a zone has its availability_zone, so the others may leave theirs. Default false."`
+	Guest         *AverageGuest `key:"guest" doc:"The average guest, for the calculator."`
+	Ceph          *Ceph         `key:"ceph" block:"yes" doc:"The Ceph cluster and its pools."`
+	Hosts         []*Host       `key:"hosts" most:"100000" doc:"Compute nodes. Their order breaks ties."`
+	Aggregates    []*Aggregate  `key:"aggregates" doc:"Host aggregates and availability zones."`
+	Pools         []*SharedPool `key:"shared_pools" doc:"Placement's sharing providers."`
+	Flavors       []*Flavor     `key:"flavors" doc:"Flavors beyond the built-in m1.tiny to m1.xlarge."`
+	Images        []*Image      `key:"images" doc:"Images that guests boot from."`
+	Groups        []*Group      `key:"server_groups" doc:"Server groups."`
+	Rules         *Rules        `key:"rules" doc:"Your own filters and weighers."`
+	Instances     []*Instance   `key:"instances" doc:"Guests that already exist."`
+	Requests      []*Request    `key:"requests" doc:"A workload: guests to boot, in order."`
 }
 
 // AverageGuest is what the calculator assumes of a guest.

@@ -52,6 +52,7 @@ type Instance struct {
 	Status  string   `key:"status" doc:"Nova's status. Default active."`
 	Tags    []string `key:"tags" doc:"Nova's server tags."`
 	CPUUtil *float64 `key:"cpu_util" unit:"%" max:"1" doc:"Measured CPU utilisation: 0.3 is 30%."`
+	AnyZone *bool    `key:"any_zone" excludes:"availability_zone" doc:"It was booted without a zone, so it may move to another. Default: zone_pins_known."`
 	Movable *bool    `key:"movable" doc:"False keeps plans from moving it."`
 }
 

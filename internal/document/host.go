@@ -44,6 +44,9 @@ type Host struct {
 	Hypervisor         *Hypervisor        `key:"hypervisor" doc:"Default: QEMU 7002000."`
 	SupportedInstances [][]string         `key:"supported_instances" doc:"Triples of architecture, hypervisor and VM mode."`
 	CPUInfo            map[string]any     `key:"cpu_info" doc:"As Nova reports it: vendor, model, features and so on."`
+	CPUMode            string             `key:"cpu_mode" oneof:"host-model host-passthrough custom none" doc:"As in nova.conf. It decides where a guest can move live."`
+	CPUModels          []string           `key:"cpu_models" doc:"As in nova.conf, for cpu_mode custom."`
+	CPUExtraFlags      []string           `key:"cpu_model_extra_flags" doc:"As in nova.conf."`
 	Metrics            map[string]float64 `key:"metrics" min:"-1e15" max:"1e15" doc:"Values for the metrics weigher, by name."`
 	IOOps              *int64             `key:"io_ops" max:"1e9" doc:"Builds, resizes and the like now under way."`
 	FailedBuilds       *int64             `key:"failed_builds" max:"1e9" doc:"Builds that failed in a row."`

@@ -13,17 +13,31 @@ type Libvirt struct {
 	ImagesType           string
 	ForceRawImages       bool     // [DEFAULT]
 	ImageTypeExcludeList []string // [compute]
-	CPUMode              string
+	CPU                  CPUConfig
+	VirtType             string
+	SkipCPUCompareOnDest bool // [workarounds]
 	SWTPMEnabled         bool
 }
 
 // Machine is what the libvirt driver finds on a host.
 type Machine struct {
+	CPUConfig          // the host's own, or else nova.conf's
 	QEMUVersion        int64
+	Vendor, Model      string
 	Arch               string   // empty: that of SupportedInstances
 	Features           []string // of the CPU, by libvirt's names
 	Threads            bool     // its cores have more than one
 	SupportedInstances [][3]string
+}
+
+func (m Machine) arch() string {
+	arch := m.Arch
+	for _, triple := range m.SupportedInstances {
+		if triple[1] == "kvm" && triple[0] != "i686" {
+			arch = cmp.Or(arch, triple[0])
+		}
+	}
+	return arch
 }
 
 func prefixed(prefix, words string) []string {
@@ -65,7 +79,7 @@ func (libvirt *Libvirt) CertainTraits() []string {
 }
 
 // UsualTraits follow from the host's processor and its QEMU, with a libvirt of the same age.
-func (libvirt *Libvirt) UsualTraits(m Machine) []string {
+func (m Machine) UsualTraits() []string {
 	traits := slices.Clone(usuallyReported)
 	for _, since := range []struct {
 		version int64
@@ -79,14 +93,10 @@ func (libvirt *Libvirt) UsualTraits(m Machine) []string {
 			traits = append(traits, prefixed("COMPUTE_", since.traits)...)
 		}
 	}
-	arch := m.Arch
 	for _, triple := range m.SupportedInstances {
 		traits = append(traits, "COMPUTE_ARCH_"+strings.ToUpper(triple[0]))
-		if triple[1] == "kvm" && triple[0] != "i686" {
-			arch = cmp.Or(arch, triple[0])
-		}
 	}
-	switch arch {
+	switch arch := m.arch(); arch {
 	case "":
 	case "x86_64":
 		traits = append(traits, "HW_ARCH_X86_64", "COMPUTE_VIOMMU_MODEL_INTEL", "HW_CPU_X86_MMX", "HW_CPU_X86_SSE", "HW_CPU_X86_SSE2")
@@ -97,7 +107,7 @@ func (libvirt *Libvirt) UsualTraits(m Machine) []string {
 		traits = append(traits, ThreadsTrait)
 	}
 	// With a named CPU model, Nova reports that model's features instead.
-	if mode := libvirt.CPUMode; mode != "custom" && mode != "none" {
+	if m.Mode != "custom" && m.Mode != "none" {
 		for _, name := range m.Features {
 			traits = append(traits, prefixed("HW_CPU_X86_", featureTraits[name])...)
 		}

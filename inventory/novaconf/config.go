@@ -35,6 +35,7 @@ type Config struct {
 
 	PCIAliases                 []string // [pci] alias, as JSON text
 	SkipHypervisorVersionCheck bool     // [workarounds] skip_hypervisor_version_check_on_lm
+	CrossAZAttach              bool     // [cinder]
 	DisableFallbackPCPUQuery   bool     // [workarounds]
 
 	Libvirt   nova.Libvirt
@@ -149,6 +150,7 @@ func defaults(release nova.Release) *Config {
 		InitialRAMAllocationRatio:  ramRatio,
 		InitialDiskAllocationRatio: 1,
 		DefaultAvailabilityZone:    "nova",
+		CrossAZAttach:              true,
 		Libvirt:                    nova.Libvirt{ForceRawImages: true},
 		Scheduler:                  Scheduler{MaxAttempts: 3, MaxPlacementResults: 1000, QueryPlacementForZone: true},
 		Filter: FilterScheduler{

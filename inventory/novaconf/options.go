@@ -65,7 +65,12 @@ func (c *Config) computeOptions() []*option {
 		{section: "workarounds", name: "disable_fallback_pcpu_query", target: &c.DisableFallbackPCPUQuery},
 		{section: "compute", name: "image_type_exclude_list", target: &c.Libvirt.ImageTypeExcludeList},
 		{section: "libvirt", name: "images_type", target: &c.Libvirt.ImagesType},
-		{section: "libvirt", name: "cpu_mode", target: &c.Libvirt.CPUMode},
+		{section: "libvirt", name: "cpu_mode", target: &c.Libvirt.CPU.Mode},
+		{section: "libvirt", name: "cpu_models", target: &c.Libvirt.CPU.Models},
+		{section: "libvirt", name: "cpu_model_extra_flags", target: &c.Libvirt.CPU.ExtraFlags},
+		{section: "libvirt", name: "virt_type", target: &c.Libvirt.VirtType},
+		{section: "workarounds", name: "skip_cpu_compare_on_dest", target: &c.Libvirt.SkipCPUCompareOnDest},
+		{section: "cinder", name: "cross_az_attach", target: &c.CrossAZAttach},
 		{section: "libvirt", name: "swtpm_enabled", target: &c.Libvirt.SWTPMEnabled},
 	})
 }

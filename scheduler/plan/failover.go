@@ -59,7 +59,7 @@ type FailoverResult struct {
 
 // NotJudged is something that the inventory says too little about.
 type NotJudged struct {
-	What   string `json:"what"` // ceph, monitors, space or racks
+	What   string `json:"what"` // ceph, monitors, space, racks or zone_pins
 	Reason string `json:"reason"`
 }
 
@@ -144,6 +144,9 @@ func (r *FailoverResult) fill(e *engine.Engine, report *outage.Report) {
 	}
 	r.Survives, r.Restart = r.Failed == 0, restartOf(worst)
 	r.NotJudged, r.LosesDisks = notJudged(e.Cloud, r.HasCeph, &r.Down.Ceph), slices.Clone(r.Down.LosesDisks)
+	if r.Domain == "zone" && slices.ContainsFunc(e.Cloud.Instances, func(guest inventory.Instance) bool { return guest.MayBePinned }) {
+		r.NotJudged = append(r.NotJudged, NotJudged{"zone_pins", "a guest without availability_zone is taken to be free to leave its zone; if that is so, add zone_pins_known: true"})
+	}
 	if heals := !slices.ContainsFunc(r.Cases, func(c FailoverCase) bool { return !c.Ceph.HealFits }); !heals || r.Down.Ceph.SpaceJudged {
 		r.Heals = &heals
 	}

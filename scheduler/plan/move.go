@@ -26,9 +26,11 @@ type Move struct {
 	LosesDisks bool `json:"loses_disks"`
 	// Restarts says that a running guest is stopped and booted again.
 	Restarts bool `json:"restarts"`
-	// LeavesZone says that the target is in another zone, which Nova refuses if the guest was booted with one.
+	// LeavesZone says that the target is in another zone.
 	LeavesZone bool   `json:"leaves_zone"`
 	Note       string `json:"note,omitempty"` // why the move is needed, or is not live
+
+	cpuUnchecked bool
 }
 
 // StrandedGuest is a guest that cannot leave its host, and why.
@@ -50,6 +52,9 @@ func movesOf(e *engine.Engine, steps []migration.Step) []Move {
 			BlockMigration: local && !lost, LosesDisks: local && lost, Note: step.Note,
 			Restarts: step.Kind != state.Live && e.Rules.Ways(step.Guest, lost).Running, LeavesZone: step.From.Zone != step.To.Zone,
 		}
+		// A cloud that says nothing of its CPUs is taken to have one kind.
+		moves[i].cpuUnchecked = step.Kind == state.Live && (step.From.CPU().Described() || step.To.CPU().Described()) &&
+			e.Rules.CPUUnchecked(step.Guest, step.From, step.To)
 		if moves[i].Restarts && step.Kind == state.Cold {
 			moves[i].Note = "not live: " + e.Rules.WhyCold(step.Guest, step.From, step.To)
 		}

@@ -55,16 +55,16 @@ func overfullWarning(hosts []overfullHost) []string {
 // moveWarnings says why Nova may refuse some of the moves all the same.
 func moveWarnings(moves []Move, overfull []overfullHost) []string {
 	left := map[string]bool{}
-	var leaveZone []string
+	var unchecked []string
 	for _, move := range moves {
-		if left[move.From] = true; move.LeavesZone {
-			leaveZone = append(leaveZone, move.Guest)
+		if left[move.From] = true; move.cpuUnchecked {
+			unchecked = append(unchecked, move.From+" to "+move.To)
 		}
 	}
 	warnings := overfullWarning(slices.DeleteFunc(slices.Clone(overfull), func(h overfullHost) bool { return !left[h.name] }))
-	if slices.Sort(leaveZone); leaveZone != nil {
-		warnings = append(warnings, "no host in their own zone takes these guests, and Nova refuses another zone to one that was booted with a zone: "+
-			diag.Few(slices.Compact(leaveZone), 4))
+	if slices.Sort(unchecked); unchecked != nil {
+		warnings = append(warnings, "too little is known of the CPUs to be sure of these live moves; give the hosts' cpu_info: "+
+			diag.Few(slices.Compact(unchecked), 4))
 	}
 	return warnings
 }

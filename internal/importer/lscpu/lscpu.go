@@ -69,6 +69,7 @@ func readLscpu(d *records.Object, into *records.Set) error {
 	}
 	facts := records.HostFacts{Host: document.Host{Cores: &cpus}, At: d.At, Source: records.FromLscpu}
 	facts.SetCPUInfo(fields["architecture"], strings.Fields(fields["flags"]))
+	facts.SetCPUVendor(fields["vendor id"])
 	into.AddMachine(facts, nil)
 	return nil
 }

@@ -171,11 +171,11 @@ func (e *Engine) MoveShape(id state.GuestID, kind state.MoveKind) (*state.Shape,
 	return e.MoveShapeIn("", id, kind)
 }
 
-// MoveShapeIn is MoveShape to the hosts of one zone, or of any if that is empty.
+// MoveShapeIn is MoveShape to the hosts of one zone, even for a guest that is free to leave it. It may be empty.
 func (e *Engine) MoveShapeIn(zone string, id state.GuestID, kind state.MoveKind) (*state.Shape, error) {
 	guest := &e.Guests[id]
 	move := state.MoveOf(guest, guest.Host, kind)
-	move.Zone = zone
+	move.Zone = cmp.Or(move.Zone, zone)
 	return e.compile(shapeKey{*guest.Spec, move})
 }
 

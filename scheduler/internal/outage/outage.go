@@ -66,6 +66,9 @@ func New(ctx context.Context, e *engine.Engine, losses int, domainType string) (
 			return nil, fmt.Errorf("%shost %s has no rack: to check the loss of racks, give every host one", state.Prefix(h.At), h.Name)
 		}
 	}
+	if domainType == "zone" {
+		e.AssumeUnpinned()
+	}
 	return &Checker{
 		ctx: ctx, engine: &migration.Log{Engine: e}, losses: losses, domainType: domainType,
 		pools: map[poolView]*ceph.Pool{}, facts: map[*state.Host]string{},

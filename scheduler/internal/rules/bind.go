@@ -38,6 +38,9 @@ func (s *Set) Bind(request *state.Request, move state.Move) (*state.Shape, error
 			shape.Weighers = append(shape.Weighers, bound)
 		}
 	}
+	if like := weighLikeCPU(b); like != nil {
+		shape.Weighers = append(shape.Weighers, like)
+	}
 	b.warnOfUnread()
 	b.warnOfPinning()
 	b.warnOfPlacementLimit(shape)

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
@@ -37,10 +36,22 @@ func bindSameCell(b *binding) (state.Check, error) {
 
 func bindSameZone(b *binding) (state.Check, error) {
 	zone := b.move.Zone
-	if zone == "" {
+	if zone == "" || !b.HasZones() && b.state.Hosts[0].Zone == zone {
 		return nil, nil
 	}
-	return b.fact(zone, func(h *state.Host) bool { return h.Zone == zone }, because("", "not in zone %s", zone))
+	tie := map[state.ZoneTie]state.Reason{
+		state.MaybePinned:    {Detail: ", to which the guest may be pinned: see zone_pins_known", Fix: "add zone_pins_known: true to the inventory, if each pinned guest has its availability_zone"},
+		state.ByVolumes:      {Detail: ", where cross_az_attach = false keeps the guest's volumes"},
+		state.MaybeByVolumes: {Detail: ", to which the guest's volumes may be tied: see cross_az_attach", Fix: "give --nova-conf, which has cross_az_attach"},
+	}[b.ZoneTie]
+	return b.fact([2]any{zone, b.ZoneTie}, func(h *state.Host) bool { return h.Zone == zone }, because(tie.Fix, "not in zone %s%s", zone, tie.Detail))
+}
+
+// HasZones reports that the hosts are in more than one zone.
+func (s *Set) HasZones() bool {
+	return shareAs(s, "has zones", nil, func() bool {
+		return slices.ContainsFunc(s.state.Hosts, func(h *state.Host) bool { return h.Zone != s.state.Hosts[0].Zone })
+	})
 }
 
 // bindHypervisor is LiveMigrationTask._check_compatible_with_source_hypervisor.
@@ -55,67 +66,6 @@ func bindHypervisor(b *binding) (state.Check, error) {
 
 func (s *Set) hypervisorSuits(from state.Move, h *state.Host) bool {
 	return h.HypervisorType == from.HypervisorType && (s.conf.SkipHypervisorVersionCheck || h.HypervisorVersion >= from.HypervisorVersion)
-}
-
-// bindCPU stands for libvirt's comparison of CPUs, as far as cpu_info tells. Hosts of one model pass.
-func bindCPU(b *binding) (state.Check, error) {
-	from := b.move.CPU
-	if from == (state.CPU{}) {
-		return nil, nil
-	}
-	return b.fact(from, func(h *state.Host) bool { return b.whyCPUDiffers(from, h) == "" },
-		func(h *state.Host) state.Reason {
-			return state.Reason{Detail: "its CPU " + b.whyCPUDiffers(from, h), Fix: "move the guest cold"}
-		})
-}
-
-// whyCPUDiffers says why the host cannot go on running a guest that started on such a CPU. It is empty if it can.
-func (s *Set) whyCPUDiffers(from state.CPU, h *state.Host) string {
-	to := h.CPU()
-	if one, other := vendorName(from.Vendor), vendorName(to.Vendor); one != "" && other != "" && one != other {
-		return "is by " + to.Vendor + ", not " + from.Vendor
-	}
-	has := cpuFeatures(h)
-	// With a custom model, a guest sees none of its host's further features.
-	if from.Model == "" || to.Model == "" || to.Model == from.Model || len(has) == 0 || s.conf.Libvirt.CPUMode == "custom" {
-		return ""
-	}
-	for _, feature := range shareAs(s, "cpu features", from, func() []string { return s.featuresOfAll(from) }) {
-		if !slices.Contains(has, feature) {
-			return "lacks " + feature + ", which " + from.Model + " has"
-		}
-	}
-	return ""
-}
-
-// vendorName takes libvirt's and the kernel's spelling alike.
-func vendorName(vendor string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(vendor), "genuine"), "authentic")
-}
-
-func cpuFeatures(h *state.Host) (features []string) {
-	list, _ := h.CPUInfo["features"].([]any)
-	for _, item := range list {
-		if name, ok := item.(string); ok {
-			features = append(features, name)
-		}
-	}
-	return features
-}
-
-// featuresOfAll leaves out what differs between hosts of one model, such as the flags of newer microcode.
-func (s *Set) featuresOfAll(cpu state.CPU) (common []string) {
-	for _, h := range s.state.Hosts {
-		if h.CPU() != cpu {
-			continue
-		}
-		if has := cpuFeatures(h); common == nil {
-			common = has
-		} else if has != nil {
-			common = slices.DeleteFunc(common, func(feature string) bool { return !slices.Contains(has, feature) })
-		}
-	}
-	return common
 }
 
 // bindPageSize is MoveClaim._test_live_migration_page_size. It looks at the size that the target picks, not at those it could.

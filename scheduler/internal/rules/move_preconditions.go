@@ -82,7 +82,8 @@ const minQEMUForVGPU = 8001000
 func (s *Set) WhyCold(id state.GuestID, from, to *state.Host) string {
 	guest := &s.state.Guests[id]
 	why, live := s.whyNotLive(guest, from), state.MoveOf(guest, from, state.Live)
-	switch differs := s.whyCPUDiffers(live.CPU, to); {
+	live.CPU = from.CPU()
+	switch differs := s.compareCPU(guestCPUOf(guest.Request, live), to).why; {
 	case why != "":
 		return why
 	case !s.hypervisorSuits(live, to):

@@ -174,9 +174,9 @@ func lateRules() []rule {
 		{name: "pci_alias", stage: placement, only: moves, bind: bindKnownDevices, about: "the guest's PCI aliases must be in nova.conf"},
 		{name: "same_storage", stage: build, only: moves, bind: bindSameStorage, about: "a guest's disks stay in Ceph, or stay local"},
 		{name: "same_cell", stage: placement, only: moves, bind: bindSameCell, about: "a guest stays in its cell"},
-		{name: "same_zone", stage: placement, only: moves, bind: bindSameZone, about: "a planned move keeps a guest in its zone where it can"},
+		{name: "same_zone", stage: placement, only: moves, bind: bindSameZone, about: "a guest stays in its zone unless it is known to be free to leave"},
 		{name: "hypervisor", stage: build, only: moves, bind: bindHypervisor, about: "a live move needs the same hypervisor, no older"},
-		{name: "cpu", stage: build, only: moves, bind: bindCPU, about: "a live move needs the same CPU vendor, and the source's features"},
+		{name: "cpu", stage: build, only: moves, bind: bindCPU, about: "a live move needs a CPU with all that the guest's has"},
 		{name: "page_size", stage: build, only: moves, bind: bindPageSize, about: "a live move keeps the guest's page size", reads: oneHost},
 		{name: "move_claim", stage: build, only: moves, bind: bindMoveClaim, about: "on a move, a PCI alias's own NUMA policy binds", reads: oneHost},
 

@@ -49,6 +49,9 @@ func (s *State) Move(id GuestID, shape *Shape, to *Host) bool {
 	s.Release(id)
 	s.record(undo{guest: id})
 	s.place(id, to, to.Hardware.Claim)
+	if s.Guests[id].bootCPU = nil; shape.Move.Kind == Live && shape.Move.CPU.Mode == "custom" {
+		s.Guests[id].bootCPU = shape.Move.CPU
+	}
 	return true
 }
 

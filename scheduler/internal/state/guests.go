@@ -20,6 +20,7 @@ type Guest struct {
 	draws      []draw
 	assignment *hardware.Assignment
 	fitted     *hardware.Request // of a tentative guest: see State.Fitted
+	bootCPU    *CPU              // with a named model, which the guest keeps through live moves
 	tentative  bool
 	deleted    bool
 }

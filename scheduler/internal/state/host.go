@@ -38,6 +38,8 @@ type Host struct {
 	Hardware *hardware.Host
 
 	sharedPins int64
+	cpu        *CPU
+	cpus       map[string]*CPU // the state's
 	// candidate is the allocation that a multi-create under way has claimed here. Nova tries no other.
 	candidate []draw
 }
@@ -57,6 +59,7 @@ func (s *State) initHost(h *Host, facts *inventory.Host, traits []string, pinsSh
 	*h = Host{
 		Host:           facts,
 		Available:      true,
+		cpus:           s.cpus,
 		PinsSharedCPUs: pinsShared,
 		UsedVCPUs:      facts.Settings.ReservedCPUs.Value,
 		FreeRAMMB:      facts.MemoryMB - facts.Settings.ReservedMemoryMB.Value,

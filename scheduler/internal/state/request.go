@@ -15,7 +15,8 @@ type Request struct {
 	*Allocation
 	Members  *Members        // of its server group; nil without one
 	Accounts []*CloudAccount // those that apply to it
-	TPM      bool            // it has a vTPM; kept here because every evacuation checks it
+	ZoneTie  ZoneTie
+	TPM      bool // it has a vTPM; kept here because every evacuation checks it
 }
 
 // Allocation is the part of a request that flavor and image decide.
@@ -53,7 +54,7 @@ func (s *State) Request(spec inventory.Spec) (*Request, error) {
 		}
 		s.allocations[key] = allocation
 	}
-	request := &Request{Spec: &own, Allocation: s.allocations[key], Members: s.Members(spec.Group), TPM: own.Nova().HasTPM()}
+	request := &Request{Spec: &own, Allocation: s.allocations[key], Members: s.Members(spec.Group), TPM: own.Nova().HasTPM(), ZoneTie: s.zoneTie(&own)}
 	for _, account := range s.Accounts {
 		if account.AppliesTo(&own) {
 			request.Accounts = append(request.Accounts, account)

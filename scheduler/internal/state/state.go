@@ -17,11 +17,13 @@ type State struct {
 	// Accounts are the limits that are not on a host.
 	Accounts []*CloudAccount
 
-	requests    map[inventory.Spec]*Request
-	allocations map[allocationKey]*Allocation
-	members     map[*inventory.ServerGroup]*Members
-	byRef       map[string][]GuestID // made on first use
-	freeSlots   []GuestID            // of deleted guests
+	requests       map[inventory.Spec]*Request
+	allocations    map[allocationKey]*Allocation
+	members        map[*inventory.ServerGroup]*Members
+	byRef          map[string][]GuestID // made on first use
+	cpus           map[string]*CPU
+	assumeUnpinned bool
+	freeSlots      []GuestID // of deleted guests
 
 	journal   []undo
 	openMarks int
@@ -38,6 +40,7 @@ func New(cloud *inventory.Cloud) (*State, error) {
 		requests:    map[inventory.Spec]*Request{},
 		allocations: map[allocationKey]*Allocation{},
 		members:     map[*inventory.ServerGroup]*Members{},
+		cpus:        map[string]*CPU{},
 		changes:     make([]int32, len(cloud.Hosts)+1),
 	}
 	for _, account := range cloud.Accounts() {

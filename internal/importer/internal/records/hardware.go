@@ -83,6 +83,13 @@ func (f *HostFacts) SetCPUInfo(arch string, flags []string) {
 	f.CPUInfo = UnlessEmpty(info)
 }
 
+// SetCPUVendor takes the kernel's name of an x86 vendor, and writes libvirt's.
+func (f *HostFacts) SetCPUVendor(kernelName string) {
+	if vendor := map[string]string{"GenuineIntel": "Intel", "AuthenticAMD": "AMD"}[kernelName]; vendor != "" && f.CPUInfo != nil {
+		f.CPUInfo["vendor"] = vendor
+	}
+}
+
 // RealName is empty for localhost, which names no machine.
 func RealName(name string) string {
 	name = strings.TrimSpace(name)

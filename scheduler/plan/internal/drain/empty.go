@@ -107,20 +107,12 @@ func (p *Planner) shapes(id state.GuestID, lastResorts bool) (shapes []*state.Sh
 	for _, kind := range kinds {
 		shapes = append(shapes, p.shape(id, kind, false))
 	}
-	if p.hasZones() {
+	if p.Rules.HasZones() {
 		for _, kind := range kinds {
 			shapes = append(shapes, p.shape(id, kind, true))
 		}
 	}
 	return shapes
-}
-
-// hasZones reports that the hosts are in more than one zone. It looks only once, since it is asked for every guest.
-func (p *Planner) hasZones() bool {
-	if p.zoned == nil {
-		p.zoned = new(slices.ContainsFunc(p.Hosts, func(h *state.Host) bool { return h.Zone != p.Hosts[0].Zone }))
-	}
-	return *p.zoned
 }
 
 // solve places the guests as one batch, and gives those that it could not.

@@ -23,7 +23,6 @@ type Planner struct {
 	Work int
 
 	nondisruptive []cachedShape // by guest
-	zoned         *bool         // hasZones's answer
 	err           error
 }
 
@@ -52,12 +51,11 @@ func (p *Planner) Immovable(id state.GuestID) bool {
 	return len(p.ways(id).Kinds) == 0 || p.Rules.HeldByAffinity(id)
 }
 
-// shape compiles a move. It is nil after an error, which Err reports. The guest keeps its zone unless anyZone
-// is set: Nova holds a guest to the zone that it was booted with, and an inventory seldom knows which were.
-// With default_schedule_zone, all were.
+// shape compiles a move. It is nil after an error, which Err reports. Even a guest that is free
+// to leave its zone keeps it, unless anyZone is set.
 func (p *Planner) shape(id state.GuestID, kind state.MoveKind, anyZone bool) *state.Shape {
 	zone := p.Guests[id].Host.Zone
-	if anyZone && !p.InZone && p.Cloud.Conf.DefaultScheduleZone == "" {
+	if anyZone && !p.InZone {
 		zone = ""
 	}
 	shape, err := p.MoveShapeIn(zone, id, kind)
