@@ -48,10 +48,8 @@ func fineTable() (table [256]uint64) {
 	return table
 }
 
-// negativeLn holds 2^48 − crush_ln(u) for every 16-bit hash u, shifted left by indexBits.
-var negativeLn = sync.OnceValue(func() *[1 << 16]uint64 {
-	fine := fineTable()
-	var reciprocal, coarse [129]uint64
+// coarseTables are Ceph's RH and LH tables.
+func coarseTables() (reciprocal, coarse [129]uint64) {
 	for k := range coarse {
 		reciprocal[k] = (1<<55 + 127 + uint64(k)) / (128 + uint64(k))
 		coarse[k] = 1<<48 - 1<<32 // the last entry falls short of its formula
@@ -59,6 +57,13 @@ var negativeLn = sync.OnceValue(func() *[1 << 16]uint64 {
 			coarse[k] = log2(k << 8)
 		}
 	}
+	return reciprocal, coarse
+}
+
+// negativeLn holds 2^48 − crush_ln(u) for every 16-bit hash u, shifted left by indexBits.
+var negativeLn = sync.OnceValue(func() *[1 << 16]uint64 {
+	fine := fineTable()
+	reciprocal, coarse := coarseTables()
 	table := new([1 << 16]uint64)
 	for u := range table {
 		v := uint64(u + 1)
