@@ -41,6 +41,9 @@ func verdictsOn(e *engine.Engine, shape *state.Shape, h *state.Host) HostVerdict
 			verdict.Detail, verdict.Fix = reason.Detail, reason.Fix
 			if verdict.Fix == "" && verdict.Detail == "" {
 				verdict.Fix = howToMakeRoom(e, h, test.Name, reason)
+				if reason.Free > 0 && shape.Move.Kind == "" {
+					verdict.Fix += fmt.Sprintf(", or ask for at most %d", reason.Free)
+				}
 			}
 		}
 		verdicts.Verdicts = append(verdicts.Verdicts, verdict)
@@ -68,9 +71,6 @@ func howToMakeRoom(e *engine.Engine, h *state.Host, class string, reason state.R
 		needed := float64(own.Capacity()+short) / float64(own.Total-own.Reserved)
 		fix += fmt.Sprintf(", or raise cpu_allocation_ratio from %g to %g", own.Ratio, math.Ceil(needed*100+1e-6)/100)
 	}
-	if reason.Free > 0 {
-		fix += fmt.Sprintf(", or ask for at most %d", reason.Free)
-	}
 	return fix
 }
 
@@ -90,7 +90,7 @@ func nearestMiss(e *engine.Engine, shape *state.Shape) *HostVerdicts {
 				m.distance += shortfall(test.Why(h))
 			}
 		}
-		if m.rules > 0 {
+		if m.rules > 0 && h.Available {
 			misses = append(misses, m)
 		}
 	}

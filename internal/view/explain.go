@@ -86,18 +86,27 @@ func writeFixes(page *render.Page, host *scheduler.HostVerdicts) {
 		if verdict.Passes {
 			continue
 		}
-		var found []string
-		if verdict.Wanted != nil {
-			found = append(found, fmt.Sprintf("wanted %d %s, %d free", *verdict.Wanted, verdict.Resource, *verdict.Free))
-		}
-		if verdict.Detail != "" {
-			found = append(found, verdict.Detail)
-		}
-		page.Line("- %s: %s.", verdict.Rule, strings.Join(found, "; "))
+		page.Line("- %s: %s.", verdict.Rule, finding(verdict, false))
 		if verdict.Fix != "" {
 			page.Line("  To admit it, %s.", verdict.Fix)
 		}
 	}
+}
+
+// finding words a refusal. ofSeveral says that it is the mildest of several hosts'.
+func finding(verdict scheduler.Verdict, ofSeveral bool) string {
+	var found []string
+	if verdict.Wanted != nil {
+		free := fmt.Sprintf("%d free", *verdict.Free)
+		if ofSeveral {
+			free = "at most " + free
+		}
+		found = append(found, fmt.Sprintf("wanted %d %s, %s", *verdict.Wanted, verdict.Resource, free))
+	}
+	if verdict.Detail != "" {
+		found = append(found, verdict.Detail)
+	}
+	return strings.Join(found, "; ")
 }
 
 func (v explainView) verdicts(page *render.Page) {

@@ -1,0 +1,160 @@
+package migration
+
+import (
+	"cmp"
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/novacalc/novacalc/scheduler/internal/engine"
+	"github.com/novacalc/novacalc/scheduler/internal/rules"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
+	"github.com/novacalc/novacalc/scheduler/internal/testcloud"
+)
+
+var recordedCases = flag.String("move-cases", "../../../golden/testdata/moves", "a directory of cases recorded by golden/oracle/moves.py")
+
+func TestRecordedMoves(t *testing.T) {
+	answers, err := filepath.Glob(filepath.Join(*recordedCases, "*", "expected.json"))
+	if err != nil || len(answers) == 0 {
+		t.Fatalf("no cases in %s: %v", *recordedCases, err)
+	}
+	for _, answer := range answers {
+		folder := filepath.Dir(answer)
+		t.Run(filepath.Base(folder), func(t *testing.T) { compareWithNova(t, folder) })
+	}
+}
+
+type step struct{ Op, Guest, To, Host, Flavor, Name string }
+
+// replay does with the engine what the oracle did with Nova.
+type replay struct {
+	*engine.Engine
+	boots          int
+	down, disabled map[*state.Host]bool
+}
+
+// compareWithNova reports only the first step that differs: the rest follow from it.
+func compareWithNova(t *testing.T, folder string) {
+	read := func(name string, into ...any) string {
+		data, err := os.ReadFile(filepath.Join(folder, name))
+		for _, value := range into {
+			err = cmp.Or(err, json.Unmarshal(data, value, json.MatchCaseInsensitiveNames(true)))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(data)
+	}
+	var steps []step
+	var requests []map[string]any
+	var nova []struct{ Host, Error string }
+	read("steps.json", &steps, &requests)
+	read("expected.json", &nova)
+	requests = slices.DeleteFunc(requests, func(step map[string]any) bool { return step["op"] != "boot" })
+	for _, request := range requests {
+		delete(request, "op")
+	}
+	workload, _ := json.Marshal(map[string]any{"requests": requests})
+	cloud := testcloud.Load(t, "zone_pins_known: true\n"+read("inventory.yaml"), read("nova.conf"), string(workload))
+	e, err := engine.New(cloud, engine.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := &replay{Engine: e, down: map[*state.Host]bool{}, disabled: map[*state.Host]bool{}}
+	for i, step := range steps {
+		if r.isOverfull(step.Guest) && step.Op != "delete" && nova[i].Error != "" {
+			continue // Placement 8 lets no guest leave, and the plans warn of that
+		}
+		host := ""
+		if h := r.apply(step); h != nil {
+			host = h.Name
+		}
+		if host != nova[i].Host {
+			t.Fatalf("step %d, %+v: to %q, but Nova says %+v", i+1, step, host, nova[i])
+		}
+	}
+	t.Logf("%d steps agree", len(steps))
+}
+
+func (r *replay) isOverfull(guest string) bool {
+	return guest != "" && slices.ContainsFunc(r.Named(guest), func(id state.GuestID) bool {
+		return slices.ContainsFunc(r.Guests[id].Host.Accounts, func(a *state.Account) bool { return a.Used > a.Capacity })
+	})
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func (r *replay) host(name string) *state.Host { return r.Hosts[must(r.Cloud.Host(name)).Index] }
+
+// apply gives the host that the guest went to, if any.
+func (r *replay) apply(s step) *state.Host {
+	switch {
+	case s.Op == "boot":
+		r.boots++
+		return r.Boot(must(r.Shape(r.Cloud.Requests[r.boots-1].Spec)), s.Name)
+	case s.Host != "":
+		h := r.host(s.Host)
+		if s.Op == "down" || s.Op == "up" {
+			r.down[h] = s.Op == "down"
+		} else {
+			r.disabled[h] = s.Op == "disable"
+		}
+		r.SetAvailable(h, !r.down[h] && !r.disabled[h])
+		return nil
+	case len(r.Named(s.Guest)) == 0:
+		return nil
+	}
+	id := r.Named(s.Guest)[0]
+	kind := map[string]state.MoveKind{"live-migrate": state.Live, "migrate": state.Cold, "resize": state.Cold, "evacuate": state.Evacuate}[s.Op]
+	if s.Op == "delete" {
+		r.Delete(id)
+	} else if slices.Contains(r.Rules.Ways(id, r.down[r.Guests[id].Host]).Kinds, kind) && r.move(id, kind, s) {
+		return r.Guests[id].Host
+	}
+	return nil
+}
+
+func (r *replay) move(id state.GuestID, kind state.MoveKind, s step) bool {
+	if s.Op == "resize" {
+		return r.resize(id, s.Flavor)
+	}
+	shape := *must(r.MoveShape(id, kind))
+	shape.Weighers = slices.DeleteFunc(slices.Clone(shape.Weighers), func(w *state.Weigher) bool { return w.Name == rules.LikeCPUWeigher })
+	switch {
+	case s.To != "":
+		return r.Move(id, &shape, r.host(s.To))
+	case kind == state.Evacuate:
+		return r.Evacuate(id, &shape)
+	}
+	return r.Relocate(id, &shape) != nil
+}
+
+// resize is a cold move with another flavor. No command plans one, so the test puts it together.
+func (r *replay) resize(id state.GuestID, flavor string) bool {
+	guest := &r.Guests[id]
+	spec := *guest.Spec
+	if spec.Flavor = must(r.Cloud.Flavor(flavor)); spec.Flavor == guest.Flavor {
+		return false
+	}
+	shape := must(r.Rules.Bind(must(r.Request(spec)), state.MoveOf(guest, guest.Host, state.Cold)))
+	mark := r.Mark()
+	r.SetAvailable(guest.Host, false)
+	to := r.Pick(shape)
+	r.Rollback(mark)
+	if to == nil {
+		return false
+	}
+	r.Release(id)
+	guest.Request = shape.Request
+	return r.Move(id, shape, to)
+}
