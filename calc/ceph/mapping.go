@@ -37,9 +37,8 @@ type mappedPool struct {
 	// placed has width entries for each PG: its OSDs after upmaps, down or not, and then noMore.
 	placed []int32
 	width  int
-	// passedOver lists, by PG, the OSDs that CRUSH accepted and that are not among those placed.
-	passedOver [][]int32
-	shares     []Share
+	pieces []pgPiece
+	shares []Share
 
 	touches [][]int32 // by OSD index: the PGs that may change if it stops
 	stale   []int32   // the PGs with an upmap that monitors would drop as it is
@@ -47,6 +46,21 @@ type mappedPool struct {
 }
 
 const noMore = -1
+
+// piecePGs is how many PGs one goroutine maps at a time.
+const piecePGs = 1024
+
+// pgPiece is what mapping a run of PGs leaves behind for remapping them.
+type pgPiece struct {
+	descents   []crush.Descent
+	ends       [piecePGs + 1]int32 // of each PG's descents, after a 0
+	passedOver map[int][]int32     // by PG: the OSDs that CRUSH accepted and that are not among those placed
+}
+
+func (p *mappedPool) descentsOf(pg int) []crush.Descent {
+	piece := &p.pieces[pg/piecePGs]
+	return piece.descents[piece.ends[pg%piecePGs]:piece.ends[pg%piecePGs+1]]
+}
 
 // NewMapping checks that a cluster's maps are sound, and that novacalc runs all that its pools use.
 func NewMapping(c *Cluster) (*Mapping, error) {
@@ -104,14 +118,13 @@ func newMappedPool(crushMap *crush.Map, spec *PoolSpec) (*mappedPool, error) {
 // mapAll maps every PG, in pieces that keep all cores busy.
 func (m *Mapping) mapAll() {
 	m.mapped.Do(func() {
-		const piece = 1024
 		var workers errgroup.Group
 		workers.SetLimit(runtime.GOMAXPROCS(0))
 		for _, p := range m.pools {
-			p.placed, p.passedOver = make([]int32, p.PGNum*p.width), make([][]int32, p.PGNum)
-			for first := 0; first < p.PGNum; first += piece {
+			p.placed, p.pieces = make([]int32, p.PGNum*p.width), make([]pgPiece, (p.PGNum+piecePGs-1)/piecePGs)
+			for first := 0; first < p.PGNum; first += piecePGs {
 				workers.Go(func() error {
-					p.mapRange(m.now, first, min(first+piece, p.PGNum))
+					p.mapRange(m.now, first, min(first+piecePGs, p.PGNum))
 					return nil
 				})
 			}
@@ -124,16 +137,19 @@ func (m *Mapping) mapAll() {
 }
 
 func (p *mappedPool) mapRange(now *osdStates, first, end int) {
-	mapper := p.mapper(now)
+	mapper, piece := p.mapper(now), &p.pieces[first/piecePGs]
+	piece.descents, piece.passedOver = make([]crush.Descent, 0, (end-first)*(2*p.width+1)), map[int][]int32{}
 	for pg := first; pg < end; pg++ {
-		placed := mapper.upmapped(mapper.raw(pg), p.upmaps[pg])
+		placed := mapper.upmapped(mapper.raw(pg, nil), p.upmaps[pg])
+		piece.descents = append(piece.descents, mapper.chooser.Descents...)
+		piece.ends[pg-first+1] = int32(len(piece.descents))
 		row := p.placed[pg*p.width:][:p.width]
 		for i := copy(row, placed); i < len(row); i++ {
 			row[i] = noMore
 		}
 		for _, osd := range mapper.chooser.Accepted {
 			if !slices.Contains(placed, osd) {
-				p.passedOver[pg] = append(p.passedOver[pg], osd)
+				piece.passedOver[pg] = append(piece.passedOver[pg], osd)
 			}
 		}
 	}

@@ -129,12 +129,12 @@ func (p *mappedPool) indexPGs(now *osdStates, osdCount int) {
 	for pg := range p.PGNum {
 		placed := p.osdsOf(pg)
 		p.counts.add(1, p, now, placed, placed)
-		osds = append(append(osds[:0], placed...), p.passedOver[pg]...)
+		osds = append(append(osds[:0], placed...), p.pieces[pg/piecePGs].passedOver[pg]...)
 		if u := p.upmaps[pg]; u != nil {
 			for _, osd := range u.named() {
 				osds = append(osds, int32(osd))
 			}
-			if mapper.kept(mapper.raw(pg), u) != u {
+			if mapper.kept(mapper.raw(pg, p.descentsOf(pg)), u) != u {
 				p.stale = append(p.stale, int32(pg))
 			}
 		}
@@ -207,7 +207,7 @@ func (m *Mapping) judgePool(p *mappedPool, outage Outage, states *osdStates) jud
 		before := p.osdsOf(pg)
 		after := before
 		if job == remap {
-			raw := mapper.raw(pg)
+			raw := mapper.raw(pg, p.descentsOf(pg))
 			after = mapper.upmapped(raw, mapper.kept(raw, p.upmaps[pg]))
 			b.move(pg, before, after)
 		}

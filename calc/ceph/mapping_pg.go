@@ -45,8 +45,8 @@ func (p *mappedPool) mapper(states *osdStates) *pgMapper {
 }
 
 // raw is what CRUSH chooses, less any OSD that does not exist.
-func (m *pgMapper) raw(pg int) []int32 {
-	osds, n := m.chooser.Choose(m.pool.seed(pg)), 0
+func (m *pgMapper) raw(pg int, known []crush.Descent) []int32 {
+	osds, n := m.chooser.Choose(m.pool.seed(pg), known...), 0
 	for _, osd := range osds {
 		if m.states.exists(osd) {
 			osds[n] = osd
@@ -114,7 +114,7 @@ func (p *mappedPool) dropInvalidUpmaps(states *osdStates) {
 	p.Upmaps = nil
 	for _, listed := range list {
 		if u := p.upmaps[listed.PG]; u != nil {
-			if u = mapper.kept(mapper.raw(u.PG), u); len(u.named()) > 0 {
+			if u = mapper.kept(mapper.raw(u.PG, nil), u); len(u.named()) > 0 {
 				upmaps[u.PG], p.Upmaps = u, append(p.Upmaps, *u)
 			}
 		}

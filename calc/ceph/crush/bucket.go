@@ -18,11 +18,13 @@ const (
 // node is a bucket ready to draw from, or an OSD.
 type node struct {
 	id       int32
-	kind     int // osdKind, or a number for its type
+	index    int32 // in the Placer's nodes
+	kind     int   // osdKind, or a number for its type
 	children []*node
 	weights  []Item
 	ids      []block     // what is hashed for each child
 	divisors [][]divisor // straw2: by position, then by child
+	even     bool        // straw2: all children weigh the same, and fit in one block
 	straws   []uint64    // straw: by child
 }
 
@@ -47,7 +49,7 @@ func newDivisor(weight Weight, index int) divisor {
 }
 
 func (d *divisor) draw(ln uint64) uint64 {
-	hi, _ := bits.Mul64(ln, d.factor)
+	hi, _ := bits.Mul64(ln<<(64-49), d.factor)
 	return hi>>(d.shift&63)<<indexBits | d.tag
 }
 
@@ -60,12 +62,18 @@ func (c *Chooser) draw(b *node, r uint32, position int) *node {
 		return c.drawStraw(b, r)
 	}
 	var hashes block
-	least, ln := uint64(math.MaxUint64), c.ln
+	if b.even {
+		hashBlock(c.x, r, &b.ids[0], &hashes, len(b.children))
+		if winner, sure := highest(hashes[:len(b.children)]); sure {
+			return b.children[winner]
+		}
+	}
+	least := uint64(math.MaxUint64)
 	divisors := b.divisors[min(position, len(b.divisors)-1)]
 	for i := range b.ids {
 		n := min(len(divisors), lanes)
 		hashBlock(c.x, r, &b.ids[i], &hashes, n)
-		least = leastDraw(least, divisors[:n], &hashes, ln)
+		least = leastDraw(least, divisors[:n], &hashes, c.ln)
 		divisors = divisors[n:]
 	}
 	return b.children[least%maxItems]
@@ -75,11 +83,26 @@ func (c *Chooser) draw(b *node, r uint32, position int) *node {
 // feeds an address, and that branch cannot be predicted.
 //
 //go:noinline
-func leastDraw(least uint64, divisors []divisor, hashes *block, ln *[1 << 16]uint64) uint64 {
+func leastDraw(least uint64, divisors []divisor, hashes *block, ln *lnTables) uint64 {
 	for i := range divisors {
-		least = min(least, divisors[i].draw(ln[uint16(hashes[i%lanes])]))
+		least = min(least, divisors[i].draw(ln.negativeLn(uint16(hashes[i%lanes]))))
 	}
 	return least
+}
+
+// clearLead is a gap between two hashes that neither the flaws of the logarithm nor the division by any weight can close.
+const clearLead = 8
+
+// highest finds the highest hash. Among equal weights that wins, with no logarithm needed, if its lead is clear.
+//
+//go:noinline
+func highest(hashes []uint32) (index uint32, sure bool) {
+	var first, second uint32
+	for i, hash := range hashes {
+		key := hash<<16 | uint32(i)
+		first, second = max(first, key), max(second, min(first, key))
+	}
+	return first % lanes, first>>16-second>>16 >= clearLead
 }
 
 func (c *Chooser) drawStraw(b *node, r uint32) *node {
@@ -130,6 +153,7 @@ func (b *node) prepare(alg string, arg ChooseArg, strawVersion int) error {
 }
 
 func (b *node) setDivisors(weightSet [][]Weight) error {
+	b.even = len(b.weights) <= lanes
 	for _, row := range weightSet {
 		if len(row) != len(b.weights) {
 			return fmt.Errorf("its weight set has %d weights for %d items", len(row), len(b.weights))
@@ -139,6 +163,7 @@ func (b *node) setDivisors(weightSet [][]Weight) error {
 			if weight > math.MaxInt32 && len(row) > 1 {
 				return errors.New("an item weighs 32768 or more, which overflows in Ceph's straw2")
 			}
+			b.even = b.even && weight > 0 && weight == row[0]
 			divisors[i] = newDivisor(weight, i)
 		}
 		b.divisors = append(b.divisors, divisors)

@@ -7,14 +7,23 @@ type Chooser struct {
 	// Accepted lists the OSDs that passed the reweight test in the last call of Choose, whether or not the rule
 	// emitted them. Taking any other OSD out leaves that call's result as it is.
 	Accepted []int32
+	// Descents lists the first descents of the last call of Choose that were not known to it.
+	Descents []Descent
 
 	placer    *Placer
 	reweights []Weight
-	ln        *[1 << 16]uint64
+	ln        *lnTables
 	x         uint32
+	known     []Descent
 
 	working, chosen, leaves []*node
 	result                  []int32
+}
+
+// Descent is where one way down from a bucket ended. Reweights have no say in that.
+type Descent struct {
+	way uint64
+	end int32
 }
 
 // hole is a position that indep could not fill.
@@ -23,15 +32,16 @@ var hole = &node{id: None}
 // Chooser starts choosing among OSDs with these reweights, by OSD id. An OSD beyond them is out.
 func (p *Placer) Chooser(reweights []Weight) *Chooser {
 	return &Chooser{
-		placer: p, reweights: reweights, ln: negativeLn(),
+		placer: p, reweights: reweights, ln: tables(),
 		working: make([]*node, p.size), chosen: make([]*node, p.size), leaves: make([]*node, p.size),
 	}
 }
 
 // Choose gives the OSDs for the input x, with None for a position that an indep step could not fill.
-// The next call overwrites the result.
-func (c *Chooser) Choose(x uint32) []int32 {
-	c.x, c.result, c.Accepted = x, c.result[:0], c.Accepted[:0]
+// The next call overwrites the result. The Descents of an earlier call with this Placer and x save most of the work.
+func (c *Chooser) Choose(x uint32, known ...Descent) []int32 {
+	c.x, c.known = x, known
+	c.result, c.Accepted, c.Descents = c.result[:0], c.Accepted[:0], c.Descents[:0]
 	n := 0
 	for i := range c.placer.steps {
 		switch s := &c.placer.steps[i]; s.op {
@@ -73,9 +83,19 @@ func (c *Chooser) chooseInEach(s *step, buckets []*node) (n int) {
 // descend draws its way down to an item of a kind. It gives nil at an empty bucket, which fails one try,
 // and hole at an OSD met too early, which ends the search for that position.
 func (c *Chooser) descend(b *node, kind, r, position int) *node {
+	way := uint64(r)<<40 | uint64(position)<<32 | uint64(kind)<<24 | uint64(b.index)
+	fits := r < 1<<24 && kind < 1<<8 && b.index < 1<<24
+	for _, known := range c.known {
+		if known.way == way && fits {
+			return c.placer.nodes[known.end]
+		}
+	}
 	for len(b.children) > 0 {
 		b = c.draw(b, uint32(r), position)
 		if b.kind == kind {
+			if fits && len(c.Descents) < 4*c.placer.size {
+				c.Descents = append(c.Descents, Descent{way, b.index})
+			}
 			return b
 		}
 		if b.kind == osdKind {

@@ -23,6 +23,7 @@ const (
 type Placer struct {
 	size  int
 	steps []step
+	nodes []*node
 	check func() *upmapCheck
 }
 
@@ -52,6 +53,7 @@ type compiler struct {
 	buckets map[int]*Bucket
 	args    map[int]ChooseArg
 	nodes   map[int]*node // nil while its children are compiled
+	list    []*node
 	kinds   map[string]int
 
 	settings  Tunables // as the rule's set_ steps have left them
@@ -90,7 +92,7 @@ func (m *Map) Compile(rule, pool, size int) (*Placer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("CRUSH rule %q: %w", m.Rules[at].Name, err)
 	}
-	return &Placer{size, steps, sync.OnceValue(func() *upmapCheck { return newUpmapCheck(steps) })}, nil
+	return &Placer{size, steps, c.list, sync.OnceValue(func() *upmapCheck { return newUpmapCheck(steps) })}, nil
 }
 
 func (c *compiler) steps(rule []Step) (steps []step, err error) {
@@ -201,8 +203,7 @@ func (c *compiler) node(id int) (*node, error) {
 	case id > MaxOSD || id < math.MinInt32:
 		return nil, fmt.Errorf("the item id %d is out of range", id)
 	case id >= 0:
-		c.nodes[id] = &node{id: int32(id)}
-		return c.nodes[id], nil
+		return c.add(&node{id: int32(id)}), nil
 	case b == nil:
 		return nil, fmt.Errorf("the map has no bucket %d", id)
 	case b.Type == "osd":
@@ -221,6 +222,11 @@ func (c *compiler) node(id int) (*node, error) {
 	if err := n.prepare(b.Alg, c.args[id], c.Tunables.StrawCalcVersion); err != nil {
 		return nil, fmt.Errorf("bucket %q: %w", b.Name, err)
 	}
-	c.nodes[id] = n
-	return n, nil
+	return c.add(n), nil
+}
+
+func (c *compiler) add(n *node) *node {
+	n.index = int32(len(c.list))
+	c.nodes[int(n.id)], c.list = n, append(c.list, n)
+	return n
 }

@@ -40,12 +40,10 @@ func TestLogarithmTablesAreCephs(t *testing.T) {
 		}
 		return fmt.Sprintf("%x", sha256.Sum256([]byte(text.String())))
 	}
-	fine := fineTable()
-	if got := checksum(fine[:]); got != "ebb8ea5eab414d8b84cf651e058f08606d3747a9b052009d1fa0cab179bfed4b" {
+	if got := checksum(tables().fine[:]); got != "ebb8ea5eab414d8b84cf651e058f08606d3747a9b052009d1fa0cab179bfed4b" {
 		t.Errorf("LL has the checksum %s", got)
 	}
-	reciprocal, coarse := coarseTables()
-	if got := checksum(slices.Concat(reciprocal[:], coarse[:])); got != "27ada9157ba97c7a0595b04f64b942c4fadb7844c3677f437ad032a8d1a394de" {
+	if got := checksum(slices.Concat(tables().reciprocal[:], tables().coarse[:])); got != "27ada9157ba97c7a0595b04f64b942c4fadb7844c3677f437ad032a8d1a394de" {
 		t.Errorf("RH and LH have the checksum %s", got)
 	}
 }
@@ -58,10 +56,21 @@ func TestMultiplyingDividesExactly(t *testing.T) {
 	}
 	for _, weight := range weights {
 		d := newDivisor(weight, 7)
-		for u, ln := range negativeLn() {
-			if got, want := d.draw(ln), ln>>indexBits/uint64(weight)<<indexBits|7; got != want {
+		for u := range 1 << 16 {
+			ln := tables().negativeLn(uint16(u))
+			if got, want := d.draw(ln), ln/uint64(weight)<<indexBits|7; got != want {
 				t.Fatalf("weight %d, hash %d: got %d, want %d", weight, u, got, want)
 			}
+		}
+	}
+}
+
+func TestAClearLeadOutlastsAnyDivision(t *testing.T) {
+	least := uint64(math.MaxUint64) // of the hashes that are clearLead or more behind
+	for u := clearLead; u < 1<<16; u++ {
+		least = min(least, tables().negativeLn(uint16(u-clearLead)))
+		if ln := tables().negativeLn(uint16(u)); ln+math.MaxInt32 > least {
+			t.Fatalf("hash %d has %d, and a lower one %d", u, ln, least)
 		}
 	}
 }

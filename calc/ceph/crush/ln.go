@@ -36,42 +36,36 @@ func log2(n int) (result uint64) {
 	return result
 }
 
-// fineTable is Ceph's LL table.
-func fineTable() (table [256]uint64) {
-	for j := range table {
+// lnTables are Ceph's RH, LH and LL. A table of every logarithm would be slower, as it overflows the processor's cache.
+type lnTables struct {
+	reciprocal, coarse [129]uint64
+	fine               [256]uint64
+}
+
+var tables = sync.OnceValue(func() *lnTables {
+	t := new(lnTables)
+	for k := range t.coarse {
+		t.reciprocal[k] = (1<<55 + 127 + uint64(k)) / (128 + uint64(k))
+		t.coarse[k] = 1<<48 - 1<<32 // the last entry falls short of its formula
+		if k < 128 {
+			t.coarse[k] = log2(k << 8)
+		}
+	}
+	for j := range t.fine {
 		excess, irregular := irregularExcess[j]
 		if !irregular {
 			excess = usualExcess
 		}
-		table[j] = log2(j) + excess
+		t.fine[j] = log2(j) + excess
 	}
-	return table
-}
-
-// coarseTables are Ceph's RH and LH tables.
-func coarseTables() (reciprocal, coarse [129]uint64) {
-	for k := range coarse {
-		reciprocal[k] = (1<<55 + 127 + uint64(k)) / (128 + uint64(k))
-		coarse[k] = 1<<48 - 1<<32 // the last entry falls short of its formula
-		if k < 128 {
-			coarse[k] = log2(k << 8)
-		}
-	}
-	return reciprocal, coarse
-}
-
-// negativeLn holds 2^48 − crush_ln(u) for every 16-bit hash u, shifted left by indexBits.
-var negativeLn = sync.OnceValue(func() *[1 << 16]uint64 {
-	fine := fineTable()
-	reciprocal, coarse := coarseTables()
-	table := new([1 << 16]uint64)
-	for u := range table {
-		v := uint64(u + 1)
-		doublings := max(16-bits.Len64(v), 0)
-		v <<= doublings
-		k := v>>8 - 128
-		ln := uint64(15-doublings)<<44 + (coarse[k]+fine[v*reciprocal[k]>>48&255])>>4
-		table[u] = (1<<48 - ln) << indexBits
-	}
-	return table
+	return t
 })
+
+// negativeLn is 2^48 − crush_ln(u).
+func (t *lnTables) negativeLn(u uint16) uint64 {
+	v := uint64(u) + 1
+	doublings := uint64(bits.LeadingZeros16(uint16(v-v>>16))) & 15
+	v <<= doublings
+	k := v>>8 - 128
+	return (doublings+1)<<44 - (t.coarse[k]+t.fine[uint8(v*t.reciprocal[k]>>48)])>>4
+}
