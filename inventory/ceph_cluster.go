@@ -11,7 +11,10 @@ import (
 // CephCluster is the cluster that a ceph section describes: its settings, its pools in
 // the order written, and the OSDs and maps that import stored. It is not whole if problems were added.
 func CephCluster(given *document.Ceph, problems *diag.Problems) *ceph.Cluster {
-	c := &ceph.Cluster{Ratios: cephRatios(given, problems), UpmapMaxDeviation: int(or(given.UpmapMaxDeviation, 0))}
+	c := &ceph.Cluster{
+		Ratios: cephRatios(given, problems), UpmapMaxDeviation: int(or(given.UpmapMaxDeviation, 0)), TargetPGPerOSD: int(or(given.TargetPGPerOSD, 0)),
+		NoBalancer: given.Balancer == "off" || given.Balancer == "read", // the latter only moves primaries
+	}
 	var stored *storedMap
 	if given.Map != nil {
 		stored = newStoredMap(given.Map, problems)
@@ -39,7 +42,7 @@ func CephCluster(given *document.Ceph, problems *diag.Problems) *ceph.Cluster {
 		if stored != nil {
 			stored.completeRule(&spec, p)
 		}
-		ids[spec.ID], c.Pools, c.HasOSDMap = p.Name, append(c.Pools, spec), c.HasOSDMap && spec.PGNum > 0
+		ids[spec.ID], c.Pools = p.Name, append(c.Pools, spec)
 	}
 	if stored != nil {
 		stored.addUpmaps(c.Pools)
@@ -70,6 +73,10 @@ func poolSpec(section *document.Ceph, p *document.CephPool, problems *diag.Probl
 		Root: p.Root, Class: p.DeviceClass, FailureDomain: p.FailureDomain,
 		PGNum: int(or(p.PGNum, 0)), LegacyHash: !or(p.HashPSPool, true),
 		StoredGB: or(p.StoredGB, 0), MaxAvailGB: p.MaxAvailGB, QuotaGB: or(p.QuotaGB, 0),
+		Autoscale: ceph.Autoscale{
+			Off: p.AutoscaleMode == "off" || p.AutoscaleMode == "warn", Bulk: or(p.Bulk, false), Bias: or(p.AutoscaleBias, 0), MinPGs: int(or(p.PGNumMin, 0)),
+			TargetSizeRatio: or(p.TargetSizeRatio, 0), TargetSizeGB: or(p.TargetSizeGB, 0),
+		},
 	}
 	if spec.PGPNum = int(or(p.PGPNum, int64(spec.PGNum))); spec.PGPNum > spec.PGNum && !p.Flawed() {
 		problems.Addf(p.KeyAt("pgp_num"), "pgp_num: %d needs a pg_num that is as large", spec.PGPNum)

@@ -126,18 +126,7 @@ func (m *storedMap) completeRule(spec *ceph.PoolSpec, p *document.CephPool) {
 	if !spec.PerOSD && !slices.ContainsFunc(m.crush.Buckets, func(b crush.Bucket) bool { return b.Type == spec.FailureDomain }) {
 		m.problems.Addf(p.KeyAt("failure_domain"), "the pool %s is spread over each %s, and ceph.map has no such bucket", diag.Quote(p.Name), spec.FailureDomain)
 	}
-	rule, choose := crush.Rule{Name: p.Name}, crush.Step{Op: "chooseleaf_firstn", Type: spec.FailureDomain}
-	if spec.K > 0 {
-		rule.Steps, choose.Op = []crush.Step{{Op: "set_chooseleaf_tries", Num: 5}, {Op: "set_choose_tries", Num: 100}}, "chooseleaf_indep"
-	}
-	if spec.PerOSD {
-		choose.Op = strings.Replace(choose.Op, "leaf", "", 1)
-	}
-	for _, other := range m.crush.Rules {
-		rule.ID = max(rule.ID, other.ID+1)
-	}
-	rule.Steps = append(rule.Steps, crush.Step{Op: "take", Item: m.bucketID[take]}, choose, crush.Step{Op: "emit"})
-	spec.CrushRule, m.crush.Rules = rule.ID, append(m.crush.Rules, rule)
+	spec.AddRule(m.crush, m.bucketID[take])
 }
 
 // defaultRoot is where the map's first rule starts, which Ceph gives to a pool that names none.

@@ -1,6 +1,9 @@
 package ceph
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // Ceph's defaults for the PG autoscaler.
 const (
@@ -12,41 +15,80 @@ const (
 // growingPools is how many pools are taken to share the free space: those of ephemeral disks and of volumes.
 const growingPools = 2
 
-// autoscale is the pg_num of a pool that was made with Ceph's defaults and has grown until its OSDs are nearfull.
-// The autoscaler acts only when its aim is more than threefold, so the pool may have half the aim.
-// One made with a target size or the bulk flag has at least as many.
+// Autoscale is a pool's settings for the PG autoscaler. The zero value is Ceph's default.
+type Autoscale struct {
+	Off             bool
+	Bulk            bool
+	Bias            float64
+	MinPGs          int
+	TargetSizeRatio float64
+	TargetSizeGB    float64
+}
+
+// demand is what the pools on some OSDs ask of them, in parts of their raw space.
+type demand struct {
+	pools, bulk  float64 // counts
+	used, target float64
+	targetRatios float64 // not yet scaled to add up to 1
+}
+
+func (d *demand) add(p *PoolSpec, sizeGB float64) {
+	d.pools++
+	if d.targetRatios += p.Autoscale.TargetSizeRatio; p.Autoscale.Bulk {
+		d.bulk++
+	}
+	if sizeGB > 0 {
+		if d.used += p.StoredGB * p.Overhead() / sizeGB; p.Autoscale.TargetSizeRatio == 0 {
+			d.target += p.Autoscale.TargetSizeGB * p.Overhead() / sizeGB
+		}
+	}
+}
+
+// targeted is the part of the space that some of all the pools are expected to take.
+func (d demand) targeted(all demand) float64 {
+	return min(d.target+max(1-all.target, 0)*d.targetRatios/cmp.Or(all.targetRatios, 1), 1)
+}
+
+// autoscale is the pg_num of a pool that has grown until its OSDs are nearfull. It has its data and
+// a part of the free space. The autoscaler acts only when its aim is more than threefold, so the pool may have half the aim.
 func (e *estimate) autoscale(pool int) int {
 	p, spec := e.pools[pool], &e.cluster.Pools[pool]
 	osds, sizeGB := p.size()
-	var own, earlier, all float64 // parts of the raw space that are in use
-	sharing := 0.0
+	var own, earlier, all demand
+	own.add(spec, sizeGB)
 	for i, other := range e.pools {
-		if i != pool && !p.overlaps(other.reach) {
-			continue
+		if i == pool {
+			earlier = all
 		}
-		sharing++
-		used, stored := 0.0, &e.cluster.Pools[i]
-		if _, otherGB := other.size(); sizeGB > 0 {
-			used = stored.StoredGB * float64(stored.Width()) / float64(stored.needed()) / max(sizeGB, otherGB)
-		}
-		if all += used; i == pool {
-			own, earlier = used, all-used
+		if i == pool || p.overlaps(other.reach) {
+			_, otherGB := other.size()
+			all.add(&e.cluster.Pools[i], max(sizeGB, otherGB))
 		}
 	}
-	pgs := minPGs
+	// Each pool's aim is its part of the PGs that the pools before it have left.
+	aim := func(part, before float64) int {
+		perOSD := float64(cmp.Or(e.cluster.TargetPGPerOSD, targetPGsPerOSD)) * cmp.Or(spec.Autoscale.Bias, 1)
+		return nearestPowerOfTwo(part * max(1-before, 0) * osds * perOSD / float64(spec.Width()))
+	}
+	pgs, step := cmp.Or(spec.Autoscale.MinPGs, minPGs), 4 // the first power of two past the threshold
+	first := aim(own.targeted(all), earlier.targeted(all))
+	if spec.Autoscale.Bulk {
+		first = aim(1/all.bulk, all.targeted(all)-own.targeted(all))
+	}
+	if spec.Autoscale.Bulk || own.targeted(all) > 0 {
+		step = 2 // it may have begun at any power of two
+	}
+	if first > autoscaleThreshold*pgs {
+		pgs = first
+	}
 	for osds > 0 {
-		full := e.cluster.Ratios.Nearfull * p.evenness(p.spread(pgs, e.deviation[pool]))
-		free := max(full-all, 0) / min(sharing, growingPools)
-		ratio, before := own*min(full/max(all, 1e-9), 1)+free, min(earlier, full)
-		if sharing > 1 && p.follows(e.pools[:pool]) {
-			before += free
-		}
-		// Each pool's aim is its part of the PGs that earlier pools have left.
-		aim := nearestPowerOfTwo(ratio * (1 - before) * osds * targetPGsPerOSD / float64(spec.Width()))
-		if aim <= autoscaleThreshold*pgs {
+		full := e.cluster.Ratios.Nearfull * p.evenness(p.spread(pgs, p.deviation))
+		free, kept := max(full-all.used, 0)/min(all.pools, growingPools), min(full/max(all.used, 1e-9), 1)
+		before := max(earlier.used*kept+free*min(earlier.pools, growingPools-1), earlier.targeted(all))
+		if aim(own.used*kept+free, before) <= autoscaleThreshold*pgs {
 			break
 		}
-		pgs *= 4 // the first power of two past the threshold
+		pgs = nearestPowerOfTwo(float64(pgs * step))
 	}
 	return pgs
 }
@@ -70,15 +112,6 @@ func (r *reach) overlaps(other *reach) bool {
 			a = a[1:]
 		default:
 			b = b[1:]
-		}
-	}
-	return false
-}
-
-func (r *reach) follows(earlier []*poolEstimate) bool {
-	for _, other := range earlier {
-		if r.overlaps(other.reach) {
-			return true
 		}
 	}
 	return false

@@ -13,6 +13,8 @@ type Cluster struct {
 	HasOSDMap bool
 	// UpmapMaxDeviation is how many PGs from its share the balancer leaves an OSD. 0 means Ceph's 5.
 	UpmapMaxDeviation int
+	NoBalancer        bool
+	TargetPGPerOSD    int // what the autoscaler aims at; 0 means Ceph's 100
 	// StretchType is the bucket type that divides a cluster in stretch mode, such as datacenter.
 	StretchType string
 }
@@ -63,6 +65,7 @@ type PoolSpec struct {
 	PGNum, PGPNum int  // 0: the autoscaler decides
 	LegacyHash    bool // the pool lacks the hashpspool flag
 	Upmaps        []Upmap
+	Autoscale     Autoscale
 
 	StoredGB   float64  // before replication
 	MaxAvailGB *float64 // as `ceph df` printed it

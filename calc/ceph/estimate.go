@@ -3,61 +3,121 @@ package ceph
 import (
 	"cmp"
 	"math"
+	"slices"
 	"sync"
 )
 
 // estimate is the Layout of a cluster whose PGs cannot be mapped. It works on kinds of OSD, and
 // gives each OSD what the fullest of its kind holds once the autoscaler and the balancer are done.
 type estimate struct {
-	cluster   *Cluster
-	pools     []*poolEstimate
-	deviation []float64 // by pool; +Inf without a balancer
-	groups    func() []osdGroup
+	cluster *Cluster
+	pools   []*poolEstimate
+	room    func() *Room
+	groups  func() [][]int
 }
 
 type poolEstimate struct {
 	*reach
-	pgs    int
-	loads  []load // by kind
-	shares []Share
-	down   []int // the OSDs that are down and in
+	pgs       int
+	deviation float64 // +Inf without a balancer
+	loads     []load  // by kind
+	shares    []Share
+	down      []int // the OSDs that are down and in
 }
 
 func newEstimate(c *Cluster) (*estimate, error) {
+	e, err := reachOfPools(c)
+	if err != nil {
+		return nil, err
+	}
+	known, err := knownPart(c)
+	if err != nil {
+		return nil, err
+	}
+	for i, p := range e.pools {
+		if known != nil && known.extend(e, i) {
+			continue
+		}
+		e.spreadPool(i, c.Pools[i].PGNum)
+		if known == nil {
+			p.followMeasuredUse(c, &c.Pools[i])
+		}
+	}
+	return e, nil
+}
+
+// reachOfPools is an estimate that has yet to spread its pools.
+func reachOfPools(c *Cluster) (*estimate, error) {
 	e := &estimate{cluster: c}
-	e.groups = sync.OnceValue(e.groupOSDs)
+	e.room, e.groups = sync.OnceValue(func() *Room { return NewRoom(e) }), sync.OnceValue(e.groupOSDs)
 	for i := range c.Pools {
 		r, err := newReach(c, &c.Pools[i])
 		if err != nil {
 			return nil, err
 		}
-		e.pools = append(e.pools, &poolEstimate{reach: r})
-		e.deviation = append(e.deviation, float64(cmp.Or(c.UpmapMaxDeviation, DefaultUpmapMaxDeviation)))
-	}
-	for i, p := range e.pools {
-		if p.pgs = cmp.Or(c.Pools[i].PGPNum, c.Pools[i].PGNum); p.pgs == 0 {
-			p.pgs = e.autoscale(i)
-		}
-		p.loads = p.spread(p.pgs, e.deviation[i])
-		e.share(i)
+		e.pools = append(e.pools, &poolEstimate{reach: r, deviation: c.deviation()})
 	}
 	return e, nil
 }
 
-func (e *estimate) share(pool int) {
-	p := e.pools[pool]
-	gb := 1 / float64(p.pgs*e.cluster.Pools[pool].needed())
+// deviation is +Inf without a balancer.
+func (c *Cluster) deviation() float64 {
+	if c.NoBalancer {
+		return math.Inf(1)
+	}
+	return float64(cmp.Or(c.UpmapMaxDeviation, DefaultUpmapMaxDeviation))
+}
+
+func hasPlanned(c *Cluster) bool {
+	return slices.ContainsFunc(c.OSDs, func(o OSD) bool { return o.Planned })
+}
+
+// spreadPool gives a pool its shares with so many PGs, or with 0 the autoscaler's.
+func (e *estimate) spreadPool(pool, pgs int) {
+	p, spec := e.pools[pool], &e.cluster.Pools[pool]
+	if p.pgs = pgs; pgs == 0 {
+		p.pgs = e.autoscale(pool)
+	}
+	p.loads = p.spread(p.pgs, p.deviation)
+	shares := make([]Share, len(p.loads)) // by kind
+	for i, l := range p.loads {
+		held := max(math.Floor(l.fullest+1e-6), 1)
+		shares[i] = Share{PGs: int(held), GB: dataIn(held, p.pgs) / float64(spec.needed())}
+	}
 	p.shares = make([]Share, 0, len(p.members))
 	for _, m := range p.members {
-		pgs := math.Floor(p.loads[m.kind].fullest + 1e-6)
-		switch last := len(p.shares) - 1; {
+		switch last, s := len(p.shares)-1, shares[m.kind]; {
 		case e.cluster.OSDs[m.osd].Down:
 			p.down = append(p.down, m.osd)
 		case last >= 0 && p.shares[last].OSD == m.osd:
-			p.shares[last].PGs += int(pgs)
-			p.shares[last].GB += pgs * gb
-		case pgs > 0:
-			p.shares = append(p.shares, Share{m.osd, int(pgs), pgs * gb})
+			p.shares[last].PGs += s.PGs
+			p.shares[last].GB += s.GB
+		default:
+			p.shares = append(p.shares, Share{m.osd, s.PGs, s.GB})
+		}
+	}
+}
+
+// followMeasuredUse raises the share of each OSD that is fuller than the estimate allows for,
+// as it is without a balancer. New data will fall as the old did.
+func (p *poolEstimate) followMeasuredUse(c *Cluster, spec *PoolSpec) {
+	const telling = 0.05 // the least fill that says more about PGs than about BlueStore's own use
+	type total struct{ usedGB, sizeGB, pgs float64 }
+	byClass := map[string]total{}
+	for _, m := range p.members {
+		if o := &c.OSDs[m.osd]; o.UsedGB != nil && !o.Down {
+			t := byClass[o.Class]
+			byClass[o.Class] = total{t.usedGB + *o.UsedGB, t.sizeGB + o.SizeGB, t.pgs + p.loads[m.kind].mean}
+		}
+	}
+	for i := range p.shares {
+		s := &p.shares[i]
+		if o := &c.OSDs[s.OSD]; o.UsedGB != nil {
+			t := byClass[o.Class]
+			pgs := min(t.pgs**o.UsedGB/t.usedGB, float64(p.pgs))
+			if gb := pgs / float64(p.pgs*spec.needed()); t.usedGB > telling*t.sizeGB && gb > s.GB {
+				s.PGs, s.GB = int(math.Round(pgs)), gb
+			}
 		}
 	}
 }
@@ -67,15 +127,9 @@ func (e *estimate) Cluster() *Cluster { return e.cluster }
 func (e *estimate) Shares(pool int) []Share { return e.pools[pool].shares }
 
 func (e *estimate) Estimated() string {
-	c, planned := e.cluster, 0
-	for i := range c.OSDs {
-		if c.OSDs[i].Planned {
-			planned++
-		}
-	}
-	switch {
-	case planned > 0 && planned < len(c.OSDs):
-		return "Ceph does not list some of the OSDs; once it does, importing `ceph report` makes this exact"
+	switch c := e.cluster; {
+	case c.Crush != nil && c.HasOSDMap:
+		return "Ceph's maps do not list every OSD and pool; once they do, importing `ceph report` makes this exact"
 	case c.Crush != nil:
 		return "the OSD map is not known; importing `ceph osd dump -f json` too makes this exact"
 	case c.HasOSDMap:

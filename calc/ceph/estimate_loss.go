@@ -140,12 +140,28 @@ func (p *poolEstimate) fewerThan(copies int, lost []float64) int {
 	return max(int(math.Round(chance*float64(p.pgs))), 1)
 }
 
+// inactive also knows that in stretch mode a PG needs a copy in each site, unless the whole site is down.
+func (e *estimate) inactive(pool int, hits []hit, lost []float64) int {
+	p := e.pools[pool]
+	pgs := p.fewerThan(e.cluster.Pools[pool].CopiesForIO(), lost)
+	if e.cluster.StretchType != "" {
+		byChoice(hits, func(hits []hit) {
+			ch := &p.choices[hits[0].choice]
+			if lost := ch.copiesLost(hits); len(lost) > ch.picks && lost[ch.picks] < 1-1e-6 {
+				pgs = max(pgs, int(math.Ceil(lost[ch.picks]*float64(p.pgs))))
+			}
+		})
+	}
+	return pgs
+}
+
 // Stops says whether some PG with a copy on these OSDs may be left with fewer than min_size.
 func (e *estimate) Stops(down []int) bool {
 	for i, p := range e.pools {
-		if slices.ContainsFunc(down, func(osd int) bool { return len(p.membersOf(osd)) > 0 }) &&
-			p.fewerThan(e.cluster.Pools[i].CopiesForIO(), p.copiesLost(e.hits(p, Outage{Down: down}))) > 0 {
-			return true
+		if slices.ContainsFunc(down, func(osd int) bool { return shareOn(p.shares, osd).GB > 0 }) {
+			if hits := e.hits(p, Outage{Down: down}); e.inactive(i, hits, p.copiesLost(hits)) > 0 {
+				return true
+			}
 		}
 	}
 	return false
@@ -157,16 +173,16 @@ func (e *estimate) Lose(outage Outage, storedGB []float64) []PoolLoss {
 	for i, p := range e.pools {
 		spec, hits := &e.cluster.Pools[i], e.hits(p, outage)
 		lost := p.copiesLost(hits)
-		after := p.recover(hits, spec.K > 0)
+		after := p.recover(slices.Clone(hits), spec.K > 0)
 		loss := PoolLoss{
-			Pool: spec.Name, PGs: p.pgs, RecoveryFits: true,
-			Undersized: p.fewerThan(spec.Width(), lost), Inactive: p.fewerThan(spec.CopiesForIO(), lost), Lost: p.fewerThan(spec.needed(), lost),
+			Pool: spec.Name, PGs: p.pgs, RecoveryFits: true, FullestOSD: -1,
+			Undersized: p.fewerThan(spec.Width(), lost), Inactive: e.inactive(i, hits, lost), Lost: p.fewerThan(spec.needed(), lost),
 			StayUndersized: min(int(math.Ceil(after.unplaced-1e-6)), p.pgs), Moved: int(math.Ceil(after.moved - 1e-6)),
 		}
 		if p.copies < spec.Width() {
 			loss.StayUndersized = p.pgs
 		}
-		loss.MovedGB = storedGB[i] * float64(loss.Moved) / float64(p.pgs*spec.needed())
+		loss.MovedGB = round(storedGB[i] * float64(loss.Moved) / float64(p.pgs*spec.needed()))
 		losses[i], gains[i] = loss, after.gains
 	}
 	e.fill(losses, gains, outage, storedGB)
@@ -249,14 +265,9 @@ func (l load) gain(mean, pgs, osds float64) float64 {
 	return max(min(mean+math.Sqrt(before*before+random*random+2*piledUp*before*random), pgs)-l.fullest, 1e-6)
 }
 
-// osdGroup is OSDs that are up and of one kind in every pool.
-type osdGroup struct {
-	osds []int // the fullest first
-}
-
-func (e *estimate) groupOSDs() []osdGroup {
-	var groups []osdGroup
-	index, fills, stored := map[string]int{}, make([]float64, len(e.cluster.OSDs)), storedIn(e.cluster)
+// groupOSDs sorts the OSDs that are up into those of one kind in every pool, each group with its fullest first.
+func (e *estimate) groupOSDs() (groups [][]int) {
+	index := map[string]int{}
 	var key []byte
 	for osd := range e.cluster.OSDs {
 		if o := &e.cluster.OSDs[osd]; o.Down || o.SizeGB == 0 {
@@ -271,22 +282,15 @@ func (e *estimate) groupOSDs() []osdGroup {
 		}
 		at, seen := index[string(key)]
 		if !seen {
-			at, index[string(key)], groups = len(groups), len(groups), append(groups, osdGroup{})
+			at, index[string(key)], groups = len(groups), len(groups), append(groups, nil)
 		}
-		groups[at].osds, fills[osd] = append(groups[at].osds, osd), e.usedGB(osd, stored)
+		groups[at] = append(groups[at], osd)
 	}
-	for _, g := range groups {
-		slices.SortStableFunc(g.osds, func(a, b int) int { return cmp.Compare(fills[b], fills[a]) })
+	used, shares := e.room().usedGB, e.room().dataOnOSDs(slices.Repeat([]float64{1}, len(e.pools)))
+	for _, osds := range groups {
+		slices.SortStableFunc(osds, func(a, b int) int { return cmp.Or(cmp.Compare(used[b], used[a]), cmp.Compare(shares[b], shares[a])) })
 	}
 	return groups
-}
-
-func storedIn(c *Cluster) []float64 {
-	stored := make([]float64, len(c.Pools))
-	for i := range c.Pools {
-		stored[i] = c.Pools[i].StoredGB
-	}
-	return stored
 }
 
 func shareOn(shares []Share, osd int) Share {
@@ -296,49 +300,37 @@ func shareOn(shares []Share, osd int) Share {
 	return Share{OSD: osd}
 }
 
-// usedGB is what an OSD holds with this much in each pool.
-func (e *estimate) usedGB(osd int, storedGB []float64) (gb float64) {
-	measured := e.cluster.OSDs[osd].UsedGB
+// fillAfter is an OSD's fill after recovery. Measured use that the pools' data does not explain grows with that data.
+func (e *estimate) fillAfter(osd int, gains [][]float64, storedGB []float64) float64 {
+	otherGB := e.room().otherGB[osd]
+	gb, growth := otherGB, 0.0
 	for i, p := range e.pools {
-		stored := storedGB[i]
-		if measured != nil {
-			stored -= e.cluster.Pools[i].StoredGB
+		gb += storedGB[i] * shareOn(p.shares, osd).GB
+		for _, m := range p.membersOf(osd) {
+			gb += storedGB[i] * gains[i][m.kind] / float64(p.pgs*e.cluster.Pools[i].needed())
+			growth = max(growth, gains[i][m.kind]/p.loads[m.kind].fullest)
 		}
-		gb += stored * shareOn(p.shares, osd).GB
 	}
-	if measured != nil {
-		gb += *measured
-	}
-	return gb
+	return round(max(gb+max(otherGB, 0)*growth, 0) / e.cluster.OSDs[osd].SizeGB)
 }
 
 // fill finds each pool's fullest OSD after recovery.
 func (e *estimate) fill(losses []PoolLoss, gains [][]float64, outage Outage, storedGB []float64) {
 	stopped := slices.Concat(outage.Down, outage.Out)
 	slices.Sort(stopped)
-	found := make([]bool, len(losses))
-	for _, g := range e.groups() {
-		at := slices.IndexFunc(g.osds, func(osd int) bool { _, gone := slices.BinarySearch(stopped, osd); return !gone })
+	for _, osds := range e.groups() {
+		at := slices.IndexFunc(osds, func(osd int) bool { _, gone := slices.BinarySearch(stopped, osd); return !gone })
 		if at < 0 {
 			continue
 		}
-		osd := g.osds[at]
-		gb := e.usedGB(osd, storedGB)
+		fill := e.fillAfter(osds[at], gains, storedGB)
 		for i, p := range e.pools {
-			for _, m := range p.membersOf(osd) {
-				gb += storedGB[i] * gains[i][m.kind] / float64(p.pgs*e.cluster.Pools[i].needed())
-			}
-		}
-		fill := gb / e.cluster.OSDs[osd].SizeGB
-		for i, p := range e.pools {
-			for _, m := range p.membersOf(osd) {
+			for _, m := range p.membersOf(osds[at]) {
 				loss := &losses[i]
-				if !found[i] || fill > loss.FullestFill {
-					found[i], loss.FullestOSD, loss.FullestFill = true, e.cluster.OSDs[osd].ID, fill
+				if loss.FullestOSD < 0 || fill > loss.FullestFill {
+					loss.FullestOSD, loss.FullestFill = e.cluster.OSDs[osds[at]].ID, fill
 				}
-				if gains[i][m.kind] > 0 && fill > e.cluster.Ratios.Backfillfull {
-					loss.RecoveryFits = false
-				}
+				loss.RecoveryFits = loss.RecoveryFits && (gains[i][m.kind] == 0 || fill <= e.cluster.Ratios.Backfillfull)
 			}
 		}
 	}

@@ -52,10 +52,12 @@ type PoolLoss struct {
 
 // NewLayout works out where a cluster's data lies: exactly, if it has both maps and they list every OSD and pool.
 func NewLayout(c *Cluster) (Layout, error) {
-	if c.Crush == nil || !c.HasOSDMap ||
-		slices.ContainsFunc(c.OSDs, func(o OSD) bool { return o.Planned }) ||
-		slices.ContainsFunc(c.Pools, func(p PoolSpec) bool { return p.PGNum == 0 }) {
-		return newEstimate(c)
+	if c.Crush == nil || !c.HasOSDMap || hasPlanned(c) || slices.ContainsFunc(c.Pools, func(p PoolSpec) bool { return p.PGNum == 0 }) {
+		e, err := newEstimate(c)
+		if err != nil {
+			return nil, err
+		}
+		return e, nil
 	}
 	m, err := NewMapping(c)
 	if err != nil {

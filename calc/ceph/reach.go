@@ -29,6 +29,7 @@ type choice struct {
 	target    float64 // the copies of each PG that the balancer wants for a unit of weight
 	kinds     []domainKind
 	kindOf    []int // by domain
+	ofOSDs    bool  // each OSD is a domain
 	unknown   int   // the domain that stands for hosts whose own is not known, or -1
 }
 
@@ -58,6 +59,7 @@ type take struct {
 	outer     crush.Step // Num is 0 unless the rule chooses twice
 	inner     crush.Step
 	leafTries int
+	surplus   int // the OSDs that it chooses beyond the pool's size
 }
 
 // crushWeight is the OSD's weight in TiB. Disks of unknown size are taken to be alike.
@@ -121,15 +123,28 @@ func weightOf(choices []choice) (weight float64) {
 	return weight
 }
 
+// ownTake is the rule that a pool's settings describe.
+func (p *PoolSpec) ownTake() take {
+	width := p.Width()
+	t := take{inner: crush.Step{Num: width, Type: p.domainType()}, leafTries: 1}
+	if p.K > 0 {
+		t.leafTries = erasureLeafTries
+	}
+	if p.PerDomain > 1 && !p.PerOSD {
+		t.outer = crush.Step{Num: (width + p.PerDomain - 1) / p.PerDomain, Type: t.inner.Type}
+		if t.inner = (crush.Step{Num: p.PerDomain, Type: "host"}); t.outer.Type == "host" {
+			t.inner.Type = "osd"
+		}
+	}
+	t.surplus = t.inner.Num*max(t.outer.Num, 1) - width
+	return t
+}
+
 // takesOf reads the pool's rule, with each count made positive and cut to the pool's size.
 func takesOf(c *Cluster, pool *PoolSpec) ([]take, error) {
 	width := pool.Width()
 	if c.Crush == nil {
-		t := take{inner: crush.Step{Num: width, Type: pool.domainType()}, leafTries: 1}
-		if pool.K > 0 {
-			t.leafTries = erasureLeafTries
-		}
-		return []take{t}, nil
+		return []take{pool.ownTake()}, nil
 	}
 	at := slices.IndexFunc(c.Crush.Rules, func(r crush.Rule) bool { return r.ID == pool.CrushRule })
 	if at < 0 {
@@ -153,6 +168,7 @@ func takesOf(c *Cluster, pool *PoolSpec) ([]take, error) {
 			if t.inner.Num = min(t.inner.Num, left); t.inner.Num > 0 {
 				t.outer.Num = min(t.outer.Num, (left+t.inner.Num-1)/t.inner.Num)
 				left -= t.inner.Num * max(t.outer.Num, 1)
+				t.surplus = max(-left, 0)
 				takes = append(takes, t)
 			}
 		case !strings.HasPrefix(step.Op, "set_"):
@@ -179,12 +195,12 @@ func (t take) candidates(c *Cluster, pool *PoolSpec) []candidate {
 	}
 	list := make([]candidate, 0, len(c.OSDs))
 	for i := range c.OSDs {
-		switch o := &c.OSDs[i]; {
+		o := &c.OSDs[i]
+		switch found, ok := mapped[o.ID]; {
+		case ok:
+			found.osd = i
+			list = append(list, found)
 		case c.Crush != nil && !o.Planned:
-			if found, ok := mapped[o.ID]; ok {
-				found.osd = i
-				list = append(list, found)
-			}
 		case (class == "" || o.Class == class) && (root == "" || o.under(rootType, root)):
 			list = append(list, candidate{i, o.Location[t.outer.Type], o.Location[t.inner.Type]})
 		}
@@ -249,12 +265,12 @@ func (r *reach) addTake(c *Cluster, t take, osds []candidate) {
 	}
 	choose(t.outer.Num, outer)
 	for i, d := range outer {
-		r.choices[first+i].pgs = d.chosen
+		r.choices[first+i].pgs = d.chosen * (1 - float64(t.surplus)/float64(t.outer.Num*t.inner.Num))
 	}
 }
 
 func (r *reach) addChoice(c *Cluster, t take, osds []candidate) {
-	ch := choice{picks: t.inner.Num, pgs: 1, leafTries: t.leafTries, unknown: -1}
+	ch := choice{picks: t.inner.Num, pgs: 1, leafTries: t.leafTries, ofOSDs: t.inner.Type == "osd", unknown: -1}
 	first := len(r.members)
 	r.members = slices.Grow(r.members, len(osds))
 	var contents [][]osdKind // by domain

@@ -1,6 +1,9 @@
 package ceph
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // DefaultUpmapMaxDeviation is how many PGs from its share Ceph's balancer leaves an OSD.
 const DefaultUpmapMaxDeviation = 5
@@ -87,6 +90,9 @@ func overshoot(mean, sd float64) float64 {
 // levelWithin is the deviation that the balancer reaches by moves inside a failure domain. Only
 // OSDs below their target take PGs, so a domain that is d PGs an OSD too full is left at about 2d.
 func (r *reach) levelWithin(ch *choice, d domainKind, loads []load, pgs int, rivals float64) float64 {
+	if ch.ofOSDs { // any OSD may take the PG
+		return 0
+	}
 	over, variance, n := 0.0, 0.0, float64(d.osds)
 	for i := d.from; i < d.to; i++ {
 		over += float64(r.kinds[i].count) * (loads[i].mean - loads[i].target)
@@ -128,4 +134,13 @@ func (r *reach) levelAcross(ch *choice, loads []load, pgs int, deviation float64
 		}
 	}
 	return high
+}
+
+// dataIn is the part of a pool's data in so many of its PGs. Unless pg_num is a power of two, some
+// hold double, which the balancer does not know.
+func dataIn(held float64, pgs int) float64 {
+	whole := float64(int(1) << bits.Len(uint(pgs-1)))
+	double := whole/float64(pgs) - 1 // the part of the PGs that do
+	const z = 2.5
+	return min(held*(1+double)+z*math.Sqrt(held*double*(1-double)), 2*held, whole) / whole
 }
