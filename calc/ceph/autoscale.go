@@ -12,8 +12,12 @@ const (
 	autoscaleThreshold = 3
 )
 
-// growingPools is how many pools are taken to share the free space: those of ephemeral disks and of volumes.
-const growingPools = 2
+const (
+	// leastGrowth is the part of the free space that any pool is taken to fill, since any may be the next to grow.
+	leastGrowth = 0.2
+	// otherPoolsExcess is how much more than its mean share of the other pools the fullest OSD holds. It is fitted to osdmaptool.
+	otherPoolsExcess = 0.5
+)
 
 // Autoscale is a pool's settings for the PG autoscaler. The zero value is Ceph's default.
 type Autoscale struct {
@@ -49,8 +53,8 @@ func (d demand) targeted(all demand) float64 {
 	return min(d.target+max(1-all.target, 0)*d.targetRatios/cmp.Or(all.targetRatios, 1), 1)
 }
 
-// autoscale is the pg_num of a pool that has grown until its OSDs are nearfull. It has its data and
-// a part of the free space. The autoscaler acts only when its aim is more than threefold, so the pool may have half the aim.
+// autoscale is the pg_num of a pool that has grown until its OSDs are nearfull.
+// The autoscaler acts only when its aim is more than threefold, so the pool may have half the aim.
 func (e *estimate) autoscale(pool int) int {
 	p, spec := e.pools[pool], &e.cluster.Pools[pool]
 	osds, sizeGB := p.size()
@@ -81,11 +85,20 @@ func (e *estimate) autoscale(pool int) int {
 	if first > autoscaleThreshold*pgs {
 		pgs = first
 	}
+	// Pools grow in proportion to what they hold, and empty ones alike.
+	const little = 0.005
+	grows := max((own.used+little)/(all.used+little*all.pools), leastGrowth)
+	others := (earlier.used + little*earlier.pools) / max(all.used-own.used+little*(all.pools-1), little)
+	at := func(fill float64) (part, before float64) {
+		free, kept := max(fill-all.used, 0), min(fill/max(all.used, little), 1)
+		return own.used*kept + free*grows, max(earlier.used*kept+free*(1-grows)*others, earlier.targeted(all))
+	}
+	nearfull := e.cluster.Ratios.Nearfull
 	for osds > 0 {
-		full := e.cluster.Ratios.Nearfull * p.evenness(p.spread(pgs, p.deviation))
-		free, kept := max(full-all.used, 0)/min(all.pools, growingPools), min(full/max(all.used, 1e-9), 1)
-		before := max(earlier.used*kept+free*min(earlier.pools, growingPools-1), earlier.targeted(all))
-		if aim(own.used*kept+free, before) <= autoscaleThreshold*pgs {
+		part, _ := at(nearfull)
+		lasting, chance := p.excess(p.spread(pgs, p.deviation))
+		fill := nearfull / (1 + lasting + math.Hypot(chance*part/nearfull, otherPoolsExcess*(1-part/nearfull)))
+		if aim(at(fill)) <= autoscaleThreshold*pgs {
 			break
 		}
 		pgs = nearestPowerOfTwo(float64(pgs * step))
@@ -117,12 +130,13 @@ func (r *reach) overlaps(other *reach) bool {
 	return false
 }
 
-// evenness is the mean fill of the OSDs over that of the fullest.
-func (r *reach) evenness(loads []load) float64 {
-	var pgs, weight, fullest float64
+// excess is how much fuller than the mean the fullest OSD is: the part that uneven failure domains cause, and the part left to chance.
+func (r *reach) excess(loads []load) (lasting, chance float64) {
+	var pgs, weight, mean, fullest float64
 	for i, l := range loads {
 		k := &r.kinds[i]
-		pgs, weight, fullest = pgs+r.count(k)*l.mean, weight+r.count(k)*k.weight, max(fullest, l.fullest/k.weight)
+		pgs, weight = pgs+r.count(k)*l.mean, weight+r.count(k)*k.weight
+		mean, fullest = max(mean, min(l.mean, l.fullest)/k.weight), max(fullest, l.fullest/k.weight)
 	}
-	return pgs / weight / fullest
+	return mean*weight/pgs - 1, (fullest - mean) * weight / pgs
 }

@@ -7,13 +7,9 @@ import (
 	"slices"
 )
 
-// These are fitted to osdmaptool; docs/fidelity.md has the method.
-var (
-	// piledUp is how much of the fullest OSD's excess others share, since the balancer stops each at the same level.
-	piledUp = 0.5
-	// erasureChurn is how many more chunks move than were lost, for each chunk that the other failure domains hold.
-	erasureChurn = 1.0
-)
+// piledUp is how far the OSDs that were fullest are those that get most in a recovery, as a correlation.
+// It is above 0 since the balancer leaves many at the same level, and is fitted to osdmaptool.
+const piledUp = 0.2
 
 // hit is what an outage takes from one failure domain.
 type hit struct {
@@ -233,8 +229,8 @@ func (p *poolEstimate) recoverChoice(after *recovery, hits []hit, erasure bool) 
 	choose(ch.picks, kinds)
 	unplaced := pgs * float64(min(ch.picks, len(ch.kindOf))-min(ch.picks, domains))
 	moved := max(lost-unplaced, 0)
-	if erasure && domains >= ch.picks { // a chunk that finds a new domain may displace one that came later
-		moved += pgs * emptied * erasureChurn * float64(ch.picks-1) / float64(len(ch.kindOf)) / 2
+	if erasure { // a chunk that finds a new domain may displace one that came later
+		moved += pgs * emptied * float64(ch.picks-1) / float64(len(ch.kindOf)) / 2
 	}
 	after.moved, after.unplaced = after.moved+moved, after.unplaced+unplaced
 
@@ -247,6 +243,9 @@ func (p *poolEstimate) recoverChoice(after *recovery, hits []hit, erasure bool) 
 		for i := d.from; i < d.to && d.count > 0; i++ {
 			if k := &p.kinds[i]; k.count > osdsOut[i] {
 				after.gains[i] = max(after.gains[i], p.loads[i].gain(pgs*d.chosen*k.weight/weight, pgs, float64(d.count)*float64(d.osds)))
+				if erasure && unplaced > 0 { // the monitors drop the upmaps of every PG with a hole
+					after.gains[i] = max(after.gains[i], p.loads[i].unbalanced-p.loads[i].fullest)
+				}
 			}
 		}
 	}

@@ -9,19 +9,23 @@ import (
 const DefaultUpmapMaxDeviation = 5
 
 // These are fitted to osdmaptool; docs/fidelity.md has the method.
-var (
-	risk = 0.03 // the chance that CRUSH gives some OSD more PGs than the estimate allows for
-	// The balancer may stop early. These are the allowances, in standard deviations.
-	withinMargin = 1.0
-	acrossMargin = 1.0
+const (
+	risk = 0.05 // the chance that CRUSH alone gives some OSD more PGs than the estimate allows for
+	// withinMargin allows, in standard errors, for the few OSDs of one failure domain.
+	withinMargin = 0.5
+	// stuckPGs is how far beyond the deviation an OSD may be left that is alone in its failure domain.
+	stuckPGs = 3
+	// usableRoom is the part of a failure domain's free places that the balancer finds moves for.
+	usableRoom = 0.25
 )
 
 // load is the PGs of one pool on an OSD of one kind.
 type load struct {
-	target  float64 // what the balancer aims at
-	mean    float64 // what CRUSH gives
-	sd      float64
-	fullest float64 // what the fullest is left with
+	target     float64 // what the balancer aims at
+	mean       float64 // what CRUSH gives
+	sd         float64
+	unbalanced float64 // what it gives the fullest
+	fullest    float64 // what the fullest is left with
 }
 
 // spread gives the load on each kind of OSD. A deviation of +Inf stands for no balancer.
@@ -36,7 +40,8 @@ func (r *reach) spread(pgs int, deviation float64) []load {
 	z := sigmas(rivals)
 	for i := range loads {
 		l := &loads[i]
-		l.fullest = min(l.mean+0.5+excess(l.sd, l.mean/float64(pgs), z), float64(pgs))
+		l.unbalanced = min(l.mean+0.5+excess(l.sd, l.mean/float64(pgs), z), float64(pgs))
+		l.fullest = l.unbalanced
 	}
 	if math.IsInf(deviation, 1) {
 		return loads
@@ -45,7 +50,12 @@ func (r *reach) spread(pgs int, deviation float64) []load {
 		ch := &r.choices[at]
 		across := r.levelAcross(ch, loads, pgs, deviation)
 		for _, d := range ch.kinds {
-			level := max(deviation, min(across, r.levelWithin(ch, d, loads, pgs, rivals)))
+			level := across
+			if !ch.ofOSDs { // where any OSD may take the PG
+				stuck := stuckPGs * math.Sqrt(1-d.chosen) / float64(d.osds)
+				level = min(across+stuck, r.levelWithin(ch, d, loads, pgs, rivals))
+			}
+			level = max(level, deviation)
 			for i := d.from; i < d.to; i++ {
 				loads[i].fullest = min(loads[i].fullest, loads[i].target+level)
 			}
@@ -90,9 +100,6 @@ func overshoot(mean, sd float64) float64 {
 // levelWithin is the deviation that the balancer reaches by moves inside a failure domain. Only
 // OSDs below their target take PGs, so a domain that is d PGs an OSD too full is left at about 2d.
 func (r *reach) levelWithin(ch *choice, d domainKind, loads []load, pgs int, rivals float64) float64 {
-	if ch.ofOSDs { // any OSD may take the PG
-		return 0
-	}
 	over, variance, n := 0.0, 0.0, float64(d.osds)
 	for i := d.from; i < d.to; i++ {
 		over += float64(r.kinds[i].count) * (loads[i].mean - loads[i].target)
@@ -106,19 +113,19 @@ func (r *reach) levelWithin(ch *choice, d domainKind, loads []load, pgs int, riv
 // levelAcross is the deviation that the balancer reaches by moves between failure domains. It takes
 // from the fullest OSDs for as long as another lies more than the deviation below its target.
 func (r *reach) levelAcross(ch *choice, loads []load, pgs int, deviation float64) float64 {
-	room, variance, high := 0.0, 0.0, 0.0
+	var room, variance, osds, high float64
 	for _, d := range ch.kinds {
-		lacking := 0.0
-		for i := d.from; i < d.to; i++ {
-			l := loads[i]
-			short := overshoot(min(l.target-deviation, l.target)-l.mean, l.sd) - overshoot(-l.mean, l.sd)
-			lacking += float64(r.kinds[i].count) * max(short, 0)
-			variance += r.count(&r.kinds[i]) * l.sd * (short + overshoot(l.mean-l.target-deviation, l.sd))
-			high = max(high, l.fullest-l.target)
+		lacking, least := 0.0, deviation
+		if ch.ofOSDs {
+			least = 0
 		}
-		room += float64(d.count) * min(lacking, float64(pgs)*ch.pgs*(1-d.chosen))
+		for i := d.from; i < d.to; i++ {
+			l, k := loads[i], &r.kinds[i]
+			lacking += float64(k.count) * overshoot(l.target-least-l.mean, l.sd)
+			variance, osds, high = variance+r.count(k)*l.sd*l.sd, osds+r.count(k), max(high, l.fullest-l.target)
+		}
+		room += float64(d.count) * min(lacking, usableRoom*float64(pgs)*ch.pgs*(1-d.chosen))
 	}
-	room -= acrossMargin * math.Sqrt(max(variance, 0))
 	low := deviation
 	for high-low > 0.01 {
 		level, surplus := (low+high)/2, 0.0
@@ -133,7 +140,7 @@ func (r *reach) levelAcross(ch *choice, loads []load, pgs int, deviation float64
 			high = level
 		}
 	}
-	return high
+	return high + math.Sqrt(variance)/osds
 }
 
 // dataIn is the part of a pool's data in so many of its PGs. Unless pg_num is a power of two, some
