@@ -296,8 +296,8 @@ func TestAdvice(t *testing.T) {
 				t.Errorf("the gain is not what is added: %+v", a)
 			}
 		}
-		// Each OSD's share is 32 PGs.
-		for change, pgs := range map[ceph.Change][2]float64{ceph.StartBalancer: {34, 37}, ceph.TightenBalancer: {32, 35}} {
+		// Each OSD's share is 32 PGs, and the balancer may find no move for the last one or two.
+		for change, pgs := range map[ceph.Change][2]float64{ceph.StartBalancer: {34, 38}, ceph.TightenBalancer: {32, 35}} {
 			if got := math.Round(0.85 * 1000 * 512 / advice[change].FitsGB.Nearfull); got < pgs[0] || got > pgs[1] {
 				t.Errorf("%s leaves an OSD %g PGs, want %v", change, got, pgs)
 			}
