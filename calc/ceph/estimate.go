@@ -50,12 +50,22 @@ func newEstimate(c *Cluster) (*estimate, error) {
 func reachOfPools(c *Cluster) (*estimate, error) {
 	e := &estimate{cluster: c}
 	e.room, e.groups = sync.OnceValue(func() *Room { return NewRoom(e) }), sync.OnceValue(e.groupOSDs)
+	type placement struct {
+		rule        int
+		root, class string
+		take        take
+	}
+	reaches := map[placement]*reach{} // most pools lie alike
 	for i := range c.Pools {
-		r, err := newReach(c, &c.Pools[i])
-		if err != nil {
-			return nil, err
+		p := &c.Pools[i]
+		key := placement{p.CrushRule, p.Root, p.Class, p.ownTake()}
+		if reaches[key] == nil {
+			var err error
+			if reaches[key], err = newReach(c, p); err != nil {
+				return nil, err
+			}
 		}
-		e.pools = append(e.pools, &poolEstimate{reach: r, deviation: c.deviation()})
+		e.pools = append(e.pools, &poolEstimate{reach: reaches[key], deviation: c.deviation()})
 	}
 	return e, nil
 }
