@@ -135,7 +135,7 @@ func (b *balancer) move(pg int, from, to *balancedOSD) bool {
 	u.Items = slices.DeleteFunc(u.Items, func(pair [2]int) bool { return pair[0] == pair[1] })
 	want := slices.Clone(b.placed[pg])
 	want[slices.Index(want, from.id)] = to.id
-	if !slices.Equal(b.mapper.upmapped(b.mapper.raw(pg), &u), want) || !b.pool.placer.Allows(want) {
+	if !slices.Equal(b.mapper.upmapped(b.mapper.raw(pg, nil), &u), want) || !b.pool.placer.Allows(want) {
 		return false
 	}
 	if b.placed[pg], b.upmaps[pg] = want, u; len(u.named()) == 0 {
