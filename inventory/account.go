@@ -3,6 +3,9 @@ package inventory
 import (
 	"math"
 	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/calc/ceph"
 )
 
 // Account is a limit that is not on a host, such as a Ceph pool's space or a project's quota.
@@ -12,12 +15,19 @@ type Account struct {
 	Limit   string // what an answer gives as limited_by; several accounts may share it
 	About   string // its line in the list of rules
 
-	// Capacity is infinite where it is not known. The account then limits nothing.
+	// Capacity is what it holds while the other accounts stay as they are. It is
+	// infinite where it is not known, and the account then limits nothing.
 	Capacity float64
+	// Bounds are the limits that it is under, alone or with other accounts. If it is nil, Capacity is the only one.
+	Bounds []*Bound
 	// Measured is what is used now. If it is nil, that is what the cloud's instances draw.
 	Measured *float64
-	// HoldsData marks storage, to which data can be added without a guest.
-	HoldsData bool
+	// Pool names the Ceph pool that it is, if it is one. Data can be added to those without a guest.
+	Pool string
+	// InMainPool is how much of the main pool's room a GiB in this one takes on average.
+	InMainPool float64
+	// NoGuests marks a pool that only holds what is not a guest's, such as images or backups.
+	NoGuests bool
 
 	// AppliesTo reports whether such a guest draws on the account on any host.
 	AppliesTo func(*Spec) bool
@@ -35,39 +45,82 @@ type Account struct {
 	Incomplete bool
 }
 
+// Bound is a linear limit on the pools, such as the space on one OSD: the sum of each one's use x PerGB stays within CapacityGB.
+type Bound struct {
+	ceph.Limit
+	Fill        *ceph.OSDFill // of its OSD, if it has one, while FreeAtFirst is left
+	FreeAtFirst float64
+	Estimated   bool   // and not from Ceph's own maps
+	Clause      string // ends a sentence about what is left, as in "before osd.7 (ssd, on hci-2) is nearfull"
+	Fix         string // if not the account's
+}
+
 // Limits reports whether the capacity is known.
 func (a *Account) Limits() bool { return !math.IsInf(a.Capacity, 1) }
 
-// Accounts lists the cloud's accounts. One of them HoldsData, even in a cloud without OSDs.
-func (c *Cloud) Accounts() []Account { return append([]Account{c.cephAccount()}, c.Quotas...) }
-
-// MeasuredGB is StoredGB where the inventory states it, and nil where the guests' disks stand in for it.
-func (c *Cloud) MeasuredGB() *float64 { return c.Ceph.UsedGB }
-
-// WithStored is the cloud with this much data in the account that HoldsData. Nil leaves that to the guests' disks.
-func (c *Cloud) WithStored(gb *float64) *Cloud {
-	changed := *c
-	changed.Ceph.UsedGB = gb
-	return &changed
+// Accounts lists the cloud's accounts. Its pools come first, in their order; even a cloud without OSDs has one.
+func (c *Cloud) Accounts() []Account {
+	spaces, stored := c.cephModel().space(), c.StoredByPool()
+	room := spaces.with(stored)
+	bounds := c.cephBounds(spaces, room)
+	accounts := make([]Account, len(stored), len(stored)+len(c.Quotas))
+	for p := range accounts {
+		a := c.poolAccount(p)
+		a.Capacity, a.Measured = spaces.capacityGB(room, p, c.Ceph.source.given.Ratios.Nearfull), &stored[p]
+		a.Bounds = slices.DeleteFunc(slices.Clone(bounds), func(b *Bound) bool { return b.PerGB[p] == 0 })
+		a.Notes, a.Incomplete, a.InMainPool = spaces.notes, spaces.incomplete, spaces.inMainPool[p]
+		accounts[p] = a
+	}
+	return append(accounts, c.Quotas...)
 }
 
-func (c *Cloud) cephAccount() Account {
-	space := c.CephSpace()
-	account := Account{
-		Name: "Ceph's space", Heading: "Ceph, GiB", Limit: "ceph", About: "Ceph's usable space, up to nearfull",
-		Capacity: space.NearfullGB, Measured: &space.UsedGB, HoldsData: true,
-		AppliesTo: func(guest *Spec) bool { return guest.CephGB(true) > 0 },
-		Draw:      func(guest *Spec, h *Host) int64 { return guest.CephGB(h != nil && h.OnCeph) },
+func (c *Cloud) cephBounds(spaces *poolSpaces, room *ceph.Room) (bounds []*Bound) {
+	varies := make([]bool, len(c.Ceph.Pools))
+	for p := range varies {
+		if varies[p] = c.Ceph.Pools[p].HoldsGuests(); spaces.none[p] {
+			bounds = append(bounds, &Bound{Limit: ceph.Limit{PerGB: make([]float64, len(varies))}, Clause: limitClause("", nil)})
+			bounds[len(bounds)-1].PerGB[p] = 1
+		}
+	}
+	if room == nil {
+		return bounds
+	}
+	estimated := room.Layout.Estimated() != ""
+	for _, limit := range room.Limits(c.Ceph.source.given.Ratios.Nearfull, varies) {
+		bound := &Bound{Limit: limit, FreeAtFirst: limit.Free(room.StoredGB), Estimated: estimated && limit.Kind != ceph.ByQuota}
+		switch limit.Kind {
+		case ceph.ByOSD:
+			bound.Fill = new(room.OSD(limit.OSD))
+		case ceph.ByQuota:
+			bound.Fix = "raise the pool's quota or delete data"
+		}
+		bound.Clause, bounds = limitClause(limit.Kind, bound.Fill), append(bounds, bound)
+	}
+	return bounds
+}
+
+func (c *Cloud) poolAccount(p int) Account {
+	pool := &c.Ceph.Pools[p]
+	ephemeral, volumes := slices.Contains(pool.Use, UseEphemeral), p == c.Ceph.VolumesPool
+	draw := func(guest *Spec, ownDisks bool) (gb int64) {
+		if volumes {
+			gb = guest.CephGB(false)
+		}
+		if ownDisks {
+			gb += guest.NovaDiskGB()
+		}
+		return gb
+	}
+	subject := func(only string) string { return strings.ReplaceAll(c.Ceph.poolName(p, only), "%", "%%") }
+	return Account{
+		Name: "Ceph's space", Heading: c.Ceph.poolName(p, "Ceph") + ", GiB", Limit: "ceph", About: "the room in Ceph's pools, until an OSD is nearfull",
+		Pool: pool.Name, NoGuests: !pool.HoldsGuests(),
+		AppliesTo: func(guest *Spec) bool { return draw(guest, ephemeral) > 0 },
+		Draw:      func(guest *Spec, h *Host) int64 { return draw(guest, h != nil && h.OnCeph && h.CephPool == p) },
 
 		Unit:     "GiB in Ceph",
-		Left:     "the pool has %d left below nearfull",
-		Exceeded: "Ceph would store %.0f GiB and holds %.0f GiB below nearfull",
+		Left:     subject("the pool") + " has %d left",
+		Exceeded: subject("Ceph") + " would store %.0f GiB and holds %.0f GiB",
 		Fix:      "add OSDs or delete data",
-		Notes:    space.Notes,
 	}
-	if !space.Known {
-		account.Capacity = math.Inf(1)
-		account.Incomplete = slices.ContainsFunc(c.Hosts, func(h *Host) bool { return h.OSDs > 0 && h.OSDSizeGB > 0 })
-	}
-	return account
 }

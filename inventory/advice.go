@@ -53,6 +53,14 @@ func (c *Cloud) constants(h *Host, a Assumptions) (calc.Constants, error) {
 	if err != nil {
 		return constants, err
 	}
+	if a.OSDType == "" && h.OSDType == "mixed" && len(h.Disks) > 1 { // the formula takes one kind, so it gets their mean
+		var ramGB, cores float64
+		for _, disks := range h.Disks {
+			kind, _ := calc.Profile(c.Profile, disks.Type, a.OSDsPerDevice) // the profile has passed, and reading checks the type
+			ramGB, cores = ramGB+float64(kind.OSDRAMGB*float64(disks.Count)), cores+float64(kind.OSDCores*float64(disks.Count))
+		}
+		constants.OSDRAMGB, constants.OSDCores = ramGB/float64(h.OSDs), cores/float64(h.OSDs)
+	}
 	if h.Monitor && constants.Raise {
 		constants.MonCores = calc.MonitorCores
 	}

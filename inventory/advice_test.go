@@ -83,6 +83,6 @@ func TestQuorumIsNotJudgedWithMonitorsOnUnknownHosts(t *testing.T) {
 func TestOSDsOutsideThePoolAddNoSpace(t *testing.T) {
 	cloud := mustLoad(t, "hosts: [{name: h, count: 4, ram_gb: 256, cores: 56, osds: 10, osd_size_gb: 100}]\n---\nhosts: [{name: h-3, osd_size_gb: 0}]")
 	space := cloud.CephSpace()
-	expect(t, []any{space.Known, space.Domains, space.UsableGB, cloud.CephUnsized(), cloud.Hosts[3].Settings.ReservedMemoryMB.Value}, "[true 3 1000  75000]")
+	expect(t, []any{space.Known, space.Domains, space.RawGB, cloud.CephUnsized(), cloud.Hosts[3].Settings.ReservedMemoryMB.Value}, "[true 3 3000  75000]")
 	expectReload(t, cloud)
 }

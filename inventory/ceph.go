@@ -1,31 +1,30 @@
 package inventory
 
 import (
-	"fmt"
+	"cmp"
+	"slices"
 
 	"github.com/novacalc/novacalc/calc/ceph"
 )
 
-// CephSpace is the size of the cloud's one Ceph pool, and how much of it is used.
-type CephSpace struct {
-	ceph.Space
-	UsedGB float64  `json:"used_gb"` // before replication
-	Notes  []string `json:"notes"`   // why the space is unknown, 0 or less than it seems
-}
-
-// CephPool lays the pool over the hosts, so that its Lose takes indexes in
+// CephPool lays the main pool over the hosts, so that its Lose takes indexes in
 // Hosts. A disabled host's OSDs still serve. Monitors on machines that are not
 // in the inventory are taken to be up.
 func (c *Cloud) CephPool() *ceph.Pool { return ceph.New(c.Ceph.rule(), c.cephHosts()) }
 
+// CephPoolGB is all the data on the OSDs of the main pool, as if that pool held it.
+func (c *Cloud) CephPoolGB(storedGB []float64) (sum float64) {
+	for p, perGB := range c.cephModel().space().inMainPool {
+		sum += perGB * storedGB[p]
+	}
+	return sum
+}
+
 func (c *Cloud) cephHosts() []ceph.Host {
 	mons, down, unplaced := setOf(c.Ceph.Mons), setOf(c.Ceph.MonsDown), setOf(c.Ceph.MonsUnplaced)
-	hosts := make([]ceph.Host, len(c.Hosts))
+	hosts := c.poolHosts(c.cephModel().cluster(), c.Ceph.MainPool)
 	for i, h := range c.Hosts {
-		hosts[i] = ceph.Host{Domain: c.cephDomain(h), AnyDomain: c.cephDomain(h) == noRack, Mon: mons[h.Name], MonDown: down[h.Name], Down: !h.Up}
-		if !h.OutsidePool {
-			hosts[i].OSDs, hosts[i].OSDsDown, hosts[i].OSDSizeGB = h.OSDs, h.OSDsDown, h.OSDSizeGB
-		}
+		hosts[i].Mon, hosts[i].MonDown = mons[h.Name], down[h.Name]
 		delete(mons, h.Name)
 	}
 	for name := range mons {
@@ -34,48 +33,49 @@ func (c *Cloud) cephHosts() []ceph.Host {
 	return hosts
 }
 
-// StoredGB is the data stored, before replication: used_gb, or else the full
-// size of the guests' disks and volumes.
-func (c *Cloud) StoredGB() float64 {
-	if c.Ceph.UsedGB != nil {
-		return *c.Ceph.UsedGB
+// poolHosts gives each host the OSDs that a pool can use, at their mean size.
+// Those that are out count as down, if the pool has too few failure domains without them.
+func (c *Cloud) poolHosts(cluster *hostedCluster, pool int) []ceph.Host {
+	spec := &cluster.Pools[pool]
+	hosts := c.hostsOfPool(cluster, spec, false)
+	if len(c.Ceph.source.mapped) > 0 && ceph.New(spec.Rule, hosts).Space().Domains < spec.Width() {
+		return c.hostsOfPool(cluster, spec, true)
 	}
-	var used int64
-	for i := range c.Instances {
-		guest := &c.Instances[i]
-		used += guest.CephGB(guest.Host != NoHost && c.Hosts[guest.Host].OnCeph)
-	}
-	return float64(used)
+	return hosts
 }
 
-// CephSpace sizes the pool. It limits guests only where it is Known.
-func (c *Cloud) CephSpace() CephSpace {
-	space := CephSpace{Space: c.CephPool().Space(), UsedGB: c.StoredGB(), Notes: []string{}}
-	note := func(format string, args ...any) { space.Notes = append(space.Notes, fmt.Sprintf(format, args...)) }
-	if space.Domains == 0 {
-		return space
+func (c *Cloud) hostsOfPool(cluster *hostedCluster, spec *ceph.PoolSpec, withOut bool) []ceph.Host {
+	hosts := make([]ceph.Host, len(c.Hosts))
+	for i, h := range c.Hosts {
+		domain := cluster.domain(h, spec.FailureDomain)
+		host := ceph.Host{Domain: domain, AnyDomain: domain == noRack, Down: !h.Up}
+		for _, osd := range cluster.osdsOf[i] {
+			if o := &cluster.OSDs[osd]; serves(o, spec) && (o.Reweight > 0 || withOut) {
+				host.OSDs++
+				host.OSDSizeGB += (o.SizeGB - host.OSDSizeGB) / float64(host.OSDs)
+				if o.Down || o.Reweight == 0 {
+					host.OSDsDown++
+				}
+			}
+		}
+		hosts[i] = host
 	}
+	return hosts
+}
 
-	if !space.Known {
-		note("Ceph's space is not counted: give osd_size_gb for %s", c.CephUnsized())
+func serves(o *ceph.OSD, pool *ceph.PoolSpec) bool {
+	if o.Weight == 0 && !o.Planned || pool.Class != "" && o.Class != "" && o.Class != pool.Class {
+		return false
 	}
-	if rackless := c.CephRackless(); rackless != "" {
-		note("Ceph's failure domain is rack, and for its space the hosts without one count as a single rack: give a rack for %s", rackless)
+	if pool.Root == "" || o.Location["root"] == pool.Root {
+		return true
 	}
-	width, kind := c.Ceph.rule().Width(), c.Ceph.FailureDomain
-	if space.Domains < width {
-		note("Ceph has no usable space: %s need %d failure domains (%s) and the cloud has only %d", c.cephScheme(), width, kind, space.Domains)
+	for _, bucket := range o.Location {
+		if bucket == pool.Root {
+			return true
+		}
 	}
-	switch down := c.CephDown(); {
-	case space.Degraded:
-		note("Ceph is degraded, and counted at its full size: without %s, too few failure domains (%s) are left to rebuild %s", down, kind, c.cephScheme())
-	case down != "":
-		note("Ceph's space is counted without the OSDs that are down, on %s", down)
-	}
-	for _, stranded := range space.Stranded {
-		note("%s strands %.0f GiB of raw space: the other failure domains (%s) are too small to match it", stranded.Domain, stranded.RawGB, kind)
-	}
-	return space
+	return false
 }
 
 // CephDown names the first few hosts with OSDs that are down; it is empty if there is none.
@@ -88,47 +88,46 @@ func (c *Cloud) CephUnsized() string {
 	return c.osdHosts((*Host).OSDsUnsized)
 }
 
-// CephGuess says that the data stored is an upper bound, for an answer that turns on it; it is empty if used_gb is given.
+// CephGuess says that the data stored is an upper bound, for an answer that turns on it; it is empty if that is stated.
 func (c *Cloud) CephGuess() string {
-	if c.Ceph.UsedGB != nil {
+	switch {
+	case !slices.ContainsFunc(c.Ceph.Pools, func(p CephPool) bool { return p.HoldsGuests() && p.StoredGB == nil }):
 		return ""
+	case len(c.Ceph.Pools) > 1:
+		return "every disk is counted at its full size: give each pool's stored_gb if they hold less"
 	}
 	return "every disk is counted at its full size: give used_gb under ceph if they hold less"
 }
 
 // CephRackless names the first few hosts with OSDs that lack the rack that Ceph goes by.
 func (c *Cloud) CephRackless() string {
-	return c.osdHosts(func(h *Host) bool { return c.cephDomain(h) == noRack })
+	if c.Ceph.FailureDomain != "rack" {
+		return ""
+	}
+	cluster := c.cephModel().cluster()
+	return c.osdHosts(func(h *Host) bool { return cluster.domain(h, "rack") == noRack })
 }
 
 const noRack = "(no rack)"
 
-func (c *Cloud) cephDomain(h *Host) string {
-	switch c.Ceph.FailureDomain {
+// domain is a host's failure domain of this kind.
+func (c *hostedCluster) domain(h *Host, kind string) string {
+	if own := c.osdsOf[h.Index]; len(own) > 0 && kind != "host" && c.OSDs[own[0]].Location[kind] != "" {
+		return c.OSDs[own[0]].Location[kind]
+	}
+	switch kind {
 	case "rack":
-		if h.Rack == "" {
-			return noRack
-		}
-		return h.Rack
+		return cmp.Or(h.Rack, noRack)
 	case "zone":
 		return h.Zone
 	}
 	return h.Name
 }
 
-func (c *Ceph) rule() ceph.Rule {
-	return ceph.Rule{Replicas: c.Replicas, K: c.ECData, M: c.ECParity, MinSize: c.MinSize, PerOSD: c.FailureDomain == "osd"}
-}
+func (c *Ceph) rule() ceph.Rule { return c.source.given.Pools[c.MainPool].Rule }
 
 // monsPlaced reports that it is known of every host whether it runs a monitor.
 func (c *Ceph) monsPlaced() bool { return c.Mons != nil && len(c.MonsUnplaced) == 0 }
-
-func (c *Cloud) cephScheme() string {
-	if c.Ceph.ECData > 0 {
-		return fmt.Sprintf("%d+%d erasure-coded chunks", c.Ceph.ECData, c.Ceph.ECParity)
-	}
-	return fmt.Sprintf("%d replicas", c.Ceph.rule().Width())
-}
 
 // osdHosts names the first few hosts with OSDs that match; it is empty if none does.
 func (c *Cloud) osdHosts(matches func(*Host) bool) string {

@@ -34,13 +34,13 @@ func (c *Cloud) CephUnlisted() bool {
 	if c.Ceph.External || slices.ContainsFunc(c.Hosts, func(h *Host) bool { return h.OSDs > 0 }) {
 		return false
 	}
-	signs := !c.CapturedAt.IsZero() || c.Ceph.UsedGB != nil || len(c.Ceph.Mons) > 0 || c.stated.Ceph != nil && c.stated.Ceph.External != nil
+	signs := !c.CapturedAt.IsZero() || c.MeasuredGB() != nil || len(c.Ceph.Mons) > 0 || c.stated.Ceph != nil && c.stated.Ceph.External != nil
 	return slices.ContainsFunc(c.Hosts, func(h *Host) bool { return h.OnCeph || signs && (h.own == nil || h.own.Storage != "local") })
 }
 
 // CephStops prepares the question for many calls of WhyNot.
 func (c *Cloud) CephStops() *CephStops {
-	s := &CephStops{Hosts: c.cephHosts(), usedGB: c.StoredGB(), guess: c.CephGuess(), osdsUnknown: c.CephUnlisted()}
+	s := &CephStops{Hosts: c.cephHosts(), usedGB: c.CephPoolGB(c.StoredByPool()), guess: c.CephGuess(), osdsUnknown: c.CephUnlisted()}
 	mons := cmp.Or(len(c.Ceph.Mons), 3)
 	spare := mons - (mons/2 + 1)
 	for i := range s.Hosts {
@@ -49,7 +49,7 @@ func (c *Cloud) CephStops() *CephStops {
 		case i >= len(c.Hosts):
 		case s.osdsUnknown:
 			host.OSDs, host.OSDSizeGB = 1, 0
-		case c.Hosts[i].OutsidePool: // its OSDs may serve other pools, so they count as copies, with next to no space
+		case host.OSDs == 0 && c.Hosts[i].OSDs > 0: // its OSDs may serve other pools, so they count as copies, with next to no space
 			host.OSDs, host.OSDsDown, host.OSDSizeGB = c.Hosts[i].OSDs, c.Hosts[i].OSDsDown, 0.01
 		}
 		if host.OSDs > 0 && !c.Ceph.monsPlaced() && !c.Ceph.External {

@@ -6,17 +6,21 @@ import (
 	"github.com/novacalc/novacalc/internal/document"
 )
 
-// WithInstances is the cloud with these instances in place of its own. Where
-// Ceph.UsedGB is given, it follows the change in the guests' disks.
+// WithInstances is the cloud with these instances in place of its own. Where a
+// pool's data is stated, it follows the change in the guests' disks.
 func (c *Cloud) WithInstances(instances []Instance) *Cloud {
-	changed := *c
+	changed := c.withOwnPools()
 	changed.Instances = instances
-	if used := c.Ceph.UsedGB; used != nil {
-		before := *c
-		before.Ceph.UsedGB, changed.Ceph.UsedGB = nil, nil
-		changed.Ceph.UsedGB = new(max(0, *used+changed.StoredGB()-before.StoredGB()))
+	if c.MeasuredGB() == nil {
+		return changed
 	}
-	return &changed
+	before := c.ProvisionedByPool()
+	for p, after := range changed.ProvisionedByPool() {
+		if pool := &changed.Ceph.Pools[p]; pool.StoredGB != nil {
+			pool.StoredGB = new(max(0, *pool.StoredGB+(after-before[p])))
+		}
+	}
+	return changed
 }
 
 // WithDown is the cloud with these hosts down. Their guests stay listed on them.

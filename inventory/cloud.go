@@ -48,18 +48,26 @@ type Cloud struct {
 	stated document.Document
 }
 
-// Ceph is the one pool that all hosts share.
+// Ceph is the cluster that all hosts share.
 type Ceph struct {
+	Pools []CephPool // at least one
+	// These are indexes in Pools. MainPool is where most hosts keep their guests' disks, or else VolumesPool.
+	MainPool, VolumesPool, ImagesPool int
+	Assumed                           []string // which pool holds what, where no file says
+
+	// The main pool's rule:
 	Replicas      int
 	MinSize       int
 	ECData        int    // k; 0 for a replicated pool
 	ECParity      int    // m
 	FailureDomain string // host, rack, zone or osd
-	UsedGB        *float64
-	Mons          []string // nil: not listed; empty: none is on these hosts
-	MonsDown      []string // of Mons, those that are out of quorum
-	MonsUnplaced  []string // of Mons, those whose names do not tell their host
-	External      bool     // no listed host runs Ceph, unless it says so
+
+	Mons         []string // nil: not listed; empty: none is on these hosts
+	MonsDown     []string // of Mons, those that are out of quorum
+	MonsUnplaced []string // of Mons, those whose names do not tell their host
+	External     bool     // no listed host runs Ceph, unless it says so
+
+	source *cephSource
 }
 
 // Aggregate is a Nova host aggregate. Hosts may name templates too.

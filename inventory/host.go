@@ -19,12 +19,14 @@ type Host struct {
 	DiskGB   int64 // the DISK_GB total that Nova sees
 	HasDisk  bool  // false: Nova's disk check does not limit
 
+	Disks       []Disks // its OSDs, by kind
 	OSDs        int
 	OSDsDown    int     // of OSDs, though the host may be up
 	OSDType     string  // one of calc.OSDTypes
-	OSDSizeGB   float64 // GiB; 0: unknown
+	OSDSizeGB   float64 // the mean, in GiB; 0: unknown
 	OutsidePool bool    // osd_size_gb is 0: its OSDs give the guests' pool no space
 	OnCeph      bool    // guests' disks live in Ceph, not on the host
+	CephPool    int     // the one that they live in, as an index in Ceph.Pools
 	Monitor     bool    // ceph.mons lists it
 	// OSDMemoryTargetGB is Ceph's osd_memory_target, or 0 where it is not stated.
 	OSDMemoryTargetGB float64

@@ -67,7 +67,7 @@ func TestChangesLeaveTheOriginalAlone(t *testing.T) {
 	down := cloud.WithDown(cloud.Hosts[1:2])
 	expect(t, []bool{down.Hosts[0].Up, down.Hosts[1].Up}, "[true false]")
 	// Of the guests that go, only the one on a Ceph host, with 40 GiB, was in the pool.
-	expect(t, *cloud.WithInstances(cloud.Instances[:1]).Ceph.UsedGB, "60")
+	expect(t, *cloud.WithInstances(cloud.Instances[:1]).MeasuredGB(), "60")
 	expect(t, savedYAML(t, cloud), before)
 }
 

@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -42,6 +41,7 @@ func (r *resolver) resolve(d *document.Document, in Input) {
 	r.addPools(d.Pools)
 	r.addRules(d.Rules)
 	newGuestResolver(r, d).addGuests(d)
+	r.settlePools(&ceph)
 	r.cloud.Guest = r.cloud.averageGuest()
 	for _, h := range r.sized {
 		r.addSettings(h)
@@ -84,26 +84,6 @@ func (r *resolver) unknown(at diag.Position, kind, name string, known func() []s
 	if r.isFirst(kind, name) {
 		r.problems.Addf(at, "%v", diag.UnknownName(kind, name, known()))
 	}
-}
-
-func (r *resolver) ceph(given *document.Ceph) {
-	c := Ceph{
-		Replicas: int(or(given.Replicas, defaultReplicas)), FailureDomain: cmp.Or(given.FailureDomain, "host"),
-		UsedGB: given.UsedGB, External: or(given.External, false),
-	}
-	least, most := 1, c.Replicas
-	if ec := given.EC; ec != nil {
-		if (ec.K == nil || ec.M == nil) && !ec.Flawed() {
-			r.problems.Addf(ec.At(), "ec needs both k and m, as in {k: 4, m: 2}")
-		}
-		c.ECData, c.ECParity = int(or(ec.K, 1)), int(or(ec.M, 1))
-		least, most = c.ECData, c.ECData+c.ECParity
-	}
-	c.MinSize = int(or(given.MinSize, int64(c.rule().CopiesForIO())))
-	if (c.MinSize < least || c.MinSize > most) && !given.Flawed() {
-		r.problems.Addf(given.KeyAt("min_size"), "min_size: %d must be from %d to %d in this pool", c.MinSize, least, most)
-	}
-	r.cloud.Ceph = c
 }
 
 func (r *resolver) addRules(rules *document.Rules) {

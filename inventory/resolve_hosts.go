@@ -25,14 +25,14 @@ var kvmOnX86 = [][3]string{{"x86_64", "kvm", "hvm"}, {"x86_64", "qemu", "hvm"}}
 
 func (r *resolver) addHosts(entries []*document.Host) {
 	r.hosts = make(map[string]*Host, len(entries))
-	someOSDs := slices.ContainsFunc(entries, func(e *document.Host) bool { return e.Count == nil && or(e.OSDs, 0) > 0 })
-	details := 0
+	someOSDs := slices.ContainsFunc(entries, func(e *document.Host) bool { return e.Count == nil && (or(e.OSDs, 0) > 0 || len(e.Disks) > 0) })
+	details, disks := 0, r.newDiskResolver()
 	for _, e := range entries {
 		if details += len(e.Traits) + len(e.SupportedInstances) + 4*(len(e.Resources)+len(e.OtherUsage)+len(e.PCI)) + 16*(len(e.NUMA)+len(e.Providers)); details > maxHostDetails {
 			r.problems.Addf(e.At(), "the hosts have too many traits, resources, NUMA nodes and devices in all")
 			return
 		}
-		h := r.host(e)
+		h := r.host(e, disks)
 		r.hosts[h.Name] = h
 		if e.Count != nil {
 			h.Index, r.cloud.Templates = -1, append(r.cloud.Templates, h)
@@ -42,24 +42,21 @@ func (r *resolver) addHosts(entries []*document.Host) {
 		if or(e.RAMGB, 0) >= unlikelyRAMGB {
 			r.hostWarnings.About(h.Name, "ram_gb gives 32 TiB or more to {}; if the figure is in MiB, write it as memory_mb")
 		}
-		if someOSDs && h.OSDs == 0 && r.storage(e) == "" {
+		if someOSDs && !h.OnCeph && r.storage(e) == "" {
 			r.hostWarnings.About(h.Name, "guests' disks are taken to be local on {}, with no OSDs and no storage key; set storage: ceph or storage: local")
 		}
 	}
 }
 
-func (r *resolver) host(e *document.Host) *Host {
+func (r *resolver) host(e *document.Host, disks *diskResolver) *Host {
 	ceph, hypervisor := r.cloud.stated.Ceph, or(e.Hypervisor, document.Hypervisor{})
 	h := &Host{
 		own: e, release: r.cloud.Release, Name: e.Name, At: e.At(), Nodename: cmp.Or(e.Nodename, e.Name), Cell: e.Cell,
 		DiskGB: or(e.DiskGB, 0), HasDisk: e.DiskGB != nil,
 
-		OSDs: int(or(e.OSDs, 0)), OSDsDown: int(or(e.OSDsDown, 0)), OSDType: cmp.Or(e.OSDType, "hdd"),
+		OSDsDown: int(or(e.OSDsDown, 0)),
 		osdRAMGB: cmp.Or(e.OSDRAMGB, ceph.OSDRAMGB), osdCores: cmp.Or(e.OSDCores, ceph.OSDCores),
 		OSDMemoryTargetGB: or(cmp.Or(e.OSDMemoryTargetGB, ceph.OSDMemoryTargetGB), 0),
-		OSDSizeGB:         or(e.OSDSizeGB, or(e.OSDSizeTB, 0)*units.GiBPerTB),
-		OutsidePool:       or(e.OSDSizeGB, 1) == 0,
-		OnCeph:            r.storage(e) == "ceph" || r.storage(e) == "" && or(e.OSDs, 0) > 0,
 
 		Enabled: or(e.Enabled, true), Up: or(e.Up, true), Rack: e.Rack, IP: e.IP, Labels: e.Labels,
 		Zone: r.cloud.Conf.DefaultAvailabilityZone,
@@ -74,9 +71,7 @@ func (r *resolver) host(e *document.Host) *Host {
 
 		Price: or(e.Price, 0), Watts: or(e.Watts, 0),
 	}
-	if h.OSDsDown > h.OSDs && !e.Flawed() {
-		r.problems.Addf(e.KeyAt("osds_down"), "osds_down: %d is more than the host's %d osds", h.OSDsDown, h.OSDs)
-	}
+	disks.addDisks(h, e)
 	if _, err := netip.ParseAddr(e.IP); e.IP != "" && err != nil {
 		r.problems.Addf(e.KeyAt("ip"), "ip: %s is not an IP address", diag.Quote(e.IP))
 	}

@@ -42,6 +42,7 @@ func (c *Cloud) document() *document.Document {
 		for _, h := range hosts {
 			e := h.entry()
 			reread.writeSettings(h, e)
+			c.writeDisks(h, e)
 			d.Hosts = append(d.Hosts, e)
 		}
 	}
@@ -56,16 +57,6 @@ func (c *Cloud) document() *document.Document {
 	}
 	d.MoreInstances = c.instanceEntries(c.listCatalog(d))
 	return d
-}
-
-// cephEntry is the ceph section as its files gave it, with the data stored now.
-func (c *Cloud) cephEntry() *document.Ceph {
-	e := or(c.stated.Ceph, document.Ceph{})
-	e.UsedGB, e.Mons, e.MonsDown = c.Ceph.UsedGB, c.Ceph.Mons, c.Ceph.MonsDown
-	if e.EC == nil {
-		e.Replicas = new(int64(c.Ceph.Replicas))
-	}
-	return &e
 }
 
 // entry is the host as its files gave it, with what a plan may have changed since.

@@ -41,7 +41,7 @@ func loadWith(data io.Reader, conf string, precedence Precedence) (*Cloud, error
 // expectReload checks that all that a question can see survives saving.
 func expectReload(t *testing.T, cloud *Cloud, also ...cmp.Option) {
 	t.Helper()
-	options := append(also, cmpopts.IgnoreTypes(diag.Position{}), cmpopts.IgnoreUnexported(Host{}, Cloud{}, novaconf.Config{}), cmpopts.EquateEmpty(),
+	options := append(also, cmpopts.IgnoreTypes(diag.Position{}), cmpopts.IgnoreUnexported(Host{}, Cloud{}, Ceph{}, novaconf.Config{}), cmpopts.EquateEmpty(),
 		cmpopts.IgnoreFields(Cloud{}, "Warnings", "Precedence", "Conf.Files"), cmpopts.IgnoreTypes(Origin(""), Cloud{}.Guest.RAMFrom))
 	for _, write := range []func(io.Writer) error{cloud.WriteYAML, cloud.WriteJSON} {
 		var text bytes.Buffer

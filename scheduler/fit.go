@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/novacalc/novacalc/calc/ceph"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/engine"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
@@ -40,9 +41,24 @@ type FlavorRoom struct {
 	// Reserve is how many more would fit without a Tolerance; nil if there is none, or it fails already.
 	Reserve *int `json:"reserve,omitempty"`
 
+	// Ceph is the pool that ends the count, where LimitedBy is "ceph".
+	Ceph *PoolLimit `json:"ceph,omitempty"`
+
 	Guest inventory.Spec `json:"-"`
 	// Shared names the account that ends the count, if one does.
 	Shared string `json:"-"`
+}
+
+// PoolLimit is the room in a pool that ends a count. New disks count at their full size.
+type PoolLimit struct {
+	Pool string        `json:"pool"`
+	OSD  *ceph.OSDFill `json:"osd"` // the first to reach nearfull; nil where a quota or MAX AVAIL limits
+	// LeftGB is the room for such guests' disks in the pool, beside those that they have in others.
+	LeftGB int64 `json:"left_gb"`
+	// Counts says what is taken for the pool's present data: "stored" or "provisioned".
+	Counts    string `json:"counts"`
+	Estimated bool   `json:"estimated"`
+	Clause    string `json:"-"` // what ends the room, in words
 }
 
 // Limit is a rule and the number of hosts that it stops.
@@ -115,11 +131,28 @@ func flavorRoom(e *engine.Engine, shape *state.Shape, count *engine.Count, group
 		refusal := e.Refuse(shape)
 		room.LimitedBy, room.Reason = refusal.Limit(), refusal.String()
 	}
+	if room.LimitedBy == e.Storage().Limit {
+		room.Ceph = poolLimit(e, shape)
+	}
 	for _, group := range groups {
 		n, limit := count.Within(group.hosts)
 		room.Groups = append(room.Groups, GroupRoom{group.name, n, limit})
 	}
 	return room
+}
+
+// poolLimit finds the pool with room for the fewest such guests. It is nil if they draw on none.
+func poolLimit(e *engine.Engine, shape *state.Shape) (limit *PoolLimit) {
+	fewest := state.Unlimited
+	for p, pool := range e.Storage().Pools {
+		for host := range shape.Hosts.All() {
+			h := e.Hosts[host].Host
+			if guests, bound := pool.Room(shape.Spec, h); guests < fewest && bound != nil {
+				fewest, limit = guests, &PoolLimit{pool.Pool, bound.OSD(), pool.Why(shape.Spec, h).Free, e.Cloud.Ceph.Pools[p].Counts(), bound.Estimated, bound.Clause}
+			}
+		}
+	}
+	return limit
 }
 
 func limitsOf(tests []*state.Test) []Limit {

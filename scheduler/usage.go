@@ -48,7 +48,7 @@ type CloudUsage struct {
 	Groups []GroupLoad `json:"groups"`
 	// Unavailable are the down and disabled hosts. Their room is never free.
 	Unavailable []GroupLoad          `json:"unavailable"`
-	Ceph        *inventory.CephSpace `json:"ceph"` // nil without OSDs
+	Ceph        *inventory.CephSpace `json:"ceph"` // nil without OSDs or pools
 	Accounts    []AccountUsage       `json:"-"`
 }
 
@@ -65,11 +65,12 @@ func Usage(cloud *inventory.Cloud, by Grouping) (*CloudUsage, error) {
 		return nil, err
 	}
 	usage := &CloudUsage{By: by, Groups: []GroupLoad{}, Unavailable: []GroupLoad{}}
-	if slices.ContainsFunc(cloud.Hosts, func(h *inventory.Host) bool { return h.OSDs > 0 }) {
+	hasOSDs := slices.ContainsFunc(cloud.Hosts, func(h *inventory.Host) bool { return h.OSDs > 0 })
+	if hasOSDs || len(cloud.Ceph.Pools) > 1 || s.Storage().Limits() {
 		usage.Ceph = new(cloud.CephSpace())
 	}
 	for _, account := range s.Accounts {
-		if account.Limits() && account.Capacity > 0 {
+		if account.Limits() && account.Capacity > 0 && !account.NoGuests {
 			usage.Accounts = append(usage.Accounts, AccountUsage{account.Heading, account.Capacity, account.Used()})
 		}
 	}

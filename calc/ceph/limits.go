@@ -136,7 +136,7 @@ func (r *Room) hasMaxAvail(pool int) bool {
 // maxAvailLimit counts in GiB of this pool. MAX AVAIL is the room up to the full ratio, when the pools held what they state.
 func (r *Room) maxAvailLimit(pool int, ratio float64) Limit {
 	pools := r.cluster.Pools
-	limit := Limit{Kind: ByMaxAvail, PerGB: r.neighbours(pool)}
+	limit := Limit{Kind: ByMaxAvail, PerGB: r.Overlap(pool)}
 	limit.CapacityGB = *pools[pool].MaxAvailGB - (r.cluster.Ratios.Full-ratio)*r.usableGB(pool)
 	for p, perGB := range limit.PerGB {
 		limit.CapacityGB += perGB * pools[p].StoredGB
@@ -144,9 +144,9 @@ func (r *Room) maxAvailLimit(pool int, ratio float64) Limit {
 	return limit
 }
 
-// neighbours gives, for each pool, how much of this pool's room a GiB in it takes on average.
+// Overlap gives, for each pool, how much of this pool's room a GiB in it takes on average.
 // Without OSDs, pools are taken to share theirs unless their roots or classes differ.
-func (r *Room) neighbours(pool int) []float64 {
+func (r *Room) Overlap(pool int) []float64 {
 	pools := r.cluster.Pools
 	own := make([]bool, len(r.otherGB))
 	for _, share := range r.shares[pool] {

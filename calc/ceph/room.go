@@ -1,8 +1,11 @@
 package ceph
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Room is how full a cluster is with so much stored in each pool. It never changes, so goroutines may share it.
@@ -55,6 +58,14 @@ type OSDFill struct {
 	Planned  bool    `json:"planned"` // its ID is made up
 }
 
+// String names the OSD in a sentence. One that is planned has no number yet.
+func (f *OSDFill) String() string {
+	if f.Planned {
+		return fmt.Sprintf("the fullest %s on %s", strings.TrimSpace(f.Class+" OSD"), f.Host)
+	}
+	return fmt.Sprintf("osd.%d (%s)", f.ID, strings.TrimSpace(f.Class+" on "+f.Host))
+}
+
 // NewRoom fills a layout with the data that its cluster's pools state.
 func NewRoom(layout Layout) *Room {
 	c := layout.Cluster()
@@ -62,7 +73,9 @@ func NewRoom(layout Layout) *Room {
 	for p := range c.Pools {
 		r.shares, r.StoredGB = append(r.shares, layout.Shares(p)), append(r.StoredGB, c.Pools[p].StoredGB)
 	}
-	r.moving = slices.ContainsFunc(c.OSDs, func(o OSD) bool { return o.Planned || o.Reweight == 0 && o.UsedGB != nil && *o.UsedGB > 0 })
+	r.moving = slices.ContainsFunc(c.OSDs, func(o OSD) bool {
+		return o.Planned != c.OSDs[0].Planned || o.Reweight == 0 && o.UsedGB != nil && *o.UsedGB > 0
+	})
 	if slices.ContainsFunc(c.OSDs, func(o OSD) bool { return o.UsedGB != nil }) {
 		r.findOtherUse()
 	}
@@ -137,7 +150,7 @@ func (r *Room) Shares(pool int) []Share { return r.shares[pool] }
 func (r *Room) OSD(index int) OSDFill {
 	o := &r.cluster.OSDs[index]
 	fill := OSDFill{
-		ID: o.ID, Host: o.Location["host"], Class: o.Class, SizeGB: o.SizeGB, UsedGB: round(r.usedGB[index]),
+		ID: o.ID, Host: cmp.Or(o.Host, o.Location["host"]), Class: o.Class, SizeGB: o.SizeGB, UsedGB: round(r.usedGB[index]),
 		Measured: o.UsedGB != nil && !r.moving, Planned: o.Planned,
 	}
 	if o.SizeGB > 0 {
@@ -187,7 +200,7 @@ func (r *Room) usableGB(pool int) float64 {
 	spec := &r.cluster.Pools[pool]
 	if !r.sized(pool) {
 		gb := *spec.MaxAvailGB
-		for p, perGB := range r.neighbours(pool) {
+		for p, perGB := range r.Overlap(pool) {
 			gb += perGB * r.cluster.Pools[p].StoredGB
 		}
 		return gb / r.cluster.Ratios.Full

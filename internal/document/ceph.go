@@ -46,6 +46,7 @@ type CephPool struct {
 	PGNum         *int64       `key:"pg_num" min:"1" max:"1048576" doc:"Its placement groups. Default: the autoscaler's choice."`
 	PGPNum        *int64       `key:"pgp_num" min:"1" max:"1048576" doc:"Default: pg_num."`
 	StoredGB      *float64     `key:"stored_gb" unit:"GiB" max:"1e12" doc:"Data stored before replication, the listed guests' disks included."`
+	AddedGB       *float64     `key:"added_gb" unit:"GiB" min:"-1e12" max:"1e12" doc:"Data written since stored_gb and the OSDs' use were measured. --save sets it."`
 	QuotaGB       *float64     `key:"quota_gb" unit:"GiB" max:"1e12" doc:"Its max_bytes quota in GiB. Default: none."`
 
 	AutoscaleMode   string   `key:"pg_autoscale_mode" oneof:"on warn off" doc:"Default on."`

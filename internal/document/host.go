@@ -12,7 +12,8 @@ type Host struct {
 	MemoryMB *int64   `key:"memory_mb" unit:"MiB" min:"1" max:"1024e6" excludes:"ram_gb" doc:"RAM in MiB, in place of ram_gb."`
 	Cores    *int64   `key:"cores" max:"1e6" doc:"Logical CPUs, as Nova counts them."`
 
-	OSDs              *int64   `key:"osds" max:"1000" doc:"Ceph OSDs on the host. Default 0."`
+	OSDs              *int64   `key:"osds" excludes:"disks" max:"1000" doc:"Ceph OSDs on the host. Default 0."`
+	Disks             []*Disks `key:"disks" excludes:"osds" most:"1000" doc:"Its OSDs by kind, in place of osds and their size."`
 	OSDsDown          *int64   `key:"osds_down" max:"1000" doc:"How many of them are down while the host is up. Default 0."`
 	OSDType           string   `key:"osd_type" oneof:"hdd ssd nvme mixed" doc:"It sets an OSD's cores. Default hdd."`
 	OSDRAMGB          *float64 `key:"osd_ram_gb" unit:"GiB" max:"1e6" doc:"RAM of one OSD in GiB, if not ceph.osd_ram_gb."`
@@ -21,6 +22,7 @@ type Host struct {
 	OSDSizeGB         *float64 `key:"osd_size_gb" unit:"drive GiB" max:"1e7" excludes:"osd_size_tb" doc:"Size of one OSD in GiB. 0: these OSDs give the guests' pool no space. Omitted: Ceph space does not limit."`
 	OSDSizeTB         *float64 `key:"osd_size_tb" unit:"drive TB" above:"0" max:"1e4" excludes:"osd_size_gb" doc:"Size of one OSD in the makers' decimal TB."`
 	Storage           string   `key:"storage" oneof:"ceph local" doc:"Where guests' disks live. Default: by nova.conf's images_type, or else ceph on a host with OSDs and local on others."`
+	ImagesRBDPool     string   `key:"images_rbd_pool" doc:"As in nova.conf: the one of ceph.pools that holds its guests' disks."`
 	DiskGB            *int64   `key:"disk_gb" unit:"GiB" max:"2147483647" doc:"The DISK_GB total that Nova sees. Omitted: Nova's disk check does not limit."`
 
 	ReservedMemoryMB *int64   `key:"reserved_host_memory_mb" unit:"MiB" max:"2147483647" doc:"As in nova.conf."`
@@ -55,6 +57,17 @@ type Host struct {
 
 	Price *float64 `key:"price" max:"1e12" doc:"What one such host costs."`
 	Watts *float64 `key:"watts" max:"1e9" doc:"The power that it draws."`
+}
+
+// Disks are a host's OSDs of one kind.
+type Disks struct {
+	Entry `noun:"kind of disk"`
+
+	Count  *int64   `key:"count" max:"1000" doc:"How many, with one OSD on each. Default 1."`
+	SizeGB *float64 `key:"size_gb" unit:"drive GiB" above:"0" max:"1e7" excludes:"size_tb" doc:"Size of each in GiB."`
+	SizeTB *float64 `key:"size_tb" unit:"drive TB" above:"0" max:"1e4" excludes:"size_gb" doc:"Size of each in the makers' decimal TB."`
+	Type   string   `key:"type" oneof:"hdd ssd nvme" doc:"It sets an OSD's RAM and cores. Default: by its class, or else the host's osd_type."`
+	Class  string   `key:"class" doc:"Ceph's device class, by which pools choose OSDs. Default: its type."`
 }
 
 // Provider is a resource provider nested in a host.

@@ -57,6 +57,7 @@ func (v fitView) text(page *render.Page) {
 	}
 	page.Blank()
 	page.Table(table)
+	v.pools(page)
 	if len(v.OutOfService) > 0 {
 		page.Blank()
 		page.Line("Down or disabled: %s.", diag.Few(v.OutOfService, 4))
@@ -69,6 +70,28 @@ func (v fitView) text(page *render.Page) {
 		page.Next("novacalc explain %s %s", v.CloudFlags, guestArguments(&refused[0].Guest))
 	case len(refused) == 0 && len(v.Flavors) > 0:
 		page.Next("novacalc place %s %s", v.CloudFlags, render.ShellWord(fmt.Sprintf("%s=%d", v.Flavors[0].Name, min(10, v.Flavors[0].Count))))
+	}
+}
+
+// pools names each pool and OSD that ends a count, and says what was counted.
+func (v fitView) pools(page *render.Page) {
+	var lines []string
+	for _, f := range v.Flavors {
+		if f.Ceph == nil || f.Count == 0 {
+			continue
+		}
+		line := fmt.Sprintf("Ceph's pool %s has %s%s GiB left %s. New disks count at their full size, %s.",
+			f.Ceph.Pool, ifElse(f.Ceph.Estimated, "an estimated ", ""), render.Decimal(float64(f.Ceph.LeftGB)), f.Ceph.Clause,
+			ifElse(f.Ceph.Counts == "stored", "on top of the data stored now", "as do those that exist"))
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	for i, line := range lines {
+		if i == 0 {
+			page.Blank()
+		}
+		page.Line("%s", line)
 	}
 }
 

@@ -103,7 +103,11 @@ func leftoverTable(all []plan.Leftover) render.Table {
 		if left.GoesWithLoss() {
 			share = "-"
 		}
-		table.Add(cmp.Or(names[left.Resource], left.Resource), amount(left.Capacity), amount(left.Used), amount(left.Reserve), amount(left.Spare), share)
+		name := cmp.Or(names[left.Resource], left.Resource)
+		if slices.ContainsFunc(all, func(other plan.Leftover) bool { return other.Pool != "" && other.Pool != left.Pool }) && left.Pool != "" {
+			name = "pool " + left.Pool
+		}
+		table.Add(name, amount(left.Capacity), amount(left.Used), amount(left.Reserve), amount(left.Spare), share)
 	}
 	return table
 }

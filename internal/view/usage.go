@@ -1,13 +1,18 @@
 package view
 
 import (
+	"cmp"
+	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/novacalc/novacalc/calc/ceph"
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/units"
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
 )
 
@@ -65,20 +70,61 @@ func (v usageView) totals() render.Table {
 		addAmount(class, v.Total.Resources[class], 1)
 	}
 	for _, a := range v.Accounts {
-		add(a.Name, a.Capacity, a.Used, max(0, a.Capacity-a.Used), a.Used/a.Capacity)
+		add(a.Name, math.Floor(a.Capacity), math.Round(a.Used), math.Floor(max(0, a.Capacity-a.Used)), a.Used/a.Capacity)
 	}
 	return table
 }
 
 func (v usageView) ceph(page *render.Page) {
+	c := v.Ceph
+	listed := slices.DeleteFunc(slices.Clone(c.Pools), func(p inventory.PoolSpace) bool { return !v.All && len(p.Use) == 0 && p.StoredGB < 1 })
+	header := []string{"POOL", "HOLDS", "STORED", "PROVISIONED", "LEFT", "LIMITED BY"}
+	writeTable(page, listed, v.All, "pool", header, func(p inventory.PoolSpace) []any {
+		row := []any{p.Name, cmp.Or(strings.Join(p.Use, ", "), "-"), render.Figure("-"), render.Figure("-"), render.Figure("-"), "-"}
+		if len(p.Use) == 3 {
+			row[1] = "all"
+		}
+		if p.Counts == "stored" {
+			row[2] = render.GiB(p.StoredGB)
+		}
+		if p.ProvisionedGB > 0 || p.Counts != "stored" {
+			row[3] = render.GiB(p.ProvisionedGB)
+		}
+		if p.Known {
+			row[4], row[5] = render.GiB(p.LeftGB.Nearfull), poolLimit(p.PoolRoom)
+		}
+		return row
+	})
 	page.Blank()
-	if c := v.Ceph; c.Known && c.UsableGB > 0 {
-		page.Line("Ceph's %s GiB of disks can hold %s GiB of data: %s up to nearfull, which is the capacity above, and %s if a lost disk is to be rebuilt.",
-			render.Decimal(c.RawGB), render.Decimal(c.UsableGB), render.Decimal(c.NearfullGB), render.Decimal(c.SafeGB))
+	if c.Known && c.UsableGB > 0 {
+		page.Line("Disks are thin. The room left is up to nearfull, after what is stored or, where that is not known, provisioned.%s",
+			ifElse(len(listed) > 1, " Pools on the same OSDs share it.", ""))
 	}
-	for _, note := range v.Ceph.Notes {
+	if c.Known && c.UsableGB > 0 && c.RawGB > 0 {
+		page.Line("%s can hold %s GiB of data on %s GiB of disks: %s up to nearfull, which is the capacity above, and %s if a lost disk is to be rebuilt.",
+			ifElse(len(c.Pools) > 1, "Pool "+c.Pool, "Ceph"), whole(c.UsableGB), whole(c.RawGB), whole(c.NearfullGB), whole(c.SafeGB))
+	}
+	if c.Estimated != "" {
+		page.Line("- the space is an estimate: %s", c.Estimated)
+	}
+	for _, note := range c.Notes {
 		page.Line("- %s", note)
 	}
+}
+
+func whole(gb float64) render.Figure { return render.Decimal(math.Floor(gb)) }
+
+// poolLimit says in a few words what ends a pool's room.
+func poolLimit(p ceph.PoolRoom) string {
+	switch p.LimitedBy {
+	case ceph.ByOSD:
+		return fmt.Sprintf("%s, %s full", strings.TrimPrefix(p.OSD.String(), "the fullest "), render.Percent(p.OSD.Fill))
+	case ceph.ByQuota:
+		return "its quota"
+	case ceph.ByMaxAvail:
+		return "MAX AVAIL"
+	}
+	return "failure domains"
 }
 
 type namedAmount struct {
@@ -150,4 +196,11 @@ func (v usageView) prometheus(w io.Writer) error {
 		gauge("ceph_used_bytes", "Data stored, before replication.").Set(c.UsedGB * gib)
 	}
 	return render.WriteGauges(w, gauges...)
+}
+
+func ifElse(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/novacalc/novacalc/calc/ceph"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/outage"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
@@ -18,6 +19,10 @@ type Leftover struct {
 	Used     int64  `json:"used"`
 	Reserve  int64  `json:"reserve"` // what the largest tolerated loss takes
 	Spare    int64  `json:"spare"`   // free after that loss; negative if short
+
+	// There is one of "ceph" for each pool that guests use. Each has the room that it would have if it alone grew.
+	Pool string        `json:"pool,omitempty"`
+	OSD  *ceph.OSDFill `json:"osd,omitempty"` // the first to reach nearfull
 }
 
 // Share is Spare as a fraction of the capacity that is left after the loss.
@@ -32,9 +37,11 @@ func (t *trial) leftovers(losses int) []Leftover {
 		}
 	}
 	for _, account := range t.Accounts {
-		if account.Limits() {
-			capacity, used := int64(account.Capacity+0.5), int64(account.Used()+0.5)
-			all = append(all, Leftover{account.Limit, capacity, used, 0, capacity - used})
+		if account.Limits() && !account.NoGuests {
+			capacity, used := int64(account.Holds()+0.5), int64(account.Used()+0.5)
+			left := Leftover{Resource: account.Limit, Capacity: capacity, Used: used, Spare: capacity - used, Pool: account.Pool}
+			left.OSD = account.Tightest().OSD()
+			all = append(all, left)
 		}
 	}
 	return all

@@ -196,8 +196,8 @@ func (p *ReclaimPlan) cloudWithout(guests []ReclaimGuest) *inventory.Cloud {
 		}
 	}
 	after := p.cloud.WithInstances(instances)
-	if used := p.cloud.StoredGB(); after.StoredGB() != used {
-		return after.WithStored(&used) // a shelved guest's disk lives on as an image
+	if gb := p.cloud.StoredGB() - after.StoredGB(); gb != 0 {
+		return after.WithMoreStored(after.Ceph.ImagesPool, gb) // a shelved guest's disk lives on as an image
 	}
 	return after
 }

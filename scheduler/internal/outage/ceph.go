@@ -37,7 +37,7 @@ func (c *Checker) cephWithout(view poolView, hosts []*state.Host) ceph.Loss {
 	for i, h := range hosts {
 		indexes[i] = h.Index
 	}
-	return c.pools[view].Lose(indexes, c.engine.Storage().Used())
+	return c.pools[view].Lose(indexes, c.engine.Storage().InMainPool())
 }
 
 // LacksDomains says why Ceph has too few failure domains for its pool even before a loss. It is nil if it has enough, or no OSDs.

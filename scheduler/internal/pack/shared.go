@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/novacalc/novacalc/scheduler/internal/state"
@@ -8,8 +9,15 @@ import (
 
 // addSharedLimits adds the limits that are not on one host: the cloud-wide accounts, and Placement's sharing providers.
 func (b *batch) addSharedLimits() {
-	for _, account := range b.Accounts {
-		b.addSharedLimit(account.Free(), func(k *kind) int64 { return b.leastDraw(k, account) })
+	for _, bound := range b.Bounds() {
+		// The solver counts in whole numbers. Rounding draws down keeps its bounds true.
+		const parts, rounding = 1024, 1e-6
+		scale := 1 / slices.MaxFunc(bound.Terms, func(a, b state.Term) int { return cmp.Compare(a.Weight, b.Weight) }).Weight
+		if len(bound.Terms) > 1 {
+			scale *= parts
+		}
+		whole := func(amount float64) int64 { return int64(min(max(0, amount*scale+rounding), state.UnlimitedDisk)) }
+		b.addSharedLimit(whole(bound.Free()), func(k *kind) int64 { return whole(b.leastDraw(k, bound)) })
 	}
 	if len(b.Cloud.Pools) == 0 || b.freesRoom {
 		return
@@ -32,15 +40,18 @@ func (b *batch) addSharedLimit(free int64, demand func(*kind) int64) {
 	}
 }
 
-// leastDraw is the least that a guest of this kind draws from an account on any of its
+// leastDraw is the least that a guest of this kind takes of a bound on any of its
 // hosts. That keeps the bounds true, and the replay holds the plan to the exact figure.
-func (b *batch) leastDraw(k *kind, account *state.CloudAccount) int64 {
-	if !slices.ContainsFunc(k.tests, func(t state.Test) bool { return t.Account == account }) {
+func (b *batch) leastDraw(k *kind, bound *state.Bound) float64 {
+	checks := func(term state.Term) bool {
+		return slices.ContainsFunc(k.tests, func(t state.Test) bool { return t.Account == term.CloudAccount })
+	}
+	if !slices.ContainsFunc(bound.Terms, checks) {
 		return 0
 	}
-	least := int64(-1)
+	least := -1.0
 	for host := range k.shape.Hosts.All() {
-		if draw := account.Draw(k.shape.Spec, b.Hosts[host].Host); least < 0 || draw < least {
+		if draw := bound.Draw(k.shape.Spec, b.Hosts[host].Host); least < 0 || draw < least {
 			least = draw
 		}
 	}

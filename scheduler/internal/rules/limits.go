@@ -70,19 +70,10 @@ func bindAccount(b *binding) (state.Check, error) {
 		b.warnOfNotes(account)
 	}
 	room := func(h *state.Host) int {
-		wanted := account.Draw(spec, h.Host)
-		if wanted == 0 {
-			return state.Unlimited
-		}
-		return int(min(account.Free()/wanted, state.Unlimited-1))
+		guests, _ := account.Room(spec, h.Host)
+		return guests
 	}
-	why := func(h *state.Host) state.Reason {
-		reason := state.Reason{Resource: account.Unit, Wanted: account.Draw(spec, h.Host), Free: account.Free(), Fix: account.Fix}
-		if reason.Free < reason.Wanted {
-			reason.Detail = fmt.Sprintf(account.Left, reason.Free)
-		}
-		return reason
-	}
+	why := func(h *state.Host) state.Reason { return account.Why(spec, h.Host) }
 	return &funcCheck{scope: b.rule.reads, room: room, why: why}, nil
 }
 
