@@ -102,21 +102,21 @@ func (m *mix) room(i, count int, refusal *engine.Refusal, groups []hostGroup) Fl
 	return room
 }
 
-// pressureWhenFull finds the hosts that are short of RAM once no more sets fit, as the hosts
+// whenFull counts the sets that fit, and finds the hosts that are then short of RAM, as the hosts
 // that survive a loss are. Call it before any set is booted. It leaves the state as it was.
-func (m *mix) pressureWhenFull() (pressure ramShortage, err error) {
+func (m *mix) whenFull() (sets int, pressure ramShortage, err error) {
 	e := m.engine
 	if len(m.shapes) == 1 {
 		count, err := e.Count(m.shapes[0])
-		return shortageAfter(e, m.shapes[0], &count), err
+		return count.Total / m.size, shortageAfter(e, m.shapes[0], &count), err
 	}
 	defer e.Rollback(e.Mark())
 	full, err := newMix(e, m.set)
 	if err == nil {
-		_, _, err = full.fill()
+		sets, _, err = full.fill()
 		pressure = full.pressure()
 	}
-	return pressure, err
+	return sets, pressure, err
 }
 
 // fill boots sets until one is refused.

@@ -92,17 +92,16 @@ func (f *reserveFit) fill(set []inventory.Request, name string) (sets int, err e
 	if err != nil {
 		return 0, err
 	}
-	pressure, err := m.pressureWhenFull()
+	full, pressure, err := m.whenFull()
 	if err != nil {
 		return 0, err
 	}
 	defer e.Rollback(e.Mark())
-	first, most, booted := len(e.Guests), engine.MaxTrialGuests/m.size, 0
-	grown, err := f.checker.Grow(most, func(step int) *outage.Failure {
+	first, most := len(e.Guests), engine.MaxTrialGuests/m.size
+	grown, err := f.checker.Grow(most, min(full, most), func(step int) *outage.Failure {
 		if refusal := m.bootSet(); refusal != nil {
 			return &outage.Failure{Limit: refusal.Limit(), Reason: refusal.String()}
 		}
-		booted = max(booted, step)
 		e.ReportProgress(step*m.size, 0)
 		return nil
 	})
@@ -118,7 +117,7 @@ func (f *reserveFit) fill(set []inventory.Request, name string) (sets int, err e
 		room.Reason = ""
 		room.LimitedBy = grown.Next.Limit
 		if !grown.Already {
-			room.Reserve = new((booted - grown.Steps) * request.Count)
+			room.Reserve = new(max(0, full-grown.Steps) * request.Count)
 		}
 		if i == 0 {
 			room.Reason = grown.Next.Reason

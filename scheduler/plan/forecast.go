@@ -153,6 +153,7 @@ func (f *forecaster) begin(ctx context.Context, cloud *inventory.Cloud) (err err
 		return err
 	}
 	if len(f.Monthly) == 0 {
+		f.growth.dropProjects(f.planner.today)
 		f.growth.generalize(f.unexpanded.enlarged, f.Losses)
 	}
 	f.result = &ForecastResult{
@@ -191,20 +192,14 @@ func (o *ForecastOptions) complete(cloud *inventory.Cloud) error {
 }
 
 // grow lets the cloud grow without new nodes, for so many ticks or as long as it keeps its reserve.
-func (f *forecaster) grow(x *expansion, most int) (t *trial, grown outage.Grown, err error) {
-	t, err = x.fill(0, func(t *trial) (*outage.Failure, error) {
+func (f *forecaster) grow(x *expansion, most int) (*trial, outage.Grown, error) {
+	on := func(t *trial) (outage.Growth, error) {
 		if x == f.unexpanded {
 			f.result.Now = t.leftovers(f.Losses)
 		}
-		growth, err := f.growth.on(t)
-		if failure := t.lacksStorage(); failure != nil || err != nil {
-			grown = outage.Grown{Next: failure, Already: true, Check: outage.Check{Failure: failure}}
-			return nil, err
-		}
-		grown, err = t.checker.Grow(most, growth)
-		return nil, err
-	})
-	return t, grown, err
+		return f.growth.on(t)
+	}
+	return x.grow(0, stepwise{on: on, steps: most}, min(most, f.Horizon*ticksPerMonth))
 }
 
 // findRunOut notes when the reserve is lost, and when the cloud is full.

@@ -84,6 +84,16 @@ func (g *growth) arrivals(tick int) []inventory.Request {
 	return kinds
 }
 
+// dropProjects lets the kinds that differ only in a project share a shape, where no rule or quota reads it.
+func (g *growth) dropProjects(t *trial) {
+	if len(t.Cloud.Quotas) > 0 || t.Rules.ReadsProject() {
+		return
+	}
+	for i := range g.kinds {
+		g.kinds[i].Project = ""
+	}
+}
+
 // generalize makes ordinary guests of the kinds that too few hosts can run to survive a loss. Copies of
 // the guest on a lone GPU host would soon fill that host, and hide when the rest of the cloud fills.
 func (g *growth) generalize(empty *trial, losses int) {

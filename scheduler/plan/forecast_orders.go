@@ -13,6 +13,22 @@ const (
 	mostOrders       = 8
 )
 
+// hostsPerSpareNode lets an order for a large cloud exceed the fewest nodes by 0.2% of its hosts, which is a day of brisk growth.
+const hostsPerSpareNode = 500
+
+// share is the growth up to a tick, as a share of today's guests or data.
+func (f *forecaster) share(tick int) float64 {
+	g, today, months := f.growth, f.result.Months[0], float64(tick)/ticksPerMonth
+	if g.due(f.Horizon*ticksPerMonth) > 0 {
+		return g.guests(months) / float64(max(1, today.Guests))
+	}
+	dataGB := g.dataGB * months
+	if g.measured != nil {
+		dataGB += g.measured(months)
+	}
+	return dataGB / float64(max(1, today.CephGB))
+}
+
 // order gets the quotes. grown is how far the cloud lasts without new nodes.
 func (f *forecaster) order(grown outage.Grown) (err error) {
 	r := f.result
@@ -32,10 +48,18 @@ func (f *forecaster) order(grown outage.Grown) (err error) {
 func (f *forecaster) quote(x *expansion, grown outage.Grown) (q ForecastQuote, err error) {
 	q = ForecastQuote{Quote: x.quote(nil), Orders: []Order{}}
 	horizon, last := f.Horizon*ticksPerMonth, &trial{}
+	large := &interpolation{hosts: len(x.cloud.Hosts), within: len(x.cloud.Hosts) / hostsPerSpareNode}
 	for grown.Next != nil {
 		end, bought := lostAt(grown), last.added
 		until := min(horizon, end+max(leastOrderMonths*ticksPerMonth, horizon/mostOrders))
-		t, why, err := fewestNodes(bought+1, func(n int, verify verification) (*trial, error) { return x.try(n, f.growth.until(until), verify) })
+		var t *trial
+		var why *outage.Failure
+		if x.isLarge() {
+			large.trials = append(large.trials, measured{bought, f.share(grown.Steps)})
+			t, why, err = large.fewestNodes(bought+1, f.share(until), func(n int) (*trial, error) { return x.measure(n, stepwise{f.growth.on, until, f.share}) })
+		} else {
+			t, why, err = fewestNodes(bought+1, func(n int, verify verification) (*trial, error) { return x.try(n, f.growth.until(until), verify) })
+		}
 		if err != nil {
 			return q, err
 		}
@@ -63,7 +87,8 @@ func (f *forecaster) resumeGrowth(t *trial, tick int) (outage.Grown, error) {
 	if err != nil {
 		return outage.Grown{}, err
 	}
-	grown, err := t.checker.Grow(f.Horizon*ticksPerMonth-tick, func(step int) *outage.Failure { return growth(tick + step) })
+	left := f.Horizon*ticksPerMonth - tick
+	grown, err := t.checker.Grow(left, left, func(step int) *outage.Failure { return growth(tick + step) })
 	grown.Steps, grown.Already = tick+grown.Steps, false
 	return grown, err
 }
@@ -95,10 +120,15 @@ func (f *forecaster) months(t *trial) ([]ForecastMonth, error) {
 		}
 	}
 	storage, draws := t.Storage(), make([]int64, len(shapes)) // the most that each kind takes on any host
+	most := map[*state.Shape]int64{}
 	for i, shape := range shapes {
-		for _, h := range t.Hosts {
-			draws[i] = max(draws[i], storage.Draw(shape.Spec, h.Host))
+		if _, known := most[shape]; !known {
+			for _, h := range t.Hosts {
+				draws[i] = max(draws[i], storage.Draw(shape.Spec, h.Host))
+			}
+			most[shape] = draws[i]
 		}
+		draws[i] = most[shape]
 	}
 	var months []ForecastMonth
 	first := sum

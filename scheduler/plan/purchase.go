@@ -59,6 +59,7 @@ type trial struct {
 	*engine.Engine
 	checker *outage.Checker
 	added   int
+	took    float64      // the most load that it would take, if that was measured
 	check   outage.Check // its Failure also says why the load did not fit
 }
 
@@ -122,6 +123,7 @@ type expansion struct {
 	node  *inventory.Host // the model, with the settings that a new node gets
 	// enlarged has no guests, and enough new nodes for any loss. It shows what no number of them would change.
 	enlarged *trial
+	reserves reserves // those that measure has come to
 }
 
 // expand prepares one kind of node. Under HealIfPossible it asks only for the healing that some number of them would give.
@@ -130,6 +132,7 @@ func (p *planner) expand(sites sitePicker) (x *expansion, err error) {
 	if x.node, err = p.newNode(sites.node); err != nil {
 		return nil, err
 	}
+	x.reserves = reserves{p.cloud, x.node}
 	enough := min((outage.PoolWidth(p.cloud)+p.Losses)*sites.spread(), MostNodes)
 	if x.enlarged, err = p.openEmpty(sites.add(p.cloud, x.node, enough)); err != nil || p.Heal != HealIfPossible {
 		return x, err
@@ -141,25 +144,42 @@ func (p *planner) expand(sites sitePicker) (x *expansion, err error) {
 // fill adds n nodes and loads the cloud. Nova may give one host more small guests than the average,
 // so it starts again with higher reserves until every host's real RAM holds the guests that it got.
 func (x *expansion) fill(n int, load load) (*trial, error) {
-	for cloud, node := x.cloud, x.node; ; {
-		t, err := x.open(x.sites.add(cloud, node, n), x.heal)
+	for r := (reserves{x.cloud, x.node}); ; {
+		t, err := x.openWith(n, r)
 		if err != nil {
 			return nil, err
 		}
-		t.added = n
-		t.checker.Purchase = &outage.Purchase{Today: x.today.checker, Enlarged: x.enlarged.Engine}
-		if t.check.Failure, err = load(t); err != nil || t.check.Failure != nil {
+		if t.check.Failure, err = load(t); err != nil || t.check.Failure != nil || !x.raise(&r, t, 0) {
 			return t, cmp.Or(err, t.Err())
 		}
-		needed, before := t.neededReserves(x.Losses), node
-		if n > 0 {
-			node = cloud.WithinRealRAM(node, x.average.onNewNodes, needed[reserveKeyOf(node)])
-		}
-		var raised bool
-		if cloud, raised = x.withinRealRAM(cloud, needed); !raised && node == before {
-			return t, t.Err()
-		}
 	}
+}
+
+// reserves are the present hosts and a new node, with the RAM that they reserve in a trial.
+type reserves struct {
+	cloud *inventory.Cloud
+	node  *inventory.Host
+}
+
+func (x *expansion) openWith(n int, r reserves) (*trial, error) {
+	t, err := x.open(x.sites.add(r.cloud, r.node, n), x.heal)
+	if err != nil {
+		return nil, err
+	}
+	t.added = n
+	t.checker.Purchase = &outage.Purchase{Today: x.today.checker, Enlarged: x.enlarged.Engine}
+	return t, nil
+}
+
+// raise reports whether some host's real RAM does not hold the guests that it got. A new node then reserves spareMB besides.
+func (x *expansion) raise(r *reserves, t *trial, spareMB int64) (raised bool) {
+	needed, before := t.neededReserves(x.Losses), r.node
+	if t.added > 0 {
+		mb := needed[reserveKeyOf(r.node)]
+		r.node = r.cloud.WithinRealRAM(r.node, x.average.onNewNodes, mb+min(mb, spareMB))
+	}
+	r.cloud, raised = x.withinRealRAM(r.cloud, needed)
+	return raised || r.node != before
 }
 
 // verification is how a trial's losses are checked.

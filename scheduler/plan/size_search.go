@@ -59,7 +59,7 @@ func (o *SizeOptions) quote(x *expansion) (q SizeQuote, err error) {
 }
 
 // search tries one boot order. Once a number is known, another order need only be tried with fewer.
-func (s *sizing) search(order bootOrder) error {
+func (s *sizing) search(order bootOrder) (err error) {
 	if s.best != nil {
 		if s.best.added == s.least {
 			return nil
@@ -68,7 +68,7 @@ func (s *sizing) search(order bootOrder) error {
 			return err
 		}
 	}
-	best, why, err := fewestNodes(s.least, func(n int, verify verification) (*trial, error) {
+	try := func(n int, verify verification) (*trial, error) {
 		if s.best != nil { // that many are known to pass, though more may fail
 			n = min(n, s.best.added-1)
 		}
@@ -78,36 +78,99 @@ func (s *sizing) search(order bootOrder) error {
 			s.small = t
 		}
 		return t, err
-	})
-	s.best, s.why, s.order, s.reordered = best, why, order, s.best != nil
+	}
+	var best *trial
+	if x := s.expansion; x.isLarge() {
+		large := &interpolation{hosts: len(x.cloud.Hosts)}
+		best, s.why, err = large.fewestNodes(s.least, x.stepsOf(order).share(order.guests()), func(n int) (*trial, error) { return try(n, nil) })
+		if best != nil && err == nil {
+			best.checker.AnyPlan = false
+			best.check, err = best.checker.Check() // for its warnings
+		}
+	} else {
+		best, s.why, err = fewestNodes(s.least, try)
+	}
+	s.best, s.order, s.reordered = best, order, s.best != nil
 	return err
 }
 
-func (s *sizing) try(n int, order bootOrder, verify verification) (*trial, error) {
-	t, err := s.expansion.try(n, func(t *trial) (*outage.Failure, error) {
-		if s.DataGB > 0 && !slices.ContainsFunc(t.Hosts, func(h *state.Host) bool { return h.OSDs > 0 }) {
-			return &outage.Failure{Limit: t.Storage().Limit, Reason: "no host has OSDs to store the data"}, nil
-		}
-		return t.bootAll(order)
-	}, verify)
-	if err == nil && t.check.Failure == nil {
-		t.check.Failure = lacksHeadroom(t.leftovers(s.Losses), s.Headroom)
+func (s *sizing) try(n int, order bootOrder, verify verification) (t *trial, err error) {
+	x := s.expansion
+	if x.isLarge() {
+		t, err = x.measure(n, x.stepsOf(order))
+	} else {
+		t, err = x.try(n, func(t *trial) (*outage.Failure, error) { return t.bootAll(order) }, verify)
+	}
+	switch {
+	case err != nil:
+	case s.DataGB > 0 && !slices.ContainsFunc(t.Hosts, func(h *state.Host) bool { return h.OSDs > 0 }):
+		t.check.Failure = &outage.Failure{Limit: t.Storage().Limit, Reason: "no host has OSDs to store the data"}
+	case t.check.Failure == nil && s.Headroom > 0:
+		left := t.leftovers(s.Losses)
+		t.check.Failure = lacksHeadroom(left, s.Headroom)
+		// No more load counts than would leave the headroom.
+		t.took = min(t.took, (1+x.stepsOf(order).share(order.guests()))*(1-s.Headroom)/(1-tightest(left).Share())-1)
 	}
 	return t, err
 }
 
-func (t *trial) bootAll(order bootOrder) (failure *outage.Failure, err error) {
+// stepsOf makes each guest a step. A multi-create boots in the step of its first guest. After the last, the order starts again.
+func (p *planner) stepsOf(order bootOrder) stepwise {
+	var runningMB int64
+	for _, h := range p.today.Hosts {
+		runningMB += max(h.GuestRAMMB(), h.MemoryMB/4) // an empty cloud has no load to compare with
+	}
+	ends := make([]int, len(order)) // each batch's last step
+	for i, steps := 0, 0; i < len(order); i++ {
+		steps += order[i].to - order[i].from
+		ends[i] = steps
+	}
+	on := func(t *trial) (outage.Growth, error) {
+		shapes, err := t.shapesOf(order)
+		return func(step int) *outage.Failure {
+			if len(order) == 0 {
+				return nil
+			}
+			step = (step-1)%ends[len(ends)-1] + 1
+			i, _ := slices.BinarySearch(ends, step)
+			b := order[i]
+			if n := b.to - 1 - (ends[i] - step); !b.Atomic {
+				b.from, b.to = n, n+1
+			} else if n > b.from {
+				return nil
+			}
+			return t.boot(shapes[i], b)
+		}, err
+	}
+	return stepwise{on, order.guests(), func(steps int) (share float64) {
+		for steps > 0 && len(order) > 0 {
+			head, _ := order.split(steps)
+			for _, b := range head {
+				share += float64(b.to-b.from) * float64(b.Flavor.RAMMB) / float64(max(1, runningMB))
+			}
+			steps -= head.guests()
+		}
+		return share
+	}}
+}
+
+func (t *trial) shapesOf(order bootOrder) (shapes []*state.Shape, err error) {
 	t.Expect(order.guests())
-	for _, b := range order {
-		shape, err := t.Shape(b.Spec) // also after a failure, since bad input comes first
-		if err != nil {
+	shapes = make([]*state.Shape, len(order))
+	for i, b := range order {
+		if shapes[i], err = t.Shape(b.Spec); err != nil {
 			return nil, fmt.Errorf("%srequest %s: %w", state.Prefix(b.At), b.Name, err)
 		}
-		if failure == nil {
-			failure = t.boot(shape, b)
-		}
 	}
-	return failure, nil
+	return shapes, nil
+}
+
+func (t *trial) bootAll(order bootOrder) (failure *outage.Failure, err error) {
+	shapes, err := t.shapesOf(order)
+	for i := 0; err == nil && failure == nil && i < len(order); i++ {
+		failure = t.boot(shapes[i], order[i])
+	}
+	return failure, err
 }
 
 func (t *trial) boot(shape *state.Shape, b batch) *outage.Failure {

@@ -37,7 +37,7 @@ func (b *Baseline) Holds(after *Checker) (bool, error) {
 			return false, nil
 		}
 	}
-	first, err := after.evacuate(after.engine.DownHosts(), withSearch)
+	first, err := after.evacuate(after.engine.DownHosts(), withSearch, 0)
 	if err != nil {
 		return false, err
 	}

@@ -1,9 +1,12 @@
 package outage
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/novacalc/novacalc/internal/diag"
+	"github.com/novacalc/novacalc/scheduler/internal/migration"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
@@ -18,7 +21,7 @@ type Check struct {
 	Failure *Failure // the first one found; nil if all are survived
 	// The rest is known only without a Failure.
 	Complete  bool   // false: the losses were too many to try them all
-	NeedsPlan bool   // after some loss, Nova's own choice of hosts strands a guest
+	NeedsPlan bool   // after some loss, Nova's own choice of hosts strands a guest; only TryAll is sure to find one
 	Unhealed  string // why Ceph cannot rebuild its data after some loss; empty if it always can
 }
 
@@ -54,54 +57,126 @@ func (c *Checker) Survives() (bool, error) {
 	return err == nil && check.Failure == nil, err
 }
 
+// worstKinds is how many of the largest losses are tried first, and then as many of those with the least margin.
+const worstKinds = 8
+
+// mostWeighed bounds the hosts that are weighed only to learn NeedsPlan. The losses likeliest to need one come first.
+const mostWeighed = 10_000_000
+
 func (c *Checker) check(worstOnly bool) (Check, error) {
-	const worstKinds = 8
 	defer c.engine.Rollback(c.engine.Mark())
 	if err := c.updateUnprotected(); err != nil {
 		return Check{}, err
 	}
-	first, err := c.evacuate(c.engine.DownHosts(), withSearch)
-	if err != nil {
-		return Check{}, err
-	}
-	if len(first.Stranded) > 0 {
-		return c.strandedCheck("with "+first.Stranded[0].Host.Name+" down", first), nil
+	check, err := c.evacuateDown()
+	if err != nil || check.Failure != nil {
+		return check, err
 	}
 	classes, choices, complete, err := c.cases()
 	if err != nil {
 		return Check{}, err
 	}
-	if worstOnly && len(choices) > worstKinds {
-		choices, complete = choices[:worstKinds], false
+	losses, err := c.worstLossesFirst(classes, choices)
+	if err != nil {
+		return Check{}, err
 	}
-	check := Check{Complete: complete, NeedsPlan: first.Restart == Planned}
+	if check.Complete = complete; worstOnly && len(losses) > 2*worstKinds {
+		losses, choices, check.Complete = losses[:2*worstKinds], choices[:worstKinds], false
+	}
 	if check.Failure, check.Unhealed = c.checkCeph(classes, choices); check.Failure != nil {
+		c.cephFailed = &lossList{classes, choices}
 		return check, nil
 	}
-	for _, ch := range choices {
-		domains := ch.domains(classes)
-		result, err := c.try(HostsOf(domains), withSearch)
-		if err != nil {
-			return Check{}, err
+	if c.suspects == nil {
+		for _, l := range losses[:min(len(losses), 2*worstKinds)] {
+			c.suspects = append(c.suspects, l.domains)
 		}
-		if len(result.Stranded) > 0 {
-			return c.strandedCheck(without(domains), result), nil
+	}
+	weighed := 0
+	for _, l := range losses {
+		asNova := !l.byNova && !check.NeedsPlan && !c.AnyPlan && weighed < mostWeighed
+		if asNova {
+			weighed += len(c.engine.Hosts) * migration.CountGuests(HostsOf(l.domains))
 		}
-		check.NeedsPlan = check.NeedsPlan || result.Restart == Planned
+		if err := c.judge(l, asNova, &check); err != nil || check.Failure != nil {
+			c.suspect(l.domains)
+			return Check{Failure: check.Failure}, err
+		}
 	}
 	return check, c.ctx.Err()
 }
 
+// evacuateDown restarts the guests of the hosts that are down, which every loss comes after. The caller holds a mark.
+func (c *Checker) evacuateDown() (Check, error) {
+	first, err := c.evacuate(c.engine.DownHosts(), withSearch, 0)
+	if err == nil && len(first.Stranded) > 0 {
+		return Check{Failure: c.strandedFailure("with "+first.Stranded[0].Host.Name+" down", first)}, nil
+	}
+	return Check{NeedsPlan: first.Restart == Planned}, err
+}
+
+// lossList is some kinds of loss.
+type lossList struct {
+	classes []*class
+	choices []choice
+}
+
+// loss is one to check, with what counting proves about it.
+type loss struct {
+	domains []*Domain
+	margin
+}
+
+func (c *Checker) worstLossesFirst(classes []*class, choices []choice) (losses []loss, err error) {
+	losses = make([]loss, len(choices))
+	for i, ch := range choices {
+		losses[i].domains = ch.domains(classes)
+		if losses[i].margin, err = c.marginOf(HostsOf(losses[i].domains)); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(losses[min(len(losses), worstKinds):], func(a, b loss) int {
+		return cmp.Or(slices.Compare(b.danger[:], a.danger[:]), a.domains[0].index-b.domains[0].index)
+	})
+	return losses, nil
+}
+
+// judge adds one loss to the check. With asNova, it first tries Nova's own choice of hosts.
+func (c *Checker) judge(l loss, asNova bool, check *Check) (err error) {
+	if asNova {
+		result, err := c.tryWithin(l.margin, HostsOf(l.domains), novaOnly)
+		if check.NeedsPlan = len(result.Stranded) > 0; err != nil || !check.NeedsPlan {
+			return err
+		}
+	}
+	check.Failure, err = c.failureOf(l.domains, l.margin)
+	return err
+}
+
+// failureOf is nil if some plan restarts the guests.
+func (c *Checker) failureOf(domains []*Domain, m margin) (*Failure, error) {
+	if m.byNova || m.planned {
+		return nil, nil
+	}
+	result, err := c.tryWithin(m, HostsOf(domains), anyPlan)
+	if err != nil || len(result.Stranded) == 0 {
+		return nil, err
+	}
+	return c.strandedFailure(without(domains), result), nil
+}
+
 func (c *Checker) cases() (classes []*class, choices []choice, complete bool, err error) {
-	if c.losses == 0 {
+	if c.recount(); c.losses == 0 {
 		return nil, []choice{{}}, true, nil
 	}
 	domains := c.Domains()
 	if classes, err = c.classify(domains); err != nil {
 		return nil, nil, false, err
 	}
-	choices, complete = c.choose(classes, min(c.losses, len(domains)))
-	return classes, choices, complete, nil
+	if choices, complete = c.choose(classes, min(c.losses, len(domains))); !complete {
+		choices, err = c.withLeastMargin(classes, choices)
+	}
+	return classes, choices, complete, err
 }
 
 func without(domains []*Domain) string {
@@ -111,10 +186,10 @@ func without(domains []*Domain) string {
 	return "without " + diag.Few(NamesOf(domains), 4)
 }
 
-func (c *Checker) strandedCheck(when string, result Evacuation) Check {
+func (c *Checker) strandedFailure(when string, result Evacuation) *Failure {
 	first := result.Stranded[0]
 	reason := fmt.Sprintf("%s, %s cannot restart: %s", when, guestLabel(&c.engine.Guests[first.Guest]), first.Reason)
-	return Check{Failure: &Failure{first.Limit, reason}}
+	return &Failure{first.Limit, reason}
 }
 
 func guestLabel(guest *state.Guest) string {
@@ -122,68 +197,4 @@ func guestLabel(guest *state.Guest) string {
 		return "a new " + guest.Flavor.Name
 	}
 	return guest.Name
-}
-
-// Growth adds load in steps, which are numbered from 1. It says why a step cannot
-// be made; that step may be left half done.
-type Growth func(step int) *Failure
-
-// Grown is how far a growth could go.
-type Grown struct {
-	Steps int
-	// Next is why one more step is too many; nil if all the steps were made.
-	Next *Failure
-	// Already says that Next holds before the first step.
-	Already bool
-	Check   Check // of the state after Steps
-}
-
-// Grow makes as many steps, up to most, as leave every loss survived, and keeps them.
-// More guests never make a loss easier to survive, so it can halve the range.
-func (c *Checker) Grow(most int, grow Growth) (Grown, error) {
-	check, err := c.Check()
-	if err != nil || check.Failure != nil {
-		return Grown{Next: check.Failure, Already: true, Check: check}, err
-	}
-	// The worst few losses mostly decide. Their answer stands if the others agree.
-	mark := c.engine.Mark()
-	grown, err := c.bisect(Grown{Check: check}, most, grow, true)
-	if err == nil && !grown.Check.Complete {
-		grown.Check, err = c.Check()
-	}
-	if err != nil || grown.Check.Failure == nil {
-		c.engine.Keep()
-		return grown, err
-	}
-	c.engine.Rollback(mark)
-	return c.bisect(Grown{Check: check, Next: grown.Check.Failure}, grown.Steps-1, grow, false)
-}
-
-// bisect starts from a state that survives; grown.Next is why most+1 steps do not.
-func (c *Checker) bisect(grown Grown, most int, grow Growth, worstOnly bool) (Grown, error) {
-	for target := most; grown.Steps < most; target = (grown.Steps + most + 1) / 2 {
-		mark := c.engine.Mark()
-		var check Check
-		var err error
-		for step := grown.Steps + 1; step <= target; step++ {
-			if check.Failure = grow(step); check.Failure != nil {
-				target = step
-			}
-		}
-		if check.Failure == nil {
-			check, err = c.check(worstOnly)
-		}
-		switch {
-		case err != nil:
-			c.engine.Rollback(mark)
-			return grown, err
-		case check.Failure != nil:
-			c.engine.Rollback(mark)
-			most, grown.Next = target-1, check.Failure
-		default:
-			c.engine.Keep()
-			grown.Steps, grown.Check = target, check
-		}
-	}
-	return grown, nil
 }

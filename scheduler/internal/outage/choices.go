@@ -87,6 +87,38 @@ func (c *Checker) withWorstForCeph(classes []*class, choices []choice) []choice 
 	return choices
 }
 
+// withLeastMargin adds losses of those domains whose guests have the fewest hosts to go to. They need not be large.
+func (c *Checker) withLeastMargin(classes []*class, choices []choice) ([]choice, error) {
+	const spareClasses, mostAdded = 12, 500
+	margins, order := make([]margin, len(classes)), make([]int, len(classes))
+	for i, class := range classes {
+		var err error
+		if margins[i], err = c.marginOf(class.domains[0].Hosts); err != nil {
+			return nil, err
+		}
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return slices.Compare(margins[b].danger[:], margins[a].danger[:]) })
+	n := len(choices[0])
+	var worst []*class
+	for _, i := range order[:min(len(order), n+spareClasses)] {
+		worst = append(worst, classes[i])
+	}
+	var added []choice
+	for ch := range everyChoice(worst, n) {
+		for i := range ch {
+			ch[i] = order[ch[i]]
+		}
+		if slices.Sort(ch); !slices.ContainsFunc(choices, func(listed choice) bool { return slices.Equal(listed, ch) }) {
+			added = append(added, ch)
+		}
+		if len(added) == mostAdded {
+			break
+		}
+	}
+	return append(choices, added...), nil
+}
+
 // mostGreedyLosses bounds greedyWorst's work. No pool survives that many of its worst losses.
 const mostGreedyLosses = 16
 

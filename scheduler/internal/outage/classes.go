@@ -117,24 +117,19 @@ func (c *Checker) classifyHosts(hosts []*state.Host) ([]uint32, error) {
 
 // keysByGuests lists each host's guests, and gives the shapes of their evacuations.
 func (c *Checker) keysByGuests(hosts []*state.Host) (keys [][]byte, shapes []*state.Shape, err error) {
-	type kind struct {
-		request *state.Request
-		shape   *state.Shape
-		why     string
-		exempt  exemption
-	}
-	kinds := numbering[kind]{}
+	exemptions := numbering[exemption]{}
 	for _, h := range hosts {
-		key := binary.AppendVarint(make([]byte, 0, 4*len(h.Guests)+4), int64(len(h.Guests)))
+		key := binary.AppendVarint(make([]byte, 0, 2*len(h.Guests)+4), int64(len(h.Guests)))
 		for _, id := range h.Guests {
-			shape, why, err := c.shapeOf(id)
+			ev, err := c.evacuationOf(id)
 			if err != nil {
 				return nil, nil, err
 			}
-			known := len(kinds)
-			key = binary.LittleEndian.AppendUint32(key, kinds.of(kind{c.engine.Guests[id].Request, shape, why, c.unprotected[id]}))
-			if len(kinds) > known && shape != nil {
-				shapes = append(shapes, shape)
+			if key = binary.AppendUvarint(key, uint64(ev.number)); len(c.unprotected) > 0 {
+				key = binary.AppendUvarint(key, uint64(exemptions.of(c.unprotected[id])))
+			}
+			if ev.shape != nil && ev.listed != c.state {
+				ev.listed, shapes = c.state, append(shapes, ev.shape)
 			}
 		}
 		keys = append(keys, key)

@@ -47,25 +47,37 @@ type effort int
 const (
 	novaOnly   effort = iota // they stay stranded
 	withSearch               // search for a plan, and say why there is none
+	anyPlan                  // the same, without Nova's own order or the guests that are known to restart
 )
 
-// try evacuates the hosts and rolls that back.
+// try evacuates the hosts and rolls that back. The last recount must have been of this state.
 func (c *Checker) try(hosts []*state.Host, how effort) (Evacuation, error) {
+	m, err := c.marginOf(hosts)
+	if err != nil || m.byNova {
+		return Evacuation{}, err
+	}
+	return c.tryWithin(m, hosts, how)
+}
+
+func (c *Checker) tryWithin(m margin, hosts []*state.Host, how effort) (Evacuation, error) {
 	defer c.engine.Rollback(c.engine.Mark())
-	return c.evacuate(hosts, how)
+	return c.evacuate(hosts, how, m.least)
 }
 
 // evacuate loses the hosts and moves their guests. The caller holds a mark.
 // The guests stay on their hosts until they move, since an affinity group counts a lost host as its own.
-func (c *Checker) evacuate(hosts []*state.Host, how effort) (result Evacuation, err error) {
+func (c *Checker) evacuate(hosts []*state.Host, how effort, least size) (result Evacuation, err error) {
 	e := c.engine
 	e.Close(hosts...)
 	guests, last, err := c.guestsToMove(hosts, &result)
 	if err != nil {
 		return result, err
 	}
+	if how == anyPlan {
+		guests, last = c.atLeast(least, guests), nil
+	}
 	first := len(e.Steps)
-	restart, err := c.restart(guests, how)
+	restart, err := c.restart(guests, how, least)
 	for _, guest := range last {
 		if !e.Send(guest.ID, guest.Shape) {
 			result.unprotected = append(result.unprotected, c.unmovable(guest.ID, c.unprotected[guest.ID].reason))
@@ -74,7 +86,7 @@ func (c *Checker) evacuate(hosts []*state.Host, how effort) (result Evacuation, 
 	if result.Restart = max(result.Restart, restart); result.Restart == Planned {
 		result.Steps = slices.Clone(e.Steps[first:])
 	}
-	if left := c.notMoved(guests); how == withSearch {
+	if left := c.notMoved(guests); how != novaOnly {
 		result.Stranded = append(result.Stranded, e.Explain(left)...)
 	} else {
 		for _, guest := range left {
@@ -111,65 +123,46 @@ func (c *Checker) unmovable(id state.GuestID, reason string) migration.Stranded 
 	return migration.Stranded{Guest: id, Host: c.engine.Guests[id].Host, Limit: LimitUnmovable, Reason: reason}
 }
 
-// compiled is shapeOf's answer for a guest. It is valid while the guest is of this request and on this host.
-type compiled struct {
-	request *state.Request
-	from    *state.Host
-	shape   *state.Shape
-	why     string
-}
-
-// shapeOf compiles a guest's evacuation, or says why there is none. Every check asks this of every guest.
-func (c *Checker) shapeOf(id state.GuestID) (shape *state.Shape, why string, err error) {
-	if missing := len(c.engine.Guests) - len(c.byGuest); missing > 0 {
-		c.byGuest = append(c.byGuest, make([]compiled, missing)...)
-	}
-	guest, known := &c.engine.Guests[id], &c.byGuest[id]
-	if known.request == guest.Request && known.from == guest.Host {
-		return known.shape, known.why, nil
-	}
-	shape = c.shapes[guest.Request] // the engine's own cache has a much longer key
-	if ways := c.engine.Rules.Ways(id, true); len(ways.Kinds) == 0 {
-		shape, why = nil, ways.Why
-	} else if shape == nil || shape.Move != state.MoveOf(guest, guest.Host, state.Evacuate) {
-		if shape, err = c.engine.MoveShape(id, state.Evacuate); err != nil {
-			return nil, "", err
-		}
-		c.shapes[guest.Request] = shape
-	}
-	*known = compiled{guest.Request, guest.Host, shape, why}
-	return shape, why, nil
-}
-
 // restart tries Nova's own order, then the largest guests first, which mostly works, and then the solver.
-func (c *Checker) restart(guests []pack.Guest, how effort) (Restart, error) {
+// Guests smaller than least are known to find a host after the others, so the solver is spared them.
+func (c *Checker) restart(guests []pack.Guest, how effort, least size) (Restart, error) {
 	e := c.engine
-	mark := e.Mark()
-	switch {
-	case c.asNova(guests):
-		e.Keep()
-		return ByNova, nil
-	case how == novaOnly:
-		e.Keep()
-		return NotFound, nil
+	if how != anyPlan {
+		mark := e.Mark()
+		switch {
+		case c.asNova(guests):
+			e.Keep()
+			return ByNova, nil
+		case how == novaOnly:
+			e.Keep()
+			return NotFound, nil
+		}
+		e.Rollback(mark)
 	}
-	e.Rollback(mark)
-	mark = e.Mark()
+	mark := e.Mark()
 	bySize := slices.SortedStableFunc(slices.Values(guests), func(a, b pack.Guest) int { return e.LargestFirst(a.ID, b.ID) })
-	if !slices.ContainsFunc(bySize, func(guest pack.Guest) bool { return !e.Send(guest.ID, guest.Shape) }) {
+	stays := func(guest pack.Guest) bool { return !e.Send(guest.ID, guest.Shape) }
+	if !slices.ContainsFunc(bySize, stays) {
 		e.Keep()
 		return Planned, nil
 	}
 	e.Rollback(mark)
-	switch found, err := e.Solve(c.ctx, guests, pack.Options{AllOrNothing: true}); {
-	case err != nil:
+	large := c.atLeast(least, guests)
+	found, err := e.Solve(c.ctx, large, pack.Options{AllOrNothing: true})
+	if err != nil {
 		return NotFound, err
+	}
+	switch left := slices.DeleteFunc(bySize[len(large):], func(guest pack.Guest) bool { return !stays(guest) }); {
 	case found.Impossible:
 		return Impossible, c.ctx.Err()
-	case found.Placed < len(guests):
+	case found.Placed < len(large) || len(left) > 0:
 		return NotFound, c.ctx.Err()
 	}
 	return Planned, c.ctx.Err()
+}
+
+func (c *Checker) atLeast(least size, guests []pack.Guest) []pack.Guest {
+	return slices.DeleteFunc(slices.Clone(guests), func(guest pack.Guest) bool { return sizeOf(&c.engine.Guests[guest.ID]) < least })
 }
 
 func (c *Checker) asNova(guests []pack.Guest) (all bool) {

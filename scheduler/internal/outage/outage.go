@@ -1,6 +1,6 @@
 // Package outage checks the loss of hosts, racks or zones: whether their guests
-// restart elsewhere, and what becomes of Ceph. Every verdict comes from real
-// moves on an engine, which are then rolled back.
+// restart elsewhere, and what becomes of Ceph. A verdict comes from real moves on
+// an engine, which are then rolled back, or from a count of hosts that proves that they would work.
 package outage
 
 import (
@@ -27,6 +27,8 @@ type Checker struct {
 	IgnoreCeph bool
 	// IgnoreQuorum leaves the monitors' quorum out of Check, since no room restores it. Risks reports it.
 	IgnoreQuorum bool
+	// AnyPlan spares Check the question whether Nova's own choice of hosts works. NeedsPlan then means nothing.
+	AnyPlan bool
 	// Purchase, if set, lets new guests be unprotected too, but only where more of the nodes
 	// would not protect them: otherwise five guests that are kept apart would get five nodes.
 	Purchase *Purchase
@@ -36,7 +38,13 @@ type Checker struct {
 	losses     int
 	domainType string
 
+	readsProject bool
+
 	unprotected map[state.GuestID]exemption // nil until the first question
+	suspects    [][]*Domain                 // the losses that are likeliest to fail
+	cephFailed  *lossList                   // those of the last check that Ceph failed
+	state       int                         // numbers the states in which hosts are counted
+	rivals      []rival                     // reused by marginOf
 
 	// These are filled on first use.
 	pools     map[poolView]*ceph.Pool
@@ -45,10 +53,14 @@ type Checker struct {
 		values []any
 		text   string
 	}
-	byGuest []compiled
-	shapes  map[*state.Request]*state.Shape // the evacuation that was last compiled for each
-	targets map[*state.Shape]*targets
-	empty   *state.State
+	compiled      map[bucket][]*compiled
+	compiledCount uint32
+	byGuest       []guestEntry
+	lastNew       guestEntry
+	checks        numbering[state.Check]
+	needs         map[string]*need
+	targets       map[*state.Shape]*targets
+	empty         *state.State
 }
 
 // New checks the loss of any so many domains: "host" (or ""), "rack" or "zone".
@@ -72,7 +84,9 @@ func New(ctx context.Context, e *engine.Engine, losses int, domainType string) (
 	return &Checker{
 		ctx: ctx, engine: &migration.Log{Engine: e}, losses: losses, domainType: domainType,
 		pools: map[poolView]*ceph.Pool{}, facts: map[*state.Host]string{},
-		shapes: map[*state.Request]*state.Shape{}, targets: map[*state.Shape]*targets{},
+		readsProject: e.Rules.ReadsProject(),
+		compiled:     map[bucket][]*compiled{}, checks: numbering[state.Check]{}, needs: map[string]*need{},
+		targets: map[*state.Shape]*targets{},
 	}, nil
 }
 
@@ -89,17 +103,18 @@ func (c *Checker) Domains() []*Domain { return domainsOf(c.engine.Hosts, c.domai
 
 func domainsOf(hosts []*state.Host, domainType string) []*Domain {
 	var domains []*Domain
-	byName := map[string]*Domain{}
+	byName := make(map[string]*Domain, len(hosts))
 	for _, h := range hosts {
 		if !h.Up || !h.Available {
 			continue
 		}
 		name := domainOf(h, domainType)
-		if byName[name] == nil {
-			byName[name] = &Domain{Name: name, index: len(domains)}
-			domains = append(domains, byName[name])
+		domain := byName[name]
+		if domain == nil {
+			domain = &Domain{Name: name, index: len(domains)}
+			byName[name], domains = domain, append(domains, domain)
 		}
-		byName[name].Hosts = append(byName[name].Hosts, h)
+		domain.Hosts = append(domain.Hosts, h)
 	}
 	return domains
 }

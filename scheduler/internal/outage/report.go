@@ -56,7 +56,7 @@ func (c *Checker) TryAll(see func(*Report)) error {
 	if err != nil {
 		return err
 	}
-	if report.First, err = c.evacuate(report.Down, withSearch); err != nil {
+	if report.First, err = c.evacuate(report.Down, withSearch, 0); err != nil {
 		return err
 	}
 	report.First = report.First.withUnprotected()

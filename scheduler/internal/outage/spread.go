@@ -81,7 +81,7 @@ func (s *spread) survives(own *Domain) bool {
 	}
 	for _, share := range s.shares {
 		switch {
-		case share.domain == own:
+		case share.domain.Name == own.Name && own.Name != "":
 			wanted += share.members
 		case others > 0:
 			others, wanted = others-1, wanted+share.members

@@ -58,13 +58,18 @@ func (c *Checker) updateUnprotected() error {
 	if c.unprotected != nil && c.Purchase == nil {
 		return nil
 	}
+	return c.findUnprotected(c.Domains())
+}
+
+// findUnprotected looks at the guests of some domains, and of the hosts that are down.
+func (c *Checker) findUnprotected(lost []*Domain) error {
 	c.unprotected = map[state.GuestID]exemption{}
 	domains := c.Domains()
 	if c.Purchase == nil {
-		return cmp.Or(c.findWithoutHost(domains), c.findWithoutDevices(domains))
+		return cmp.Or(c.findWithoutHost(domains, lost), c.findWithoutDevices(domains))
 	}
 	today := c.Purchase.Today
-	err := cmp.Or(today.updateUnprotected(), c.findWithoutHost(domains))
+	err := cmp.Or(today.updateUnprotected(), c.findWithoutHost(domains, lost))
 	for id, exempt := range today.unprotected {
 		if !exempt.lacksDevices {
 			continue
@@ -82,9 +87,12 @@ func (c *Checker) hostsRemain(domains []*Domain) bool {
 }
 
 // findWithoutHost notes the guests that Nova does not evacuate, or that some loss leaves no suitable host.
-func (c *Checker) findWithoutHost(domains []*Domain) error {
+func (c *Checker) findWithoutHost(domains, lost []*Domain) error {
 	hostsLeft, spreads := c.hostsRemain(domains), map[*state.Shape]*spread{}
 	look := func(id state.GuestID, domain *Domain) (string, error) {
+		if ev, err := c.evacuationOf(id); err != nil || c.hasHostsToSpare(ev, domains) {
+			return "", err
+		}
 		shape, why, err := c.shapeOf(id)
 		switch {
 		case shape == nil:
@@ -104,11 +112,10 @@ func (c *Checker) findWithoutHost(domains []*Domain) error {
 		}
 		return s.reason(), nil
 	}
-	lost := []*Domain{{Hosts: c.engine.DownHosts()}}
-	if c.losses > 0 {
-		lost = append(lost, domains...)
+	if c.losses == 0 {
+		lost = nil
 	}
-	for _, domain := range lost {
+	for _, domain := range slices.Concat([]*Domain{{Hosts: c.engine.DownHosts()}}, lost) {
 		for _, id := range migration.GuestsOn(domain.Hosts) {
 			why, err := look(id, domain)
 			if err != nil {
@@ -120,6 +127,38 @@ func (c *Checker) findWithoutHost(domains []*Domain) error {
 		}
 	}
 	return nil
+}
+
+// manyHosts is more than most server groups need.
+const manyHosts = 64
+
+// hasHostsToSpare is a quick test that most guests pass: after any loss, more hosts could run them than their group needs.
+func (c *Checker) hasHostsToSpare(ev *compiled, domains []*Domain) bool {
+	if ev.shape == nil || ev.shape.Group != nil || ev.shape.Hints != nil {
+		return false
+	}
+	if ev.hostsLeft == 0 {
+		t, sum, most := c.targetsOf(ev.shape), 0, 0
+		for i := 0; i < len(domains) && sum-c.losses*most < manyHosts; i++ {
+			hosts := 0
+			for j := 0; j < len(domains[i].Hosts) && hosts < manyHosts; j++ {
+				if t.canRun(domains[i].Hosts[j]) {
+					hosts++
+				}
+			}
+			sum, most = sum+hosts, max(most, hosts)
+		}
+		ev.hostsLeft = cmp.Or(sum-c.losses*most, -1)
+	}
+	members := 1
+	if ev.group != nil {
+		for _, n := range ev.group.ByHost {
+			if members += n; members > ev.hostsLeft {
+				break
+			}
+		}
+	}
+	return ev.hostsLeft >= 2*members
 }
 
 // nodesProtect reports whether enough of the nodes being bought would leave such a guest a host after any loss.

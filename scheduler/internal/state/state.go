@@ -37,7 +37,7 @@ func New(cloud *inventory.Cloud) (*State, error) {
 		Cloud:       cloud,
 		Hosts:       make([]*Host, len(cloud.Hosts)),
 		Guests:      make([]Guest, len(cloud.Instances)),
-		requests:    map[inventory.Spec]*Request{},
+		requests:    make(map[inventory.Spec]*Request, len(cloud.Instances)/4),
 		allocations: map[allocationKey]*Allocation{},
 		members:     map[*inventory.ServerGroup]*Members{},
 		cpus:        map[string]*CPU{},
@@ -76,15 +76,16 @@ func New(cloud *inventory.Cloud) (*State, error) {
 func (s *State) readInstances() error {
 	var problems []error
 	faulty := map[*inventory.Flavor]bool{}
+	parsed := make(map[*inventory.Spec]*Request, len(s.Guests)/4) // like guests share a spec, and its address is quicker to hash
 	for i := range s.Cloud.Instances {
 		instance := &s.Cloud.Instances[i]
-		if faulty[instance.Flavor] {
-			continue
-		}
-		request, err := s.Request(*instance.Spec)
-		if err != nil {
-			faulty[instance.Flavor], problems = true, append(problems, err)
-			continue
+		request := parsed[instance.Spec]
+		if request == nil && !faulty[instance.Flavor] {
+			var err error
+			if request, err = s.Request(*instance.Spec); err != nil {
+				faulty[instance.Flavor], problems = true, append(problems, err)
+			}
+			parsed[instance.Spec] = request
 		}
 		s.Guests[i] = Guest{Request: request, Name: instance.Name}
 	}
