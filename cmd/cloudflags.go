@@ -79,6 +79,7 @@ func (f *cloudFlags) load(t *terminal, workloads ...string) (*inventory.Cloud, e
 	in.NovaConf, in.Workload = files[:len(f.novaConf)], files[len(f.novaConf):]
 
 	cloud, err := inventory.Load(in)
+	t.showProgress("working")
 	if err != nil {
 		return nil, err
 	}

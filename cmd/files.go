@@ -43,6 +43,9 @@ func (t *terminal) open(paths []string) (files []inventory.File, closeAll func()
 		opened = append(opened, file)
 		files = append(files, inventory.File{Name: path, Data: file})
 	}
+	if !slices.Contains(paths, "-") || !isTerminal(t.in) { // someone may be typing
+		t.showProgress("reading")
+	}
 	return files, closeAll, errors.Join(problems...)
 }
 

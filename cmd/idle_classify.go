@@ -79,8 +79,7 @@ func (o *idleClassifyOptions) run(ctx context.Context, t *terminal, files []stri
 		if o.input.WarnOfShortRule(verdicts); o.every > 0 {
 			verdicts.WarnIfStale()
 		}
-		if o.file != "" && o.file != "-" {
-			t.wipeProgress()
+		if t.wipeProgress(); o.file != "" && o.file != "-" {
 			return writeFile(o.file, func(w io.Writer) error { return o.print(&terminal{out: w, err: t.err, quiet: t.quiet}, verdicts) })
 		}
 		_, _ = io.WriteString(t.out, separator) // if this fails, so does the answer

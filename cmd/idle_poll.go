@@ -55,7 +55,9 @@ func (o *idlePollOptions) run(ctx context.Context, t *terminal, dir string) erro
 	}
 	poller := nova.Poller{Client: client, Dir: dir, MaxBytes: o.record.maxKB << 10}
 	return repeatUntilInterrupt(ctx, o.record.Schedule, func(ctx context.Context, _ bool) error {
+		t.showProgress("polling")
 		warnings, err := poller.Poll(ctx)
+		t.wipeProgress()
 		t.warn(warnings...)
 		return err
 	})

@@ -76,6 +76,7 @@ func (o *idleSampleOptions) run(ctx context.Context, t *terminal) error {
 	if err := cmp.Or(o.record.check(), o.useOneGate(t)); err != nil {
 		return err
 	}
+	t.wipeProgress()
 	return repeatUntilInterrupt(ctx, o.record.Schedule, o.Record)
 }
 

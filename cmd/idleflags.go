@@ -141,7 +141,9 @@ type idleApplyFlags struct {
 func (f *idleApplyFlags) bind(t *terminal, command *cobra.Command) {
 	f.Wait = 30 * time.Minute
 	f.Report = func(step act.Step) {
+		t.wipeProgress()
 		_, _ = fmt.Fprintln(t.err, render.Printable(step.Action+" "+step.Name+": "+step.Result))
+		t.showProgress("waiting for the cloud")
 	}
 	flags := command.Flags()
 	flags.BoolVar(&f.apply, "apply", false, "change the cloud, after asking")
@@ -164,11 +166,13 @@ func (f *idleApplyFlags) check() error {
 
 // run makes the change once it is confirmed, until it ends or is interrupted.
 func (f *idleApplyFlags) run(ctx context.Context, t *terminal, change *reclaim.Change, preview render.Answer) error {
+	t.wipeProgress()
 	if err := f.confirm(t, preview, change.Question); err != nil {
 		return err
 	}
 	ctx, stop := untilInterrupt(ctx)
 	defer stop()
+	t.showProgress("waiting for the cloud")
 	return change.Run(ctx)
 }
 

@@ -98,9 +98,9 @@ func (o importOptions) run(ctx context.Context, t *terminal) error {
 }
 
 func (o importOptions) read(ctx context.Context, t *terminal) (_ *importer.Result, err error) {
-	o.Progress = t.showProgress("calls to the cloud")
 	defer t.wipeProgress()
-	if o.isLive() {
+	if t.showProgress("reading"); o.isLive() {
+		o.Progress = t.showProgress("calls to the cloud")
 		if o.Live, err = openstack.Connect(ctx, o.login); err != nil {
 			return nil, err
 		}
@@ -121,6 +121,7 @@ func (o importOptions) write(ctx context.Context, t *terminal, result *importer.
 	if o.file == "" || o.file == "-" {
 		return textfile.WriteBuffered(t.out, write)
 	}
+	t.showProgress("writing")
 	if err := checkKeepsEntries(result, o.file); err != nil {
 		return err
 	}
@@ -131,6 +132,7 @@ func (o importOptions) write(ctx context.Context, t *terminal, result *importer.
 		return errImportInterrupted
 	})
 	if err == nil {
+		t.wipeProgress()
 		_, _ = io.WriteString(t.err, importSummary(result, o.file))
 	}
 	return err

@@ -25,8 +25,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	help := &helpWriter{to: stdout}
 	root.SetOut(help)
 	root.SetArgs(args)
+	stopProgress := t.startProgress()
 	err := root.ExecuteContext(context.Background())
-	t.wipeProgress()
+	stopProgress()
 	if err == nil {
 		err = help.err
 	}

@@ -1,11 +1,8 @@
 package cmd
 
 import (
-	"fmt"
 	"io"
 	"os"
-	"sync/atomic"
-	"time"
 
 	"golang.org/x/term"
 
@@ -17,9 +14,9 @@ type terminal struct {
 	in       io.Reader
 	out, err io.Writer
 
-	quiet       bool
-	stdinTaken  bool
-	hasProgress atomic.Bool // a line of progress may be on stderr
+	quiet      bool
+	stdinTaken bool
+	progress   progress
 }
 
 func isTerminal(stream any) bool {
@@ -44,34 +41,5 @@ func (t *terminal) warn(warnings ...string) {
 	}
 	for _, warning := range warnings {
 		_, _ = io.WriteString(t.err, render.Warning(warning, width))
-	}
-}
-
-const clearLine = "\r\x1b[K"
-
-// showProgress returns a function that shows how far a long job is, on a terminal only.
-// A total of 0 is unknown. The next warning, answer or error wipes the line.
-func (t *terminal) showProgress(what string) func(done, total int) {
-	if t.quiet || !isTerminal(t.err) {
-		return func(int, int) {}
-	}
-	due := time.Now().Add(500 * time.Millisecond)
-	return func(done, total int) {
-		if time.Now().Before(due) {
-			return
-		}
-		due = time.Now().Add(100 * time.Millisecond)
-		line := fmt.Sprintf("%s%s: %d", clearLine, what, done)
-		if total > 0 {
-			line += fmt.Sprintf(" of %d", total)
-		}
-		t.hasProgress.Store(true)
-		_, _ = io.WriteString(t.err, line)
-	}
-}
-
-func (t *terminal) wipeProgress() {
-	if t.hasProgress.Swap(false) {
-		_, _ = io.WriteString(t.err, clearLine)
 	}
 }

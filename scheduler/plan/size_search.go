@@ -126,7 +126,12 @@ func (p *planner) stepsOf(order bootOrder) stepwise {
 		ends[i] = steps
 	}
 	on := func(t *trial) (outage.Growth, error) {
-		shapes, err := t.shapesOf(order)
+		t.Expect(order.guests())
+		for _, b := range order { // on another trial, since a hint warns if the guest that it names has not booted yet
+			if _, err := p.today.shapeOf(b); err != nil {
+				return nil, err
+			}
+		}
 		return func(step int) *outage.Failure {
 			if len(order) == 0 {
 				return nil
@@ -139,8 +144,12 @@ func (p *planner) stepsOf(order bootOrder) stepwise {
 			} else if n > b.from {
 				return nil
 			}
-			return t.boot(shapes[i], b)
-		}, err
+			shape, err := t.shapeOf(b)
+			if err != nil { // a hint's name has come to mean two guests
+				return &outage.Failure{Limit: "hints", Reason: err.Error()}
+			}
+			return t.boot(shape, b)
+		}, nil
 	}
 	return stepwise{on, order.guests(), func(steps int) (share float64) {
 		for steps > 0 && len(order) > 0 {
@@ -154,23 +163,26 @@ func (p *planner) stepsOf(order bootOrder) stepwise {
 	}}
 }
 
-func (t *trial) shapesOf(order bootOrder) (shapes []*state.Shape, err error) {
-	t.Expect(order.guests())
-	shapes = make([]*state.Shape, len(order))
-	for i, b := range order {
-		if shapes[i], err = t.Shape(b.Spec); err != nil {
-			return nil, fmt.Errorf("%srequest %s: %w", state.Prefix(b.At), b.Name, err)
-		}
+func (t *trial) shapeOf(b batch) (*state.Shape, error) {
+	shape, err := t.Shape(b.Spec)
+	if err != nil {
+		return nil, fmt.Errorf("%srequest %s: %w", state.Prefix(b.At), b.Name, err)
 	}
-	return shapes, nil
+	return shape, nil
 }
 
 func (t *trial) bootAll(order bootOrder) (failure *outage.Failure, err error) {
-	shapes, err := t.shapesOf(order)
-	for i := 0; err == nil && failure == nil && i < len(order); i++ {
-		failure = t.boot(shapes[i], order[i])
+	t.Expect(order.guests())
+	for _, b := range order {
+		shape, err := t.shapeOf(b) // also after a failure, since bad input comes first
+		if err != nil {
+			return nil, err
+		}
+		if failure == nil {
+			failure = t.boot(shape, b)
+		}
 	}
-	return failure, err
+	return failure, nil
 }
 
 func (t *trial) boot(shape *state.Shape, b batch) *outage.Failure {
