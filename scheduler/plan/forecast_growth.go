@@ -214,7 +214,7 @@ func (g *growth) on(t *trial) (outage.Growth, error) {
 	shapes, err := g.shapes(t)
 	monthly, storage := g.namer(t), t.Storage()
 	return func(tick int) *outage.Failure {
-		stored := storage.Used()
+		stored, byPool := storage.Used(), t.StoredGB()
 		for n, due := g.due(tick-1), g.due(tick); n < due; n++ {
 			if n == engine.MaxTrialGuests {
 				return &outage.Failure{Limit: limitTooMany, Reason: fmt.Sprintf("the growth is past the limit of %d new guests", n)}
@@ -228,7 +228,11 @@ func (g *growth) on(t *trial) (outage.Growth, error) {
 			}
 		}
 		// Data that shrinks frees no room here: the search needs a load that only rises.
-		t.SetUsed(storage, stored+max(0, g.data(tick, storage.Used()-stored)))
+		more := max(0, g.data(tick, storage.Used()-stored))
+		if g.measured != nil { // a rate or a trend is that of every pool, and takes the place of the new guests' disks
+			t.GrowPools(byPool, max(0, more-g.dataGB/ticksPerMonth))
+		}
+		t.SetUsed(storage, stored+more)
 		return t.overfull()
 	}, err
 }

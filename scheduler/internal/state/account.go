@@ -219,7 +219,6 @@ func (s *State) GrowPools(before []float64, moreGB float64) {
 	for p, gb := range before {
 		s.setUsed(s.Accounts[p], gb+moreGB*(gb/max(total, rounding)))
 	}
-	s.SetUsed(s.Storage(), total+moreGB) // empty pools have no proportions
 }
 
 func (s *State) setUsed(a *CloudAccount, used float64) {

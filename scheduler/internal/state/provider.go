@@ -92,7 +92,6 @@ func (h *Host) attach(provider *Provider, accounts []*Account) {
 }
 
 func (s *State) openPools() {
-	s.joinAccounts()
 	if len(s.Cloud.Pools) == 0 {
 		return
 	}

@@ -46,6 +46,7 @@ func New(cloud *inventory.Cloud) (*State, error) {
 	for _, account := range cloud.Accounts() {
 		s.Accounts = append(s.Accounts, &CloudAccount{Account: account})
 	}
+	s.joinAccounts()
 	if err := s.readInstances(); err != nil {
 		return nil, err
 	}
