@@ -1,7 +1,9 @@
 package importer
 
 import (
+	"bytes"
 	"cmp"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -57,7 +59,7 @@ func unreadable(path string, err error) error {
 
 // readFiles gives what the files say, and why any of those found were skipped.
 // An error lists the problems one to a line.
-func readFiles(named []textfile.File, found []string) (set *records.Set, skipped, err error) {
+func readFiles(named []textfile.File, found []string, readers func(*records.Set) []records.Reader) (set *records.Set, skipped, err error) {
 	files := slices.Clone(named)
 	for _, path := range found {
 		files = append(files, textfile.File{Name: path})
@@ -106,7 +108,16 @@ func readBytes(file textfile.File) ([]byte, error) {
 		defer func() { _ = opened.Close() }() // only read
 		file.Data = opened
 	}
-	return textfile.ReadBytes(file.Name, file.Data, 96*textfile.MiB)
+	const limit = 96 * textfile.MiB
+	data, err := textfile.ReadBytes(file.Name, file.Data, limit)
+	if !bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		return data, err
+	}
+	unzipped, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, unreadable(file.Name, err)
+	}
+	return textfile.ReadBytes(file.Name, unzipped, limit)
 }
 
 var digits = regexp.MustCompile(`\d+`)

@@ -39,56 +39,6 @@ const (
 	ansibleConsole = "[WARNING]: no python\n192.0.2.1 | SUCCESS => " + ansibleFacts + "\nhci-9 | UNREACHABLE! => {\"msg\": \"ssh\", \"unreachable\": true}\n"
 )
 
-func TestCeph(t *testing.T) {
-	tree := []string{"{name: hci-0, osds: 2, osds_down: 1, osd_type: ssd, osd_size_gb: 2048, rack: r1}", "{name: hci-1, osds: 1, osd_size_gb: 1024}"}
-	const metadata = `[{"id": 0, "hostname": "hci-0.lab", "mem_total_kb": "263716864", "bluestore_bdev_type": "ssd", "bluestore_bdev_size": "1073741824000", "devices": "nvme0n1"},
-{"id": 1, "hostname": "hci-0.lab", "mem_total_kb": "263716864", "bluestore_bdev_type": "ssd", "bluestore_bdev_size": "1073741824000", "devices": "nvme1n1"}, {"id": 2}]`
-	const df = `{"nodes": [{"id": 0, "type": "osd", "kb": 1048576000, "crush_weight": 2}, {"id": 1, "type": "osd", "kb": 0, "crush_weight": 2}], "stray": [], "summary": {}}`
-	runCases(t, []importCase{
-		{name: "tree", files: texts{"t": osdTree}, want: tree, without: []string{"retired"},
-			notes: []string{"osd.3: destroyed", "osd.9: on no host", "osd.1: down", "hci-0, hci-1: RAM and cores not known", "ceph df -f json"}},
-		{name: "plain tree", files: texts{"t": plainTree}, want: tree},
-		{name: "under cephadm's chatter", files: texts{"t": "Inferring fsid 1\n\n" + osdTree}, want: tree},
-		{name: "df's sizes beat weights", files: texts{"t": osdTree, "d": df}, want: []string{"osd_size_gb: 1524"}, notes: []string{"hci-0: the OSDs differ"}},
-		{name: "df has no hosts", files: texts{"d": df, "s": "Host,Cores\na,4\n"}, notes: []string{"do not say which host has which OSD"}},
-		{name: "metadata", files: texts{"m": metadata}, want: []string{"{name: hci-0.lab, memory_mb: 257536, osds: 2, osd_type: nvme, osd_size_gb: 1000}"}},
-		{name: "metadata and tree", files: texts{"m": metadata, "t": osdTree}, want: []string{"{name: hci-0, memory_mb: 257536, osds: 2, osds_down: 1, osd_type: nvme, osd_size_gb: 1000, rack: r1", tree[1]}},
-		{name: "stored", want: []string{"used_gb: 3"}, files: texts{"t": osdTree,
-			"d": `{"stats": {"total_bytes": 1e13}, "pools": [{"stats": {"stored": 1073741824, "bytes_used": 3221225472}}, {"stats": {"stored": 2147483648}}]}`}},
-		{name: "before stored", want: []string{"used_gb: 2"}, files: texts{"t": osdTree, "d": `{"stats": {"total_bytes": 1e13}, "pools": [{"stats": {"bytes_used": 2147483648}}]}`}},
-		{name: "pools", want: []string{"replicas: 2", "min_size: 1"}, notes: []string{"those of vms"}, files: texts{"t": osdTree,
-			"p": `[{"pool_name": ".mgr", "size": 3, "min_size": 2, "type": 1}, {"pool_name": "vms", "size": 2, "min_size": 1, "type": 1}]`}},
-		{name: "two clusters", problem: "one Ceph cluster", files: texts{"t": osdTree,
-			"u": `{"nodes": [{"id": -1, "name": "x", "type": "host", "children": [0]}, {"id": 0, "type": "osd"}], "stray": []}`}},
-	})
-}
-
-func TestCephsRulesAndCodes(t *testing.T) {
-	rule := func(id, choice string) string {
-		return `{"rule_id": ` + id + `, "rule_name": "r", "type": 1, "steps": [{"op": "set_choose_tries", "num": 100}, {"op": "take", "item": -1}, ` + choice + `, {"op": "emit"}]}`
-	}
-	byHost, byRack := rule("0", `{"op": "chooseleaf_firstn", "num": 0, "type": "host"}`), rule("1", `{"op": "chooseleaf_firstn", "num": 0, "type": "rack"}`)
-	const (
-		replicated = `[{"pool_name": "vms", "size": 4, "min_size": 2, "type": 1, "crush_rule": 1}]`
-		coded      = `[{"pool_name": "vms", "size": 6, "min_size": 5, "type": 3, "crush_rule": 0}]`
-		profile    = `{"crush-failure-domain": "host", "k": "4", "m": "2", "plugin": "jerasure"}`
-	)
-	both, none := "["+byHost+","+byRack+"]", []string{"failure_domain:"}
-	runCases(t, []importCase{
-		{name: "no rules", files: texts{"t": osdTree}, without: none, notes: []string{"add `ceph osd crush rule dump -f json`"}},
-		{name: "one rule", files: texts{"t": osdTree, "r": byRack}, want: []string{"failure_domain: rack"}, without: []string{"taken to be host"}},
-		{name: "the pool's rule", files: texts{"t": osdTree, "r": both, "p": replicated}, want: []string{"replicas: 4", "failure_domain: rack"}},
-		{name: "two rules and no pool", files: texts{"t": osdTree, "r": both}, without: none, notes: []string{"CRUSH's rules differ"}},
-		{name: "rooms", want: []string{"failure_domain: rack"}, notes: []string{"over each room"},
-			files: texts{"t": osdTree, "r": rule("0", `{"op": "chooseleaf_firstn", "num": 0, "type": "room"}`)}},
-		{name: "two copies in each of two racks", without: none, notes: []string{"several copies in one rack"}, files: texts{"t": osdTree, "p": replicated,
-			"r": rule("1", `{"op": "choose_firstn", "num": 2, "type": "rack"}, {"op": "chooseleaf_firstn", "num": 2, "type": "host"}`)}},
-		{name: "erasure code", files: texts{"t": osdTree, "p": coded, "e": profile, "d": `{"k": "2", "m": "2", "plugin": "isa"}`},
-			want: []string{"ec: {k: 4, m: 2}", "min_size: 5"}, without: []string{"replicas"}},
-		{name: "no profile", files: texts{"t": osdTree, "p": coded}, notes: []string{"erasure-code-profile get"}, without: []string{"min_size:"}},
-	})
-}
-
 func TestNodes(t *testing.T) {
 	ironic := []string{"{name: n1, memory_mb: 8000, cores: 4, osds: 2, osd_type: hdd, osd_size_gb: 500, numa: [{shared_cpus: 4, threads_per_core: 2, memory_mb: 8000}]}"}
 	ansible := []string{"{name: hci-0, memory_mb: 257536, cores: 56, osds: 1, osd_type: nvme, osd_size_gb: 1000}"}

@@ -23,7 +23,7 @@ func (files texts) open() (opened []inventory.File) {
 
 // imported gives the inventory as YAML, and the warnings.
 func imported(files []inventory.File, live *records.Set) (yaml, notes string, err error) {
-	set, _, err := readFiles(files, nil)
+	set, _, err := readFiles(files, nil, readers)
 	if err != nil {
 		return "", "", err
 	}
@@ -88,7 +88,7 @@ func TestUnreadableFilesAreNamed(t *testing.T) {
 		{name: "cut table", files: texts{"a": "+------+-------+\n| Host | Cores |\n+------+-------+\n| a    | 4     |\n"}, problem: "a:4: the table has no closing border"},
 		{name: "open quote", files: texts{"a": "Host,Cores\n\"a,4\nb,8\n"}, problem: "a:2: a quote is never closed"},
 		{name: "plain lscpu", files: texts{"a": "Architecture:  x86_64\nCPU(s): 4\n"}, problem: "lscpu -J"},
-		{name: "plain df", files: texts{"a": "--- RAW STORAGE ---\nCLASS SIZE\n"}, problem: "ceph df -f json"},
+		{name: "plain pools", files: texts{"a": "pool 1 'vms' replicated size 3 min_size 2\n"}, problem: "ceph osd pool ls detail -f json"},
 		{name: "no workbook", files: texts{"a": "PK\x03\x04junk"}, problem: "cannot be read as a workbook"},
 		{name: "wide", files: texts{"a": "Host,Cores\n" + strings.Repeat("a,", 2000)}, problem: "past the limit"},
 	})

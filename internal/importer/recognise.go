@@ -11,15 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	json "github.com/go-json-experiment/json/v1"
-
 	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/textfile"
 )
 
 const (
 	yamlPreamble     = `\A(?:\s*(?:#.*|---.*|%YAML.*)\n)*\s*`
-	supportedFormats = "import reads the openstack client's lists, Ceph's JSON, Ironic, Ansible and lscpu data, " +
+	supportedFormats = "import reads the openstack client's lists, Ceph's output, Ironic, Ansible and lscpu data, " +
 		"flavors in Terraform or YAML, and spreadsheets with headings such as Name, RAM (GB), Cores, OSDs"
 )
 
@@ -50,6 +48,7 @@ func (r *recogniser) isHeading(cell string) bool {
 func (r *recogniser) readFile(file textfile.File) error {
 	data, err := readBytes(file)
 	if err != nil {
+		r.needed = strings.HasSuffix(strings.ToLower(file.Name), ".json.gz")
 		return err
 	}
 	if table.IsWorkbook(data) {
@@ -110,7 +109,7 @@ func (r *recogniser) readText(name string, data []byte) error {
 	if start := jsonStart.FindSubmatch(top); start != nil {
 		// A prompt or a warning may stand above it.
 		copy(data, lineText.ReplaceAllFunc(start[1], func(line []byte) []byte { return bytes.Repeat([]byte(" "), len(line)) }))
-		return r.readObjects(table.JSON, name, repairCephJSON(data))
+		return r.readObjects(table.JSON, name, data)
 	}
 	if yamlList.Match(top) {
 		return r.readObjects(table.YAML, name, data)
@@ -139,20 +138,8 @@ func (r *recogniser) readText(name string, data []byte) error {
 	return err
 }
 
-var (
-	// listStart tells a damaged list, or one of Ceph's files, from one node's facts.
-	listStart  = regexp.MustCompile(`\A\s*(?:\[\s*\{|\{\s*"(?:nodes|stats)"|- [^\n:]+:)`)
-	notFinite  = regexp.MustCompile(`(": ?)-?(?:nan|inf)(\s*[,}])`)
-	cephStderr = regexp.MustCompile(`\n(?:dumped [\w ]+|report \d+)\s*\z`)
-)
-
-// repairCephJSON makes JSON of what Ceph prints: it may hold nan or inf, and a line of stderr may follow it.
-func repairCephJSON(data []byte) []byte {
-	if json.Valid(data) {
-		return data
-	}
-	return cephStderr.ReplaceAll(notFinite.ReplaceAll(data, []byte("${1}null$2")), nil)
-}
+// listStart tells a damaged list, or the first bytes of one of Ceph's files, from one node's facts.
+var listStart = regexp.MustCompile(`\A\s*(?:\[\s*\{|\{\s*"(?:nodes|stats|epoch|devices|cluster_fingerprint)"|- [^\n:]+:)`)
 
 var lineText = regexp.MustCompile(`.+`)
 

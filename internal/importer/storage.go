@@ -19,6 +19,11 @@ func (b *builder) addCeph(storage string) {
 			section.MonsDown = append(section.MonsDown, name)
 		}
 	}
+	if section.Map != nil {
+		for _, osd := range section.Map.OSDs {
+			osd.Host = b.hostOfOSD(osd.Host)
+		}
+	}
 	// OpenStack cannot see OSDs. Without this, plans would take its hosts to have none.
 	if len(b.deployed) > 0 && storage != "local" && !b.knowsOSDs() {
 		section.External = new(false)
@@ -31,6 +36,17 @@ func (b *builder) addCeph(storage string) {
 // knowsOSDs reports whether a file says how many OSDs any host has.
 func (b *builder) knowsOSDs() bool {
 	return slices.ContainsFunc(slices.Concat(b.deployed, b.added), func(h *host) bool { return h.facts.OSDs != nil })
+}
+
+// hostOfOSD tries the short name too, since Ceph's network may have a domain of its own.
+func (b *builder) hostOfOSD(name string) string {
+	short, _ := shorten(name)
+	for _, hosts := range [][]*host{b.directory.find(name), b.directory.find(short)} {
+		if len(hosts) == 1 {
+			return hosts[0].Name
+		}
+	}
+	return name
 }
 
 // hostOfMonitor goes by the monitor's name, and then by its address. Some deployment

@@ -1,178 +1,217 @@
-// Package ceph reads the saved output of Ceph's commands. Each knows a part of
-// an OSD, so they are gathered in a cluster before any host is described.
+// Package ceph reads the saved output of Ceph's commands. Each knows a part of the
+// cluster, so all are gathered first, and then joined into the inventory's ceph section.
 package ceph
 
 import (
-	"cmp"
+	"bytes"
+	"errors"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
+	model "github.com/novacalc/novacalc/calc/ceph"
 	"github.com/novacalc/novacalc/internal/diag"
+	"github.com/novacalc/novacalc/internal/document"
 	"github.com/novacalc/novacalc/internal/importer/internal/records"
-	"github.com/novacalc/novacalc/internal/importer/internal/table"
 	"github.com/novacalc/novacalc/internal/units"
+	"github.com/novacalc/novacalc/inventory"
 )
+
+const oneCluster = "give the files of one Ceph cluster, saved at one time"
 
 // cluster gathers the files of one Ceph cluster.
 type cluster struct {
-	into    *records.Set
+	into  *records.Set
+	first *output // that has an fsid
+	parts map[kind][]*output
+
+	// What finish makes of the parts.
+	section *document.Ceph
+	osdMap  *output // the newest; nil if there is none
+	crush   *output
 	osds    map[int]*osd
-	buckets []bucket // of type host
-	// What `ceph df` and the lists of pools, rules and profiles say.
-	rawGB   *float64
-	stored  []poolSpace
-	pools   []pool
-	rules   map[int]spread // by id
-	codes   []erasureCode
-	takes   map[int][]string // where each rule starts, such as default~ssd
-	targets []memoryTarget
-	mons    []records.Monitor
-
-	children map[string][]int        // of each bucket, by its name
-	names    map[int]string          // of the buckets
-	under    map[string]map[int]bool // osdsUnder's answers
-
-	hasMetadata, hasSpace, hasConfig bool
-	// recovering is true if `ceph status` shows degraded objects; recovered, if the OSDs that are out are no longer needed.
-	recovering, recovered bool
+	inOrder []*osd
+	buckets map[int]*document.CrushBucket
+	rules   map[int]*document.CrushRule
+	pools   []*pool
 }
 
-type bucket struct {
-	name  string
-	above map[string]string // the buckets that hold it, by type
-	at    diag.Position
-}
+// Reader reads the files of one Ceph cluster, and describes its hosts too.
+func Reader(into *records.Set) records.Reader { return newReader(into, true) }
 
-type osd struct {
-	id       int
-	at       diag.Position
-	bucket   bucket
-	hostname string // from its metadata
-	hostMB   int64
-	ip       string // on Ceph's public network
-	class    string // CRUSH's
-	medium   string // from its metadata
-	// Three sizes in GiB, the most exact first; 0 where not known.
-	reportedGB, deviceGB, weightGB float64
-	gone, down, out, zeroWeight    bool
-}
+// StorageReader is Reader for questions about storage alone.
+func StorageReader(into *records.Set) records.Reader { return newReader(into, false) }
 
-func (o *osd) name() string { return "osd." + strconv.Itoa(o.id) }
-
-func (o *osd) sizeGB() float64 { return cmp.Or(o.reportedGB, o.deviceGB, o.weightGB) }
-
-// kind is empty if not known. CRUSH calls an NVMe drive ssd, and allows any word.
-func (o *osd) kind() string {
-	if o.class == "hdd" || o.class == "nvme" || o.class == "ssd" && o.medium != "nvme" {
-		return o.class
-	}
-	return o.medium
-}
-
-// Reader reads the files of one Ceph cluster.
-func Reader(into *records.Set) records.Reader {
+func newReader(into *records.Set, withHosts bool) records.Reader {
 	c := &cluster{
-		into: into, osds: map[int]*osd{}, rules: map[int]spread{}, takes: map[int][]string{},
-		children: map[string][]int{}, names: map[int]string{}, under: map[string]map[int]bool{},
+		into: into, parts: map[kind][]*output{}, section: &into.Ceph.Ceph,
+		osds: map[int]*osd{}, buckets: map[int]*document.CrushBucket{}, rules: map[int]*document.CrushRule{},
 	}
-	return records.Reader{Text: c.readText, Object: c.readObject, Table: c.readList, Finish: c.finish}
+	return records.Reader{Text: c.read, Finish: func() {
+		if len(c.parts) > 0 {
+			into.Problems.Add(c.finish(withHosts))
+		}
+	}}
 }
 
-// readObject reports whether the object is one of Ceph's, and if so reads it.
-func (c *cluster) readObject(d *records.Object) (bool, error) {
-	switch {
-	case d.Has("nodes") && d.Has("stray", "summary") || d.Has("nodes") && strings.Contains(string(d.Data), `"osd.`):
-		return true, c.readTree(d)
-	case d.Has("stats") && d.Has("pools"):
-		return true, c.readSpace(d)
-	case d.Has("k") && d.Has("m") && d.Has("plugin"):
-		return true, c.readProfile(d)
-	case d.Has("mons") && d.Has("fsid"):
-		return true, c.readMonitors(d)
-	case d.Has("pgmap") && d.Has("fsid"): // ceph status
-		c.recovering = c.recovering || d.Inside("pgmap") != nil && d.Inside("pgmap").Has("degraded_objects")
-	case d.Has("crushmap", "osd_xinfo", "tunables", "pg_stats", "ok_to_stop"):
-		c.into.WarnAbout(d.At.File, "left out, since import does not read this output of Ceph")
-	default:
-		return false, nil
+func (c *cluster) read(name string, text []byte) (bool, error) {
+	outputs, err := readPlain(name, text)
+	if len(outputs) == 0 && err == nil {
+		outputs, err = readJSON(name, text)
 	}
-	return true, nil
-}
-
-// readList reports whether the list is `ceph osd metadata`, the pools, CRUSH's rules or the configuration, and if so reads it.
-func (c *cluster) readList(t *table.Table) bool {
-	columns := t.Columns()
-	read := c.readPool
-	switch {
-	case columns.Has("id", "hostname", "memtotalkb"), columns.Has("id", "hostname", "osdobjectstore"):
-		c.hasMetadata, read = true, c.readMetadata
-	case columns.Has("section", "name", "value", "level"):
-		c.hasConfig, read = true, c.readOption
-	case columns.Has("ruleid", "steps"):
-		read = c.readRule
-	case !columns.Has("poolname", "size", "minsize"):
-		return false
+	if err != nil {
+		return true, err
 	}
-	t.Each(&c.into.Problems, read)
-	return true
-}
-
-func (c *cluster) osd(id int, at diag.Position) *osd {
-	if c.osds[id] == nil {
-		c.osds[id] = &osd{id: id, at: at}
-	}
-	return c.osds[id]
-}
-
-// finish describes each host and the whole cluster.
-func (c *cluster) finish() {
-	if len(c.osds) == 0 && c.rawGB == nil && len(c.pools)+len(c.rules)+len(c.codes)+len(c.mons)+len(c.targets) == 0 {
-		return
-	}
-	whole, guests := &c.into.Ceph, c.guestsPool()
-	c.describeReplication(whole, guests)
-	hosts := c.byHost(c.describeFailureDomain(whole, guests))
-	c.recovered = !c.recovering && c.canRecover(hosts, guests, whole.FailureDomain)
-	for _, host := range hosts {
-		c.into.Facts = append(c.into.Facts, c.hostFacts(host, guests))
-	}
-	whole.RawGB, whole.UsedGB, whole.Monitors, whole.HasGuestsDisks = c.rawGB, c.usedGB(guests), c.monitorsOn(hosts), c.hasGuestsDisks()
-	if c.hasConfig {
-		whole.OSDMemoryTargetGB = new(roundUp(c.memoryTargetGB(nil)))
-	}
-	c.into.WarnOfGap(len(hosts) == 0, "the Ceph files do not say which host has which OSD", records.OSDTree)
-	c.into.WarnOfGap(!c.hasSpace, "how much Ceph stores is not known, so the guests' disks stand in", records.CephDF)
-	c.into.WarnOfGap(!c.hasConfig, "osd_memory_target is taken to be Ceph's default", records.CephConfig)
-	c.into.WarnOfGap(len(c.mons) == 0, "Ceph's monitors are not known", records.MonDump)
-}
-
-func (c *cluster) hostFacts(h *host, guests *pool) records.HostFacts {
-	facts := records.HostFacts{At: h.at, Source: records.FromCeph, IfKnown: len(h.osds) == 0}
-	facts.Name, facts.Rack = h.name, h.rack
-	if h.short != "" {
-		facts.Name, facts.FullName = h.short, h.name
-	}
-	var disks []records.Disk
-	for _, o := range h.osds {
-		disks = append(disks, records.Disk{Type: o.kind(), SizeGB: o.sizeGB()})
-		if o.hostMB > 0 {
-			facts.MemoryMB = new(o.hostMB)
+	for _, o := range outputs {
+		if err := c.add(o); err != nil {
+			return true, err
 		}
 	}
-	// Where the pool uses only some of the OSDs, describeShare says what becomes of their size.
-	if !facts.SetOSDs(disks) && !slices.ContainsFunc(h.osds, func(o *osd) bool { return !c.reaches(guests, o) }) {
-		c.into.WarnAbout(facts.Name, "the OSDs differ; the inventory has their commonest type and their mean size")
-	}
-	c.describeShare(&facts, h, guests)
-	facts.OSDMemoryTargetGB = c.hostTargetGB(h)
-	if len(disks) > 0 && !c.hasMetadata && facts.OSDType != "hdd" && facts.OSDType != "nvme" {
-		c.into.WarnAbout(facts.Name, "Ceph's tree does not tell NVMe from other drives; add `%s`", records.OSDMetadata)
-	}
-	return facts
+	return len(outputs) > 0, nil
 }
 
-func gibibytes(bytes records.Amount) *float64 {
-	return new(math.Round(float64(bytes)/float64(units.InGiB)*100) / 100)
+func (c *cluster) add(o *output) error {
+	switch {
+	case o.FSID == "":
+	case c.first == nil:
+		c.first = o
+	case c.first.FSID != o.FSID:
+		return o.at.Problemf("this is of the cluster %s, and %s is of %s", diag.Quote(o.FSID), c.first.at.File, diag.Quote(c.first.FSID)).WithFix(oneCluster)
+	}
+	k := o.kind()
+	if k == unreadKind {
+		c.into.WarnAbout(o.at.File, "left out, since novacalc does not read this output of Ceph")
+		return nil
+	}
+	c.parts[k] = append(c.parts[k], o)
+	for _, inner := range o.inner() {
+		if err := c.add(inner); err != nil {
+			return err
+		}
+	}
+	return nil
 }
+
+func (c *cluster) finish(withHosts bool) error {
+	for _, step := range []func() error{c.chooseMaps, c.joinOSDs, c.joinPools, c.joinConfig} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	c.addUpmaps()
+	resolved, err := c.resolve()
+	if err != nil {
+		return err
+	}
+	for i, o := range c.inOrder {
+		o.location, o.weight = resolved.OSDs[i].Location, float64(resolved.OSDs[i].Weight)/weightOne
+	}
+	c.completeSizes()
+	c.completePools(resolved)
+	c.awaitRecovery(withHosts)
+	hosts := c.byHost()
+	if len(hosts) == 0 {
+		c.dropMap(resolved)
+	}
+	c.warnOfGaps(len(hosts) > 0)
+	if withHosts {
+		c.describeHosts(hosts, resolved)
+	}
+	return nil
+}
+
+// resolve reads the section as an inventory's will be read. That checks it, and says where each OSD and pool lies.
+func (c *cluster) resolve() (*model.Cluster, error) {
+	var problems diag.Problems
+	var text bytes.Buffer
+	section, m := *c.section, *c.section.Map
+	section.Map, m.OSDs, m.PGUpmapItems = &m, nil, nil // these are many, and have been kept within their limits
+	if problems.Add((&document.Document{Ceph: &section}).WriteJSON(&text)); problems.Len() == 0 {
+		document.Read("", &text, &problems)
+	}
+	resolved := inventory.CephCluster(c.section, &problems)
+	problem, found := errors.AsType[diag.Problem](problems.Err())
+	if !found {
+		return resolved, problems.Err()
+	}
+	// The keys have no lines, so the cause is put down to the files that they can be from.
+	var files []string
+	for _, k := range []kind{crushKind, osdMapKind, treeKind, ruleKind, poolKind, spaceKind, optionKind} {
+		for _, o := range c.parts[k] {
+			if !slices.Contains(files, o.at.File) {
+				files = append(files, o.at.File)
+			}
+		}
+	}
+	problem.Position = diag.Position{File: diag.Few(files, 3)}
+	return nil, problem
+}
+
+// dropMap keeps what the rules say of each pool, for hosts that other files give OSDs.
+func (c *cluster) dropMap(resolved *model.Cluster) {
+	c.section.Map = nil
+	for i, p := range c.section.Pools {
+		if spec := resolved.Pools[i]; p.CrushRule != "" {
+			p.CrushRule, p.DeviceClass, p.FailureDomain = "", spec.Class, spec.FailureDomain
+		}
+		if p.Root = ""; !isCommonDomain(p.FailureDomain) {
+			p.FailureDomain = "rack"
+		}
+	}
+}
+
+func (c *cluster) warnOfGaps(hasHosts bool) {
+	const estimates = "room in the pools and the effect of losses are estimates"
+	switch {
+	case !hasHosts:
+		c.into.WarnOfGap(true, "the Ceph files do not say which host has which OSD", records.CephReport)
+	case c.osdMap == nil && c.crush == nil:
+		c.into.WarnOfGap(true, "without Ceph's maps, "+estimates, records.CephReport)
+	case c.osdMap == nil:
+		c.into.WarnOfGap(true, "without the OSD map, "+estimates, records.OSDDump)
+	case c.crush == nil:
+		c.into.WarnOfGap(true, "without the CRUSH map, "+estimates, records.CrushDump)
+	}
+	c.into.WarnOfGap(len(c.parts[spaceKind])+len(c.parts[reportKind]) == 0, "how much Ceph stores is not known", records.CephDF)
+}
+
+// awaitRecovery is for a cluster with degraded objects that no OSD which is down and in explains.
+// Plans must not take the copies on OSDs that are out to be rebuilt, so there those count as only down.
+func (c *cluster) awaitRecovery(forPlans bool) {
+	if !c.recovering() || slices.ContainsFunc(c.inOrder, (*osd).isMissed) {
+		return
+	}
+	for _, o := range c.inOrder {
+		if forPlans && !o.isUp() && o.weight > 0 && !o.destroyed {
+			o.Reweight = nil
+			c.into.WarnAbout(o.name(), "out, but its data is not yet rebuilt, so it is written as only down")
+		}
+	}
+	if !slices.ContainsFunc(c.inOrder, (*osd).isMissed) {
+		c.into.Warnf("Ceph has degraded objects, and answers are for when it has recovered; save its output again then")
+	}
+}
+
+func isCommonDomain(bucketType string) bool {
+	return slices.Contains([]string{"", "osd", "host", "rack"}, bucketType)
+}
+
+func or[T any](given *T, otherwise T) T {
+	if given != nil {
+		return *given
+	}
+	return otherwise
+}
+
+// unless leaves a key out where it has its default.
+func unless[T comparable](value, standard T) *T {
+	if value == standard {
+		return nil
+	}
+	return &value
+}
+
+func rounded(value float64, decimals int) float64 {
+	return math.Round(value*math.Pow10(decimals)) / math.Pow10(decimals)
+}
+
+func gibibytes(bytes records.Amount) float64 { return float64(bytes) / float64(units.InGiB) }

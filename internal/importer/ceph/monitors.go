@@ -7,23 +7,10 @@ import (
 	"github.com/novacalc/novacalc/internal/importer/internal/records"
 )
 
-// readMonitors reads `ceph mon dump`.
-func (c *cluster) readMonitors(d *records.Object) error {
-	var dump struct {
-		Mons []struct {
-			Rank       int
-			Name, Addr string
-		}
-		Quorum []int // ranks; a map that was read offline has none
-	}
-	err := d.Decode(&dump)
-	for _, mon := range dump.Mons {
-		if mon.Name != "" && !slices.ContainsFunc(c.mons, func(known records.Monitor) bool { return known.Name == mon.Name }) {
-			down := len(dump.Quorum) > 0 && !slices.Contains(dump.Quorum, mon.Rank)
-			c.mons = append(c.mons, records.Monitor{Name: mon.Name, IP: addressIn(mon.Addr), Down: down})
-		}
-	}
-	return err
+type monitor struct {
+	Rank    int    `json:"rank"`
+	Name    string `json:"name"`
+	Address string `json:"addr"`
 }
 
 var daemonAddress = regexp.MustCompile(`^\[?(?:v[12]:)?\[?([\d.]+|[\da-f:]+)\]?:\d+/`)
@@ -36,15 +23,26 @@ func addressIn(text string) string {
 	return ""
 }
 
-// monitorsOn gives each monitor the one host whose OSDs listen on its address.
-func (c *cluster) monitorsOn(hosts []*host) []records.Monitor {
-	for i, mon := range c.mons {
+// monitorsOn lists the monitors of the newest map, each with the one host whose OSDs listen on its address.
+func (c *cluster) monitorsOn(hosts []*host) (monitors []records.Monitor) {
+	monMap := newest(c.parts[monKind])
+	if monMap == nil {
+		return nil
+	}
+	for _, mon := range monMap.Mons {
+		m := records.Monitor{Name: mon.Name, IP: addressIn(mon.Address)}
+		m.Down = slices.ContainsFunc(c.parts[monKind], func(o *output) bool {
+			return or(o.Epoch, 0) == or(monMap.Epoch, 0) && len(o.Quorum) > 0 && !slices.Contains(o.Quorum, mon.Rank)
+		})
 		others := func(h *host) bool {
-			return !slices.ContainsFunc(h.osds, func(o *osd) bool { return o.ip != "" && o.ip == mon.IP })
+			return !slices.ContainsFunc(h.osds, func(o *osd) bool { return o.ip != "" && o.ip == m.IP })
 		}
 		if matching := slices.DeleteFunc(slices.Clone(hosts), others); len(matching) == 1 {
-			c.mons[i].Host = matching[0].name
+			m.Host = matching[0].name
+		}
+		if m.Name != "" {
+			monitors = append(monitors, m)
 		}
 	}
-	return c.mons
+	return monitors
 }

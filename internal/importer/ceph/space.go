@@ -3,161 +3,317 @@ package ceph
 import (
 	"cmp"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 
+	model "github.com/novacalc/novacalc/calc/ceph"
+	"github.com/novacalc/novacalc/internal/diag"
+	"github.com/novacalc/novacalc/internal/document"
 	"github.com/novacalc/novacalc/internal/importer/internal/records"
 )
 
-// poolSpace is one pool of `ceph df`.
-type poolSpace struct {
-	Name  string `json:"name"`
-	Stats struct {
-		Stored *records.Amount `json:"stored"`
-		Used   records.Amount  `json:"bytes_used"`
-	} `json:"stats"`
+type totalSpace struct {
+	Bytes       amount `json:"total_bytes"`
+	PerPoolOSDs amount `json:"num_per_pool_osds"`
 }
 
-// readSpace reads `ceph df`.
-func (c *cluster) readSpace(d *records.Object) error {
-	var space struct {
-		Stats struct {
-			Total records.Amount `json:"total_bytes"`
-		} `json:"stats"`
-		Pools []poolSpace `json:"pools"`
+// poolSpace is one pool's figures in `ceph df`.
+type poolSpace struct {
+	Stored    *amount `json:"stored"`
+	StoredRaw amount  `json:"stored_raw"` // only in `df detail`
+	Used      amount  `json:"bytes_used"`
+	MaxAvail  *amount `json:"max_avail"`
+	Quota     amount  `json:"quota_bytes"`
+	// usedIsRaw says that USED counts every copy, as on BlueStore. Otherwise it is STORED again, and neither is ever inflated.
+	usedIsRaw bool
+}
+
+// poolStats is one pool's figures in `ceph report`. Its counters can be negative for a while.
+type poolStats struct {
+	ID  int64 `json:"poolid"`
+	Sum struct {
+		Bytes     float64 `json:"num_bytes"`
+		OmapBytes float64 `json:"num_omap_bytes"`
+		Copies    float64 `json:"num_object_copies"`
+		Degraded  float64 `json:"num_objects_degraded"`
+	} `json:"stat_sum"`
+	Store struct {
+		Data float64 `json:"data_stored"`
+		Omap float64 `json:"omap_allocated"`
+	} `json:"store_stats"`
+}
+
+// report is the one with the newest maps, or nil.
+func (c *cluster) report() *output {
+	for _, o := range c.parts[reportKind] {
+		if o.OSDMap != nil && c.osdMap != nil && o.OSDMap.Epoch != nil && *o.OSDMap.Epoch == *c.osdMap.Epoch {
+			return o
+		}
 	}
-	if err := d.Decode(&space); err != nil {
-		return err
+	return newest(c.parts[reportKind])
+}
+
+func (c *cluster) recovering() bool {
+	return slices.ContainsFunc(c.parts[statusKind], func(o *output) bool { return o.PGMap != nil && o.PGMap.Degraded > 0 }) ||
+		slices.ContainsFunc(c.pools, func(p *pool) bool { return p.stats != nil && p.stats.Sum.Degraded > 0 })
+}
+
+// joinSpace gives the pools their figures, and lists the pools if only `ceph df` does.
+func (c *cluster) joinSpace(named map[string]*pool) error {
+	for _, tree := range c.parts[treeKind] {
+		c.into.Ceph.RawGB = cmp.Or(c.into.Ceph.RawGB, unless(gibibytes(tree.Summary.KB*1024), 0))
 	}
-	sameUse := func(a, b poolSpace) bool { return a.Stats.Used == b.Stats.Used }
-	switch {
-	case space.Stats.Total == 0:
-		return d.At.Problemf("stats.total_bytes is missing or 0").WithFix("save `" + records.CephDF + "`")
-	case !c.hasSpace:
-		c.hasSpace, c.rawGB, c.stored = true, gibibytes(space.Stats.Total), space.Pools
-	case !slices.EqualFunc(c.stored, space.Pools, sameUse):
-		c.into.WarnAbout(d.At.File, "left out, since another file has `ceph df` with other figures")
+	if report := c.report(); report != nil {
+		c.into.Ceph.RawGB = cmp.Or(c.into.Ceph.RawGB, unless(gibibytes(report.OSDSum.KB*1024), 0))
+		for _, p := range c.pools {
+			if i := slices.IndexFunc(report.PoolStats, func(s poolStats) bool { return s.ID == or(p.ID, -1) }); i >= 0 {
+				p.stats = &report.PoolStats[i]
+			}
+		}
+	}
+	all := exactFirst(c.parts[spaceKind])
+	if len(all) == 0 {
+		return nil
+	}
+	df := all[0]
+	if df.Total.Bytes == 0 || df.Pools == nil {
+		return df.at.Problemf("the pools or stats.total_bytes are missing").WithFix("save `" + records.CephDF + "`")
+	}
+	if !df.plain || c.into.Ceph.RawGB == nil {
+		c.into.Ceph.RawGB = new(gibibytes(df.Total.Bytes))
+	}
+	for _, other := range all[1:] {
+		if other.plain == df.plain && !slices.EqualFunc(df.Pools, other.Pools, sameUse) {
+			c.into.WarnAbout(other.at.File, "left out, since %s has `ceph df` with other figures", df.at.File)
+		}
+	}
+	return c.joinPoolSpace(df, named)
+}
+
+func sameUse(a, b *row) bool {
+	return reflect.DeepEqual(a, b) || a != nil && b != nil && a.Space != nil && b.Space != nil && a.Space.Used == b.Space.Used
+}
+
+func (c *cluster) joinPoolSpace(df *output, named map[string]*pool) error {
+	listed := len(named) > 0
+	usedIsRaw := df.Total.PerPoolOSDs > 0 ||
+		slices.ContainsFunc(df.Pools, func(r *row) bool {
+			return r != nil && r.Space != nil && r.Space.Used != or(r.Space.Stored, r.Space.Used)
+		})
+	for _, r := range df.Pools {
+		if r == nil || r.Name == "" || r.Space == nil {
+			return df.at.Problemf("a pool lacks its name or its stats")
+		}
+		p := named[r.Name]
+		switch {
+		case p == nil && listed:
+			c.into.WarnAbout(r.Name, "left out, since only %s lists this pool; save the files at one time", df.at.File)
+			continue
+		case p == nil:
+			p = &pool{CephPool: document.CephPool{Name: r.Name, PGNum: unless(min(r.PGNum, maxPGs), 0), QuotaGB: unless(gibibytes(r.Space.Quota), 0)}}
+			named[r.Name], c.pools = p, append(c.pools, p)
+		case r.ID != nil && p.ID != nil && int64(*r.ID) != *p.ID:
+			return df.at.Problemf("the pool %s has the id %d here and %d in another file", diag.Quote(r.Name), *r.ID, *p.ID).WithFix(oneCluster)
+		}
+		p.space, r.Space.usedIsRaw = r.Space, usedIsRaw
+	}
+	for _, p := range c.pools {
+		if p.space == nil && p.stats == nil {
+			c.into.WarnAbout(p.Name, "taken to be empty, since %s lacks this pool; save the whole output, with the other files", df.at.File)
+		}
 	}
 	return nil
 }
 
-// reaches reports whether the pool's rule can choose the OSD. It can where the rule is not known.
-func (c *cluster) reaches(p *pool, o *osd) bool {
-	if p == nil || len(c.takes[p.rule]) == 0 {
-		return true
+// place is the OSDs of a class, or of any, under a root.
+type place struct {
+	root, class string
+	// availGB is their raw MAX AVAIL; negative if their use is not known.
+	availGB float64
+	// up is the share of their weight that is not missed.
+	up float64
+}
+
+func (c *cluster) newPlace(root, class string) place {
+	p := place{root: root, class: class, availGB: math.Inf(1), up: 1}
+	var weight, missed float64
+	for _, o := range c.inOrder {
+		if class != "" && o.Class != class || o.weight == 0 || root != "" && !isUnder(o.location, root) {
+			continue
+		}
+		if weight += o.weight; o.isMissed() {
+			missed += o.weight
+		}
+		if o.UsedGB != nil && o.isIn() {
+			p.availGB = min(p.availGB, max(or(o.SizeGB, 0)*or(c.section.FullRatio, model.Full)-*o.UsedGB, 0)/o.weight)
+		}
 	}
-	return slices.ContainsFunc(c.takes[p.rule], func(take string) bool {
-		root, class, _ := strings.Cut(take, "~")
-		under := c.osdsUnder(root)
-		return (class == "" || o.class == "" || class == o.class) && (len(under) == 0 || under[o.id])
-	})
+	if weight > 0 {
+		p.up = 1 - missed/weight
+	}
+	if math.IsInf(p.availGB, 1) {
+		p.availGB = -1
+	} else {
+		p.availGB *= weight
+	}
+	return p
 }
 
-// holds reports whether the OSD has a share of the pool's data; with a nil pool, of any.
-func (c *cluster) holds(p *pool, o *osd) bool {
-	return !o.gone && !o.zeroWeight && (!o.out || !c.recovered) && c.reaches(p, o)
+func isUnder(location model.Location, bucket string) bool {
+	for _, name := range location {
+		if name == bucket {
+			return true
+		}
+	}
+	return false
 }
 
-// canRecover reports whether the OSDs that are in span enough failure domains to take over from those that are out.
-func (c *cluster) canRecover(hosts []*host, p *pool, domain string) bool {
-	domains := map[string]bool{}
-	for _, h := range hosts {
-		for _, o := range h.osds {
-			if !o.out && !o.zeroWeight && c.reaches(p, o) {
-				domains[cmp.Or(map[string]string{"osd": o.name(), "rack": "rack " + h.rack}[domain], h.name)] = true
+// completePools works out what the files leave unsaid of each pool, and how much it stores.
+func (c *cluster) completePools(resolved *model.Cluster) {
+	places := c.places()
+	for i, p := range c.pools {
+		spec := resolved.Pools[i]
+		where, overhead := c.newPlace(spec.Root, spec.Class), float64(spec.Width())/float64(max(spec.K, 1))
+		if !p.placed {
+			where, overhead = c.infer(p, places, overhead)
+		}
+		if stored, known := p.storedBytes(overhead, where.up < 1); known {
+			p.StoredGB = new(rounded(min(gibibytes(amount(stored)), 1e12), 6))
+			c.into.Ceph.HasGuestsDisks = c.into.Ceph.HasGuestsDisks || stored > 0 && useOf(p.Name) == "ephemeral"
+		}
+		if p.space != nil && p.space.MaxAvail != nil {
+			avail := gibibytes(*p.space.MaxAvail)
+			// Many releases divide by the copies that are up, which inflates it.
+			if where.up < 1 && where.availGB >= 0 {
+				avail = min(avail, where.availGB/overhead)
+			} else {
+				avail *= where.up
 			}
+			p.MaxAvailGB = new(rounded(avail, 2))
 		}
 	}
-	if p == nil {
-		return len(domains) >= defaultReplicas
-	}
-	return len(domains) >= p.size
+	c.markDataPools()
 }
 
-// describeShare lowers the size of a host's OSDs to the space that they give the
-// guests' pool, since all of them need RAM, and counts those that hold data and are down.
-func (c *cluster) describeShare(facts *records.HostFacts, h *host, p *pool) {
-	var spaceGB float64
-	var holding int
-	var down int64
-	for _, o := range h.osds {
-		if o.down && c.holds(nil, o) { // whichever pool it serves, guests may need it
-			down++
-			c.into.WarnAbout(o.name(), "down, which is written as osds_down; import again when Ceph is healthy")
+// storedBytes is STORED of `ceph df` as a healthy cluster would print it. BlueStore's is the bytes on all
+// OSDs over the copies that are not degraded, and an OSD that is down still counts its bytes.
+func (p *pool) storedBytes(overhead float64, degraded bool) (bytes float64, known bool) {
+	if s := p.space; s != nil && (p.stats == nil || p.stats.Sum.Degraded <= 0) {
+		stored := float64(or(s.Stored, s.Used)) // before Nautilus, USED did not count the replicas
+		if raw := float64(cmp.Or(s.StoredRaw, s.Used)); degraded && s.usedIsRaw {
+			stored = min(stored, raw/overhead)
 		}
-		switch {
-		case !c.holds(nil, o):
-			c.into.WarnAbout(o.name(), "out or of weight 0, so its space is not counted and its data is taken to be rebuilt elsewhere")
-		case c.reaches(p, o):
-			holding, spaceGB = holding+1, spaceGB+cmp.Or(o.sizeGB(), *cmp.Or(facts.OSDSizeGB, new(0.0)))
-		default:
-			c.into.WarnAbout(facts.Name, "the pool %s uses only %s, so osd_size_gb is its space shared out over all the host's OSDs",
-				p.name, strings.Join(c.takes[p.rule], " and "))
-		}
+		return stored, true
 	}
-	facts.OSDsDown = records.UnlessZero(down)
-	if holding < len(h.osds) && facts.OSDSizeGB != nil {
-		facts.OSDSizeGB = new(math.Round(spaceGB/float64(len(h.osds))*100) / 100)
+	if p.stats == nil {
+		return 0, false
 	}
-}
-
-// usedGB is the data on the OSDs of the guests' pool, as if that pool held it all.
-func (c *cluster) usedGB(guests *pool) *float64 {
-	if !c.hasSpace {
-		return nil
-	}
-	degraded := false
-	for _, o := range c.osds {
-		degraded = degraded || o.down && !o.gone
-	}
-	var sum float64
-	for _, space := range c.stored {
-		p := guests
-		if i := slices.IndexFunc(c.pools, func(p pool) bool { return p.name == space.Name }); i >= 0 {
-			p = &c.pools[i]
-		}
-		// Before Nautilus, bytes_used did not count the replicas.
-		stored, raw := float64(*cmp.Or(space.Stats.Stored, &space.Stats.Used)), float64(space.Stats.Used)
-		if degraded && raw > stored { // Ceph divides by the copies that are up, which inflates stored
-			stored = min(stored, raw/c.overhead(p))
-		}
-		sum += stored * c.overhead(p) / c.overhead(guests) * c.overlap(p, guests)
-	}
-	return gibibytes(records.Amount(sum))
-}
-
-// overhead is the raw space that a unit of the pool's data takes.
-func (c *cluster) overhead(p *pool) float64 {
+	sum, onOSDs := p.stats.Sum, (p.stats.Store.Data+p.stats.Store.Omap)/overhead
+	logical := max(sum.Bytes+sum.OmapBytes, 0) // with the holes in sparse objects
 	switch {
-	case p == nil:
-		return defaultReplicas
-	case !p.erasure:
-		return float64(p.size)
+	case onOSDs <= 0:
+		return logical, true
+	case sum.Degraded <= 0:
+		return onOSDs, true
 	}
-	if codes := c.codesOf(p); len(codes) == 1 {
-		return float64(p.size) / float64(codes[0].data)
-	}
-	return float64(p.size) / float64(max(1, p.minSize-1)) // min_size is k or k+1
+	// An OSD that is out no longer counts its bytes, so the truth lies between the two.
+	return max(onOSDs, min(logical, onOSDs/max(1-sum.Degraded/max(sum.Copies, 1), 0.01))), true
 }
 
-// overlap is the share of a pool's space that lies on the other's OSDs.
-func (c *cluster) overlap(p, other *pool) float64 {
-	var all, shared float64
-	for _, o := range c.osds {
-		if c.holds(p, o) {
-			size := math.Ceil(o.sizeGB()) // whole numbers add up alike in any order
-			if all += size; c.reaches(other, o) {
-				shared += size
+// places lists each root with any class, and with each class that is only a part of it.
+func (c *cluster) places() (places []place) {
+	const most = 64
+	classes := map[string][]string{}
+	var roots []string
+	for _, o := range c.inOrder {
+		if root := o.location["root"]; o.weight > 0 && !slices.Contains(classes[root], o.Class) && len(roots)+len(classes[root]) < most {
+			if classes[root] == nil {
+				roots = append(roots, root)
+			}
+			classes[root] = append(classes[root], o.Class)
+		}
+	}
+	for _, root := range roots {
+		places = append(places, c.newPlace(root, ""))
+		for _, class := range classes[root] {
+			if class != "" && len(classes[root]) > 1 {
+				places = append(places, c.newPlace(root, class))
 			}
 		}
 	}
-	if all == 0 {
-		return 1
-	}
-	return shared / all
+	return places
 }
 
-// hasGuestsDisks reports whether a pool with a name that deployment tools give Nova's holds data.
-func (c *cluster) hasGuestsDisks() bool {
-	return slices.ContainsFunc(c.stored, func(p poolSpace) bool { return isNovaPool(p.Name) && p.Stats.Used > 0 })
+// schemes are the usual ways to keep data, the commonest first. Replicas have a k of 1.
+var schemes = []struct{ k, m int64 }{{1, 2}, {1, 1}, {4, 2}, {2, 1}, {1, 3}, {8, 3}, {3, 2}, {1, 0}}
+
+// infer finds the place, and if need be the scheme, that gives the MAX AVAIL and USED that Ceph printed.
+func (c *cluster) infer(p *pool, places []place, overhead float64) (place, float64) {
+	const tolerance = 0.12 // plain output has as few as two digits
+	best, bestScheme, least := c.newPlace("", ""), -1, tolerance
+	sized, hosts := p.Replicas != nil || p.EC != nil, int64(c.countHosts())
+	for i, scheme := range schemes {
+		tried := float64(scheme.k+scheme.m) / float64(scheme.k)
+		if sized {
+			tried = overhead
+		} else if i > 0 && scheme.k+scheme.m > hosts {
+			continue
+		}
+		for _, where := range places {
+			// The commoner scheme wins a near tie.
+			if miss := p.space.miss(where, tried) + 0.005*float64(i); miss < least {
+				best, bestScheme, least = where, i, miss
+			}
+		}
+	}
+	if best.availGB <= 0 || p.space == nil || or(p.space.MaxAvail, 0) == 0 { // nothing tells the places apart
+		best = c.newPlace("", "")
+	}
+	p.Root, p.DeviceClass = best.root, best.class
+	if len(places) > 0 && places[0].root == places[len(places)-1].root {
+		p.Root = ""
+	}
+	c.adoptRule(p, best)
+	if scheme := schemes[max(bestScheme, 0)]; !sized {
+		if overhead = float64(scheme.k+scheme.m) / float64(scheme.k); scheme.k > 1 {
+			p.EC = &document.ErasureCode{K: &scheme.k, M: &scheme.m}
+		} else {
+			p.Replicas = new(1 + scheme.m)
+		}
+		c.into.WarnAbout(p.Name, "the pool's size is not given, so it is worked out from `ceph df`, or else 3; add `%s`", records.PoolList)
+	}
+	c.into.WarnAbout(p.Name, "the pool's rule is not given, so it is taken to be spread over the hosts of the root and class that fit its MAX AVAIL; add `%s`",
+		records.CephReport)
+	return best, overhead
+}
+
+// miss is how far, as a share, a pool with this place and overhead would be from the figures.
+func (s *poolSpace) miss(where place, overhead float64) float64 {
+	if s == nil {
+		return math.Inf(1)
+	}
+	off := func(copies float64) float64 {
+		ofUsed := math.Inf(1)
+		if stored := or(s.Stored, 0); stored > 0 && s.usedIsRaw {
+			ofUsed = math.Abs(math.Log(float64(s.Used/stored) / copies))
+		}
+		if or(s.MaxAvail, 0) == 0 || where.availGB <= 0 {
+			return ofUsed
+		}
+		// Compression and small objects move USED, so it only decides between places that fit.
+		return math.Abs(math.Log(where.availGB/copies/gibibytes(*s.MaxAvail))) + min(ofUsed, 0.04)
+	}
+	return min(off(overhead), off(overhead*where.up))
+}
+
+// adoptRule gives a pool the first known rule that starts at its place, and so a failure domain.
+func (c *cluster) adoptRule(p *pool, where place) {
+	for _, rule := range c.section.Map.Rules {
+		take := "take " + strings.TrimSuffix(where.root+"~"+where.class, "~")
+		if slices.Contains(rule.Steps, take) || len(c.rules) == 1 && where.root == "" {
+			p.CrushRule, p.Root, p.DeviceClass = rule.Name, "", ""
+			return
+		}
+	}
 }

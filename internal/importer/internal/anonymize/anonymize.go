@@ -16,6 +16,7 @@ type renamer struct {
 	hosts, nodes, racks, zones, aggregates, providers *aliases
 	flavors, images, groups, guests, projects, ids    *aliases
 	keys, words, custom                               *aliases
+	cephPools, cephWords, buckets                     *aliases
 	addresses                                         addresses
 
 	members    map[string]member   // the hosts that a count makes
@@ -41,6 +42,7 @@ func Document(doc *document.Document) {
 		groups:  kind("group-%0*d"), guests: kind("guest-%0*d"), projects: kind("project-%0*d", "default"),
 		ids:  kind("00000000-0000-4000-8000-%0*d"),
 		keys: kind("key%0*d"), words: kind("value%0*d"), custom: kind("CUSTOM_%0*d"),
+		cephPools: kind("pool-%0*d", commonPools...), cephWords: kind("name%0*d", commonWords...), buckets: kind("bucket-%0*d"),
 		addresses: addresses{map[netip.Prefix]byte{}},
 	}
 	r.ids.width = 12
@@ -79,7 +81,7 @@ func (r *renamer) index(doc *document.Document) {
 func (r *renamer) document(doc *document.Document) {
 	r.inline = map[*document.Flavor]bool{}
 	if doc.Ceph != nil {
-		doc.Ceph.Mons, doc.Ceph.MonsDown = each(doc.Ceph.Mons, r.hostName), each(doc.Ceph.MonsDown, r.hostName)
+		r.ceph(doc.Ceph, doc.Hosts)
 	}
 	for _, h := range doc.Hosts {
 		r.host(h)

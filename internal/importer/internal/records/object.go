@@ -22,16 +22,25 @@ type Object struct {
 	keys map[string]jsontext.Value
 }
 
-var lenientJSON = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true))
+// LenientJSON is how other programs' output is decoded.
+var LenientJSON = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true))
 
-// NewObject refuses an object that would take too much memory to decode.
-func NewObject(at diag.Position, data []byte) (*Object, error) {
+// CheckSize refuses JSON that would take too much memory to decode.
+func CheckSize(at diag.Position, data []byte) error {
 	const maxObjects, maxValues = 500_000, 3_000_000
 	if bytes.Count(data, []byte("{")) > maxObjects || bytes.Count(data, []byte(",")) > maxValues {
-		return nil, at.Problemf("the JSON is past the limit of %d objects or %d values", maxObjects, maxValues)
+		return at.Problemf("the JSON is past the limit of %d objects or %d values", maxObjects, maxValues)
+	}
+	return nil
+}
+
+// NewObject checks an object's size and syntax.
+func NewObject(at diag.Position, data []byte) (*Object, error) {
+	if err := CheckSize(at, data); err != nil {
+		return nil, err
 	}
 	var keys map[string]jsontext.Value
-	if err := json.Unmarshal(data, &keys, lenientJSON); err != nil {
+	if err := json.Unmarshal(data, &keys, LenientJSON); err != nil {
 		return nil, at.Problemf("not valid JSON: %v", err)
 	}
 	object := &Object{At: at, Data: data, keys: map[string]jsontext.Value{}}
@@ -69,17 +78,22 @@ func (d *Object) DecodeKey(into any, keys ...string) error {
 }
 
 func (d *Object) decode(key string, text []byte, into any) error {
-	err := json.Unmarshal(text, into, lenientJSON)
+	err := json.Unmarshal(text, into, LenientJSON)
 	wrong, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
 		return err // NewObject has checked the syntax
 	}
+	return WrongValue(d.At, key, wrong)
+}
+
+// WrongValue names the path, below key, of a value that does not fit.
+func WrongValue(at diag.Position, key string, wrong *json.SemanticError) error {
 	path := strings.Trim(key+strings.ReplaceAll(string(wrong.JSONPointer), "/", "."), ".")
 	if wrong.Err != nil {
-		return d.At.Problemf("%s: %v", path, wrong.Err)
+		return at.Problemf("%s: %v", path, wrong.Err)
 	}
 	kinds := map[jsontext.Kind]string{'"': "text", '[': "a list", '{': "a mapping", '0': "a number"}
-	return d.At.Problemf("%s cannot be %s", path, cmp.Or(kinds[wrong.JSONKind], "true or false"))
+	return at.Problemf("%s cannot be %s", path, cmp.Or(kinds[wrong.JSONKind], "true or false"))
 }
 
 // Amount is a number that is not negative. It may be written as a string, and is 0 for null.

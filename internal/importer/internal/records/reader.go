@@ -33,7 +33,7 @@ const aboutContent = `(?:openstack|placement|resources?|providers?|rp|inventory|
 	`list|show|lscpu|cpu|ansible|facts|setup|ironic|introspection|inspection|data|stdin)`
 
 var (
-	extension    = regexp.MustCompile(`(?i)\.(json|ya?ml|csv|tsv|txt|out|log)$`)
+	extension    = regexp.MustCompile(`(?i)\.(json|ya?ml|csv|tsv|txt|out|log)(\.gz)?$`)
 	contentWords = regexp.MustCompile(`(?i)^(?:` + aboutContent + `(?:[-_. ]+|$))+|(?:[-_. ]+` + aboutContent + `)+$`)
 )
 
