@@ -21,6 +21,11 @@ func bindSameStorage(b *binding) (state.Check, error) {
 		return nil, nil
 	}
 	fromCeph := b.move.FromCeph
+	if !share(b, [1]bool{fromCeph}, func() bool {
+		return slices.ContainsFunc(b.state.Hosts, func(h *state.Host) bool { return h.OnCeph != fromCeph })
+	}) {
+		return nil, nil
+	}
 	why := because("", "it keeps disks in Ceph, and the guest's are local")
 	if fromCeph {
 		why = because("", "it keeps disks locally, and the guest's are in Ceph")
@@ -38,6 +43,9 @@ func bindSameZone(b *binding) (state.Check, error) {
 	zone := b.move.Zone
 	if zone == "" || !b.HasZones() && b.state.Hosts[0].Zone == zone {
 		return nil, nil
+	}
+	if b.ZoneTie == state.Pinned && b.conf.Scheduler.QueryPlacementForZone && zone != b.conf.DefaultAvailabilityZone {
+		return nil, nil // Nova's own rule says it
 	}
 	tie := map[state.ZoneTie]state.Reason{
 		state.MaybePinned:    {Detail: ", to which the guest may be pinned: see zone_pins_known", Fix: "add zone_pins_known: true to the inventory, if each pinned guest has its availability_zone"},

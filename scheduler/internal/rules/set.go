@@ -19,6 +19,7 @@ type Set struct {
 	conf  *novaconf.Config
 
 	placement, filters, late []rule
+	bounds                   []rule // of a move; they come first, so that a full zone is blamed on what it lacks
 	optional                 []rule // those, on or off, whose absence may need a warning
 	weighers                 []weigher
 
@@ -33,9 +34,11 @@ type Set struct {
 // New reads enabled_filters, weight_classes and the operator's expressions.
 // The filters and weighers that ignore names are left out.
 func New(s *state.State, ignore []string) (*Set, error) {
-	set := &Set{state: s, conf: s.Cloud.Conf, ignored: ignore, late: lateRules(), shared: map[sharedKey]any{}}
+	set := &Set{state: s, conf: s.Cloud.Conf, ignored: ignore, shared: map[sharedKey]any{}}
 	set.everyHost = newFactCheck(s, func(*state.Host) bool { return true }, nil)
 	set.placement = slices.DeleteFunc(placementRules(), func(r rule) bool { return r.on != nil && !r.on(set) })
+	set.bounds = slices.DeleteFunc(lateRules(), func(r rule) bool { return r.stage != placement })
+	set.late = slices.DeleteFunc(lateRules(), func(r rule) bool { return r.stage == placement })
 	set.optional = slices.DeleteFunc(slices.Concat(filters(), placementRules()), func(r rule) bool { return r.hint == "" && r.ifOff == nil })
 	if err := errors.Join(set.checkIgnored(), set.enableFilters(), set.enableWeighers(), set.enableExpressions()); err != nil {
 		return nil, err
@@ -180,7 +183,7 @@ func (s *Set) Describe() (list []Description) {
 			add("build", rule{name: account.Limit, about: account.About}, true)
 		}
 	}
-	for _, r := range s.late {
+	for _, r := range lateRules() {
 		if r.only == moves {
 			add("move", r, true)
 		}
