@@ -61,5 +61,5 @@ func (o *balanceOptions) run(t *terminal) error {
 	if err != nil {
 		return err
 	}
-	return o.printAndSave(t, view.Balance(balancing, o.view()), balancing.Cloud)
+	return o.printAndSave(t, view.Balance(balancing, cloud, o.view()), balancing.Cloud)
 }

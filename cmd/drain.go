@@ -56,7 +56,7 @@ func (o *drainOptions) run(t *terminal, selectors []string) error {
 	if err != nil {
 		return err
 	}
-	return o.printAndSave(t, view.Drain(drainage, o.view()), drainage.Cloud)
+	return o.printAndSave(t, view.Drain(drainage, cloud, o.view()), drainage.Cloud)
 }
 
 func bindLiveOnly(command *cobra.Command, liveOnly *bool) {

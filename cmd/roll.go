@@ -52,5 +52,5 @@ func (o *rollOptions) run(t *terminal, selectors []string) error {
 	if err != nil {
 		return err
 	}
-	return o.print(t, view.Roll(rollout, o.view()))
+	return o.print(t, view.Roll(rollout, cloud, o.view()))
 }

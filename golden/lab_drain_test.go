@@ -37,7 +37,14 @@ func TestLabDrain(t *testing.T) {
 		t.Fatalf("the plan is %+v", drainage)
 	}
 
+	// The host b is up, whatever the plan was told.
+	shell(0, "novacalc failover -i cloud.yaml --down b -o sh > b.sh; test -s b.sh")
+	if output := shell(1, "sh b.sh"); !strings.Contains(output, "b is up, so its guests must not be evacuated") {
+		t.Errorf("evacuating a host that is up gives:\n%s", output)
+	}
 	shell(1, "novacalc drain -i cloud.yaml a d -o sh > drain.sh")
+	// The first run is killed once it has asked for a move.
+	shell(137, "sh drain.sh & until grep -qs ' moving ' drain.sh.progress || ! kill -0 $!; do sleep 0.2; done; kill -KILL $!; wait $!")
 	if output := shell(1, "sh drain.sh"); !strings.HasSuffix(output, "stopped: the plan has no move for loner\n") {
 		t.Fatalf("the script ended early:\n%s", output)
 	}
@@ -51,12 +58,9 @@ func TestLabDrain(t *testing.T) {
 		}
 	}
 
-	shell(0, "grep -Ev '^(move|disable|warn|fail) ' drain.sh > functions.sh")
-	if output := shell(1, ". ./functions.sh; enable_again a; check_empty d; check_empty a"); !strings.HasPrefix(output, "stopped: a still has guests") {
-		t.Errorf("a host that is not empty gives:\n%s", output)
-	}
 	// Nova must refuse the move that the plan left out, and the script must notice although the API says 202.
-	if output := shell(1, ". ./functions.sh; move live "+loner+" a b"); !strings.Contains(output, "is still on a") {
+	shell(0, `sed 's/^stay\t.*/move\t9\tlive\tloner\ta\tb\t`+loner+`\t-/' drain.sh > refused.sh`)
+	if output := shell(1, "sh refused.sh"); !strings.Contains(output, "loner is still on a") {
 		t.Errorf("a refused move gives:\n%s", output)
 	}
 	if migrations := l.API(t, "nova", "GET", "/os-migrations?instance_uuid="+loner, ""); !strings.Contains(string(migrations), `"error"`) {
@@ -87,7 +91,7 @@ func drainLabShell(t *testing.T, l *lab.Lab) func(wantStatus int, line string) s
 	return func(wantStatus int, line string) string {
 		t.Helper()
 		command := exec.Command("sh", "-c", line)
-		command.Dir, command.Env = dir, slices.Concat(os.Environ(), l.Env(t, "admin"), []string{"MOVE_POLL=1", "MOVE_TIMEOUT=300"})
+		command.Dir, command.Env = dir, slices.Concat(os.Environ(), l.Env(t, "admin"), []string{"CEPH=none", "MOVE_POLL=1", "MOVE_TIMEOUT=300"})
 		output, _ := command.CombinedOutput()
 		if status := command.ProcessState.ExitCode(); status != wantStatus {
 			t.Fatalf("%s: status %d, want %d\n%s", line, status, wantStatus, output)

@@ -4,12 +4,13 @@ import (
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/runbook"
 	"github.com/novacalc/novacalc/internal/units"
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/plan"
 )
 
 // Balance shows the moves that reach a policy.
-func Balance(balancing *plan.Balancing, options Options) render.Answer {
-	v := balanceView{balancing, movesView{options, "balance", balancing.Assumed}}
+func Balance(balancing *plan.Balancing, cloud *inventory.Cloud, options Options) render.Answer {
+	v := balanceView{balancing, movesView{options, cloud, "balance", balancing.Assumed}}
 	text := v.evenText
 	if v.Policy == plan.PowerSaving {
 		text = v.powerText
@@ -116,11 +117,5 @@ func (v balanceView) csv() render.Table {
 }
 
 func (v balanceView) script(script *runbook.Script) {
-	script.Section("Policy " + string(v.Policy) + ": " + units.Count(len(v.Moves), "move"))
-	script.Disable(v.PowerOff)
-	script.Move(v.Moves)
-	script.CheckEmpty(v.PowerOff)
-	if len(v.PowerOff) > 0 {
-		script.Comment("The disabled hosts can now be switched off.")
-	}
+	script.Batches = []runbook.Batch{{Hosts: v.PowerOff, Moves: v.Moves}}
 }

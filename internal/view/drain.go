@@ -8,14 +8,24 @@ import (
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/runbook"
 	"github.com/novacalc/novacalc/internal/units"
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/plan"
 )
 
 // Drain shows the moves that empty some hosts.
-func Drain(drainage *plan.Drainage, options Options) render.Answer {
+func Drain(drainage *plan.Drainage, cloud *inventory.Cloud, options Options) render.Answer {
+	return drainAs("drain", drainage, cloud, options)
+}
+
+// Evacuation is failover's script: the drain of hosts that are down.
+func Evacuation(drainage *plan.Drainage, cloud *inventory.Cloud) render.Answer {
+	return drainAs("failover", drainage, cloud, Options{})
+}
+
+func drainAs(command string, drainage *plan.Drainage, cloud *inventory.Cloud, options Options) render.Answer {
 	// An assumption that the warning against stopping already quotes is not listed again.
 	assumed := slices.DeleteFunc(slices.Clone(drainage.Assumed), func(note string) bool { return strings.Contains(drainage.MustNotStop, note) })
-	v := drainView{drainage, movesView{options, "drain", assumed}}
+	v := drainView{drainage, movesView{options, cloud, command, assumed}}
 	answer := v.answer(drainage, v.Warnings, v.text, v.csv, v.script)
 	answer.No = len(v.Stranded) > 0
 	return answer
@@ -75,18 +85,11 @@ func (v drainView) csv() render.Table {
 }
 
 func (v drainView) script(script *runbook.Script) {
-	script.Section("Drain " + diag.Few(v.Hosts, 3))
-	script.Disable(v.Hosts)
-	script.Move(v.Moves)
+	script.Batches = []runbook.Batch{{Hosts: v.Hosts, Moves: v.Moves, Stranded: v.Reasons}}
 	if v.MustNotStop != "" {
-		script.Warn(v.stopWarning())
+		script.LastWarning = v.stopWarning()
 	}
-	if len(v.Reasons) == 0 {
-		script.CheckEmpty(v.Hosts)
-		return
+	if len(v.Stranded) > 0 {
+		script.Failure = "the plan has no move for " + diag.Few(v.Stranded, 3)
 	}
-	for _, line := range v.strandedLines() {
-		script.Comment("stranded: " + line)
-	}
-	script.Fail("the plan has no move for " + diag.Few(v.Stranded, 3))
 }

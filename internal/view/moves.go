@@ -6,6 +6,7 @@ import (
 
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/runbook"
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/plan"
 )
 
@@ -14,6 +15,7 @@ const movesNext = "add -o sh for the openstack commands"
 // movesView is what drain, roll and balance show alike.
 type movesView struct {
 	Options
+	cloud   *inventory.Cloud
 	command string
 	assumed []string
 }
@@ -21,11 +23,11 @@ type movesView struct {
 // answer starts the script with the warnings and what was assumed about Ceph. Its body is the command's own.
 func (v movesView) answer(data any, warnings []string, text func(*render.Page), csv func() render.Table, body func(*runbook.Script)) render.Answer {
 	sh := func(w io.Writer) error {
-		script := runbook.New(v.command, warnings)
-		for _, note := range v.assumed {
-			script.Warn(note)
+		script := runbook.Script{Command: v.command, Cloud: v.cloud, Warnings: v.assumed}
+		for _, warning := range warnings {
+			script.Comments = append(script.Comments, "warning: "+warning)
 		}
-		body(script)
+		body(&script)
 		return script.Write(w)
 	}
 	return render.Answer{Data: data, Warnings: warnings, Text: text, CSV: csv, Formats: map[string]func(io.Writer) error{"sh": sh}}

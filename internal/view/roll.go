@@ -12,8 +12,8 @@ import (
 )
 
 // Roll shows the batches in which to patch hosts.
-func Roll(rollout *plan.Rollout, options Options) render.Answer {
-	v := rollView{rollout, movesView{options, "roll", rollout.Assumed}}
+func Roll(rollout *plan.Rollout, cloud *inventory.Cloud, options Options) render.Answer {
+	v := rollView{rollout, movesView{options, cloud, "roll", rollout.Assumed}}
 	answer := v.answer(rollout, v.Warnings, v.text, v.csv, v.script)
 	answer.No = len(v.Blocked) > 0
 	return answer
@@ -112,12 +112,13 @@ func (v rollView) csv() render.Table {
 }
 
 func (v rollView) script(script *runbook.Script) {
-	script.Batches(v.Batches)
+	for _, batch := range v.Batches {
+		script.Batches = append(script.Batches, runbook.Batch{Hosts: batch.Hosts, Moves: batch.Moves})
+	}
+	for _, line := range v.blockedLines(true) {
+		script.Comments = append(script.Comments, "left out: "+line)
+	}
 	if len(v.Blocked) > 0 {
-		script.Section("Left out")
-		for _, line := range v.blockedLines(true) {
-			script.Comment(line)
-		}
-		script.Fail("the plan leaves out " + units.Count(len(v.Blocked), "host"))
+		script.Failure = "the plan leaves out " + units.Count(len(v.Blocked), "host")
 	}
 }

@@ -41,8 +41,6 @@ type Rollout struct {
 type RollBatch struct {
 	Hosts []string `json:"hosts"`
 	Moves []Move   `json:"moves"`
-	// Enabled are the hosts to disable meanwhile. The others are disabled already, and stay so.
-	Enabled []string `json:"-"`
 }
 
 // BlockedHost is in no batch, because it cannot stop even alone.
@@ -93,8 +91,7 @@ func newRollout(p *drain.Planner, found *roll.Plan) *Rollout {
 	var moves []Move
 	for _, batch := range found.Batches {
 		own := movesOf(p.Engine, batch.Steps)
-		enabled := slices.DeleteFunc(slices.Clone(batch.Hosts), func(h *state.Host) bool { return !h.Enabled })
-		r.Batches, moves = append(r.Batches, RollBatch{namesOfHosts(batch.Hosts), own, namesOfHosts(enabled)}), append(moves, own...)
+		r.Batches, moves = append(r.Batches, RollBatch{namesOfHosts(batch.Hosts), own}), append(moves, own...)
 		for _, step := range batch.Steps {
 			moved[step.Guest] = true
 		}

@@ -1,0 +1,78 @@
+package runbook
+
+import (
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/plan"
+)
+
+// ordering knows what makes one move wait for another.
+type ordering struct {
+	specs map[string]*inventory.Spec // by guest
+	// partitioned hosts give a guest one of several NUMA cells or devices, so the order of arrival matters there.
+	partitioned map[string]bool
+}
+
+func newOrdering(cloud *inventory.Cloud) ordering {
+	o := ordering{map[string]*inventory.Spec{}, map[string]bool{}}
+	for _, guest := range cloud.Instances {
+		o.specs[guest.Ref()] = guest.Spec
+	}
+	for _, h := range cloud.Hosts {
+		o.partitioned[h.Name] = len(h.NUMA)+len(h.PCI)+len(h.Providers) > 0
+	}
+	return o
+}
+
+// steps splits moves that are safe in their order into steps, whose moves are safe in any order and at once.
+// A move follows the earlier ones of its guest and its server group, and those that leave its target.
+// A guest with hints may depend on any other, so it moves alone.
+func (o ordering) steps(moves []plan.Move) (steps [][]plan.Move) {
+	// Each holds the number of steps that must be over first.
+	floor, byGuest, byGroup := 0, map[string]int{}, map[*inventory.ServerGroup]int{}
+	left, arrived := map[string]int{}, map[string]int{}
+	for _, move := range moves {
+		spec := o.specs[guestOf(move)]
+		step := max(floor, byGuest[guestOf(move)], byGroup[spec.Group], left[move.To])
+		picksPart := len(spec.Flavor.ExtraSpecs) > 0 || spec.Image != nil && len(spec.Image.Properties) > 0
+		if picksPart && o.partitioned[move.To] {
+			step = max(step, arrived[move.To])
+		}
+		if o.partitioned[move.From] {
+			step = max(step, arrived[move.From])
+		}
+		if spec.Hints != nil {
+			step, floor = len(steps), len(steps)+1
+		}
+		if step == len(steps) {
+			steps = append(steps, nil)
+		}
+		steps[step] = append(steps[step], move)
+		byGuest[guestOf(move)], left[move.From] = step+1, max(left[move.From], step+1)
+		if picksPart {
+			arrived[move.To] = max(arrived[move.To], step+1)
+		}
+		if spec.Group != nil {
+			byGroup[spec.Group] = step + 1
+		}
+	}
+	for i, step := range steps {
+		steps[i] = takingTurns(step)
+	}
+	return steps
+}
+
+// takingTurns alternates between the sources, since by default a host sends one live migration at a time.
+func takingTurns(moves []plan.Move) []plan.Move {
+	var rounds [][]plan.Move
+	sent := map[string]int{}
+	for _, move := range moves {
+		round := sent[move.From]
+		if sent[move.From]++; round == len(rounds) {
+			rounds = append(rounds, nil)
+		}
+		rounds[round] = append(rounds[round], move)
+	}
+	return slices.Concat(rounds...)
+}
