@@ -138,6 +138,9 @@ func labEqualsTrueState(t *testing.T, l *lab.Lab, admin labUser) {
 	if diff := cmp.Diff(want, describeLabCloud(cloud)); diff != "" {
 		t.Error(diff)
 	}
+	if cloud.Release.String() != "zed" { // Debian 12 has Nova 26
+		t.Errorf("the release is %s", cloud.Release)
+	}
 	// Pages hold 20, so each of these lists has more than one.
 	if len(cloud.Flavors) != 22 || len(cloud.Groups) != 23 || len(cloud.Instances) != 40 || cloud.CapturedAt.Before(began) {
 		t.Errorf("%d flavors, %d groups and %d guests at %s", len(cloud.Flavors), len(cloud.Groups), len(cloud.Instances), cloud.CapturedAt)

@@ -98,6 +98,7 @@ func (b *builder) fillDocument(storage string) {
 	if b.isLive() {
 		b.doc.CapturedAt = b.CapturedAt.UTC().Format(time.RFC3339)
 	}
+	b.addRelease()
 	b.nameProjects()
 	b.addHosts()
 	b.reserveUndersizedHosts()

@@ -41,7 +41,7 @@ func (c *Client) Read(ctx context.Context, progress func(done, total int)) (*rec
 	if err := c.compute.require(oldestCompute, "Pike"); err != nil {
 		return nil, fmt.Errorf("%w; import the openstack client's saved lists instead", err)
 	}
-	r := &reader{Client: c, set: &records.Set{CapturedAt: time.Now()}, compute: c.compute}
+	r := &reader{Client: c, set: &records.Set{CapturedAt: time.Now(), ComputeAPI: c.compute.newest}, compute: c.compute}
 	r.calls = &limiter{slots: semaphore.NewWeighted(int64(c.login.Parallel)), progress: progress}
 	r.compute.limiter = r.calls
 	type job = func(context.Context) error

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	json "github.com/go-json-experiment/json/v1"
+	"github.com/gophercloud/gophercloud/v2/openstack/utils"
 
 	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/units"
@@ -46,6 +47,26 @@ func readService(r *row) {
 		})
 	}
 }
+
+// readVersion passes over other services, and the row of API 2.0, which has no microversions.
+func readVersion(r *row) {
+	newest := r.Text("maxmicroversion")
+	if r.Text("servicetype") != "compute" || newest == "" {
+		return
+	}
+	major, minor, err := utils.ParseMicroversion(newest)
+	switch known := r.into.ComputeAPI; {
+	case err != nil || major != 2 || minor < oldestAPI:
+		r.into.Problems.Addf(r.At, "%s is not the newest microversion of a Nova, as 2.96 is; save `%s`", diag.Quote(newest), records.VersionList)
+	case known != 0 && known != minor:
+		r.into.Problems.Addf(r.At, "the compute API ends at both 2.%d and 2.%d; save the list of one region, with --region-name", known, minor)
+	default:
+		r.into.ComputeAPI = minor
+	}
+}
+
+// oldestAPI is Liberty's. It also catches a 2.100 that a spreadsheet has made 2.1.
+const oldestAPI = 12
 
 func readAggregate(r *row) {
 	if !r.needs("hosts", "the aggregates' hosts", records.AggregateList) {

@@ -26,6 +26,7 @@ func kinds() []kind {
 		{[]string{"name availabilityzone hosts properties"}, readAggregate},
 		{[]string{"uuid name generation", "uuid name rootprovideruuid"}, readProvider},
 		{[]string{"id name diskformat"}, readImage},
+		{[]string{"servicetype maxmicroversion"}, readVersion},
 	}
 }
 

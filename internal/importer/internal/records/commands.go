@@ -3,6 +3,7 @@ package records
 // The commands whose output warnings ask for.
 const (
 	HypervisorList = "openstack --os-compute-api-version 2.87 hypervisor list --long -f json"
+	VersionList    = "openstack versions show --service compute -f json"
 	ServiceList    = "openstack compute service list -f json"
 	AggregateList  = "openstack aggregate list --long -f json"
 	FlavorList     = "openstack flavor list --long --all -f json"

@@ -22,6 +22,8 @@ import (
 // them, and an entry may be repeated.
 type Set struct {
 	CapturedAt time.Time // zero unless read from a live cloud
+	// ComputeAPI is the minor of Nova's newest microversion: 96 for 2.96. It is 0 if not known.
+	ComputeAPI int
 
 	Hypervisors []*Hypervisor
 	Services    []*Service
