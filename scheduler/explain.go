@@ -49,10 +49,10 @@ func Explain(cloud *inventory.Cloud, guest inventory.Spec, askAbout string, opti
 		return nil, err
 	}
 	x := &Explanation{Flavor: guest.Flavor.Name, Guest: guest}
+	winner := e.Pick(shape)
 	for _, step := range e.Funnel(shape) {
 		x.Funnel = append(x.Funnel, FunnelStep{step.Rule, step.Before, step.After, step.Why()})
 	}
-	winner := e.Pick(shape)
 	if winner != nil {
 		x.Host = &winner.Name
 	} else {

@@ -53,13 +53,15 @@ func Place(cloud *inventory.Cloud, requests []inventory.Request, options Options
 }
 
 func bootTogether(e *engine.Engine, shape *state.Shape, request *inventory.Request) (guests []PlacedGuest) {
-	hosts, why := e.BootAll(shape, request.Count, request.GuestName)
-	for n, host := range hosts {
-		guests = append(guests, placedOn(host, request.GuestName(n)))
-	}
+	hosts, why := e.MultiCreate(shape, request.Count, request.GuestName)
+	var refused *refusal
 	if why != nil {
-		refused := newRefusal(why)
-		for n := range request.Count {
+		refused = newRefusal(why)
+	}
+	for n, host := range hosts {
+		if host != nil {
+			guests = append(guests, placedOn(host, request.GuestName(n)))
+		} else {
 			guests = append(guests, refused.of(request.GuestName(n)))
 		}
 	}

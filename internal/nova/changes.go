@@ -107,9 +107,3 @@ func (r Release) DefaultRatios() (cpu, ram float64) {
 	}
 	return 16, 1.5
 }
-
-// LeavesOverfullHost reports whether Placement lets a guest move off a host that is over capacity.
-func (r Release) LeavesOverfullHost() bool { return r.Has(LeavingOverfullHosts) }
-
-// LiveMigratesVGPUs reports whether Nova can move a guest with mediated devices live, given QEMU 8.1.
-func (r Release) LiveMigratesVGPUs() bool { return r.Has(LiveVGPUs) }

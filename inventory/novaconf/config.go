@@ -10,7 +10,8 @@ import (
 // Config holds the options that bear on capacity and scheduling. An option that
 // no file sets has its release's default.
 type Config struct {
-	Files []string // those that were read, in order
+	Files   []string // those that were read, in order
+	Release nova.Release
 
 	// [DEFAULT]
 	ReservedHostMemoryMB       int64
@@ -32,6 +33,8 @@ type Config struct {
 	CPUDedicatedSet string
 	CPUSets         CPUSets // what they and VCPUPinSet amount to
 	PackNUMACells   bool    // packing_host_numa_cells_allocation_strategy
+	// FailedBuildsThreshold is consecutive_build_service_disable_threshold. At 0, a host does not count its failed builds.
+	FailedBuildsThreshold int64
 
 	PCIAliases                 []string // [pci] alias, as JSON text
 	SkipHypervisorVersionCheck bool     // [workarounds] skip_hypervisor_version_check_on_lm
@@ -130,8 +133,9 @@ const (
 	WrongSection     MistakeKind = "wrong-section"
 	LowerCaseDefault MistakeKind = "lower-case-default"
 	Misread          MistakeKind = "misread"
-	OldName          MistakeKind = "old-name" // applied here, but ignored by current Nova
-	Refused          MistakeKind = "refused"  // read here, but Nova would not start
+	OldName          MistakeKind = "old-name"      // applied here, but ignored by current Nova
+	Refused          MistakeKind = "refused"       // read here, but Nova would not start
+	OtherRelease     MistakeKind = "other-release" // an option that the stated release lacks
 )
 
 // Origin says where an option was set, under its current name or an old one.
@@ -141,13 +145,11 @@ func (c *Config) Origin(section, option string) (Origin, bool) {
 	return origin, set
 }
 
-// defaults is the configuration of a release with an empty nova.conf.
-func defaults(release nova.Release) *Config {
-	cpuRatio, ramRatio := release.DefaultRatios()
+// newestDefaults are those of the newest Nova, but for the ratios. See defaultsOf.
+func newestDefaults() *Config {
 	return &Config{
 		ReservedHostMemoryMB:       512,
-		InitialCPUAllocationRatio:  cpuRatio,
-		InitialRAMAllocationRatio:  ramRatio,
+		FailedBuildsThreshold:      10,
 		InitialDiskAllocationRatio: 1,
 		DefaultAvailabilityZone:    "nova",
 		CrossAZAttach:              true,

@@ -60,6 +60,7 @@ func (c *Config) computeOptions() []*option {
 		{section: "compute", name: "cpu_shared_set", target: &c.CPUSharedSet},
 		{section: "compute", name: "cpu_dedicated_set", target: &c.CPUDedicatedSet},
 		{section: "compute", name: "packing_host_numa_cells_allocation_strategy", target: &c.PackNUMACells},
+		{section: "compute", name: "consecutive_build_service_disable_threshold", target: &c.FailedBuildsThreshold, min: -maxInteger, max: maxInteger},
 		{section: "pci", name: "alias", target: repeated{&c.PCIAliases}, old: "pci_alias"},
 		{section: "workarounds", name: "skip_hypervisor_version_check_on_lm", target: &c.SkipHypervisorVersionCheck},
 		{section: "workarounds", name: "disable_fallback_pcpu_query", target: &c.DisableFallbackPCPUQuery},

@@ -17,7 +17,7 @@ const maxFileSize = 4 * textfile.MiB
 // that Nova would refuse; lines that it would pass over or misread are Mistakes.
 // The Config is never nil.
 func Read(release nova.Release, files ...textfile.File) (*Config, error) {
-	r := &reader{Config: defaults(release), byID: map[string]*option{}, found: map[*option][]assignment{}}
+	r := &reader{Config: defaultsOf(release), byID: map[string]*option{}, found: map[*option][]assignment{}}
 	r.origins = map[[2]string]Origin{}
 	r.known = r.options()
 	for _, o := range r.known {
@@ -84,6 +84,9 @@ func (r *reader) readFile(file textfile.File) {
 // set gives an option the value of the lines that won.
 func (r *reader) set(o *option) {
 	for _, a := range r.found[o] {
+		if r.notInRelease(o, a) {
+			continue
+		}
 		value, err := r.expand(a.value(), o.section, 0)
 		if err == nil {
 			err = o.assign(value)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/novacalc/novacalc/internal/diag"
+	"github.com/novacalc/novacalc/internal/nova"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 	"github.com/novacalc/novacalc/scheduler/plan/internal/balance"
@@ -19,7 +20,7 @@ type overfullHost struct {
 
 // findOverfull reads the state before any move. It finds none where the stated release allows those moves.
 func findOverfull(s *state.State) (hosts []overfullHost) {
-	if release := s.Cloud.Release; release.Stated() && release.LeavesOverfullHost() {
+	if release := s.Cloud.Release; release.Stated() && release.Has(nova.LeavingOverfullHosts) {
 		return nil
 	}
 	ratios := map[string]string{inventory.VCPU: "cpu", inventory.MemoryMB: "ram", inventory.DiskGB: "disk"}

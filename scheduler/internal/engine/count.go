@@ -25,6 +25,9 @@ type Count struct {
 	Shared *SharedLimit
 }
 
+// untried is the limit of a host that still has room when Nova gives up. It has no check.
+var untried = &state.Test{Name: MaxAttempts}
+
 // SharedLimit is the room in a cloud-wide account.
 type SharedLimit struct {
 	*state.Test
@@ -34,7 +37,7 @@ type SharedLimit struct {
 
 // Within is the count if only these hosts were filled, and the rule that limits it.
 func (c *Count) Within(hosts []*state.Host) (total int, limit string) {
-	drawing := 0
+	drawing, gaveUp := 0, false
 	// The limit is the test that stops the most hosts with room; the hosts without any only break a tie.
 	votes := map[*state.Test][2]int{}
 	var winner *state.Test
@@ -46,6 +49,7 @@ func (c *Count) Within(hosts []*state.Host) (total int, limit string) {
 		if test == nil {
 			continue
 		}
+		gaveUp = gaveUp || test == untried
 		vote := votes[test]
 		if n > 0 {
 			vote[0]++
@@ -59,6 +63,8 @@ func (c *Count) Within(hosts []*state.Host) (total int, limit string) {
 	switch {
 	case c.Shared != nil && drawing > c.Shared.room:
 		return total - drawing + c.Shared.room, c.Shared.Name
+	case gaveUp:
+		return total, MaxAttempts
 	case winner == nil:
 		return total, noHosts
 	}
@@ -72,7 +78,7 @@ func (e *Engine) Count(shape *state.Shape) (Count, error) {
 	isAccount := func(test state.Test) bool { return test.Account != nil }
 	own.Tests, own.Late = slices.DeleteFunc(slices.Clone(own.Tests), isAccount), slices.DeleteFunc(slices.Clone(own.Late), isAccount)
 	orderMatters := slices.ContainsFunc(own.Tests, func(test state.Test) bool { return test.Reads() == state.AllHosts })
-	if orderMatters || shape.WeighingMayFail() {
+	if orderMatters || shape.WeighingMayFail() || e.Rules.MissingFilter(shape) != "" {
 		return count, e.countByBooting(shape, &count)
 	}
 	for i, h := range e.Hosts {
@@ -167,7 +173,13 @@ func (e *Engine) countByBooting(shape *state.Shape, count *Count) error {
 		e.ReportProgress(count.Total, 0)
 	}
 	for i, h := range e.Hosts {
-		_, count.Limits[i] = shape.Room(h)
+		var room int
+		if room, count.Limits[i] = shape.Room(h); room > 0 && e.tried.gaveUp == shape {
+			count.Limits[i] = untried
+		}
+	}
+	if count.Total > 0 && slices.Contains(count.Limits, untried) { // a count of 0 comes with its refusal
+		e.Rules.WarnOf("flavor", shape.Flavor.Name, "%s", e.whyGaveUp(shape).Detail)
 	}
 	return nil
 }

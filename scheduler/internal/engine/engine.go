@@ -40,6 +40,7 @@ type Engine struct {
 	shapes   map[shapeKey]*state.Shape
 	trees    treeCache
 	scanning scan
+	tried    attempts
 	picked   bool // warnOfChoice has run
 }
 
@@ -124,9 +125,10 @@ func (e *Engine) compile(key shapeKey) (*state.Shape, error) {
 	return shape, nil
 }
 
-// Pick is the host that Nova would choose, or nil. It changes nothing.
+// Pick is the host that Nova would choose, after any failed claims, or nil. It changes nothing.
 func (e *Engine) Pick(shape *state.Shape) *state.Host {
 	e.warnOfChoice()
+	e.tried.failed, e.tried.gaveUp = e.tried.failed[:0], nil
 	class := e.classOf(shape)
 	if class.refused == shape && class.refusedAt == e.Version() {
 		return nil
@@ -135,7 +137,7 @@ func (e *Engine) Pick(shape *state.Shape) *state.Host {
 	if !sure {
 		host = e.pickByScan(shape)
 	}
-	if host == nil {
+	if host == nil && e.tried.gaveUp == nil {
 		class.refused, class.refusedAt = shape, e.Version()
 	}
 	return host
@@ -144,7 +146,7 @@ func (e *Engine) Pick(shape *state.Shape) *state.Host {
 // Boot places one guest where Nova would, and gives its host, or nil.
 func (e *Engine) Boot(shape *state.Shape, name string) *state.Host {
 	host := e.Pick(shape)
-	if host == nil {
+	if e.countFailures(); host == nil {
 		return nil
 	}
 	if _, ok := e.Claim(shape, host, name); !ok {

@@ -159,8 +159,9 @@ func TestFunnelEndsWithTheHostsThatAdmit(t *testing.T) {
 	for seed := range uint64(40) {
 		e, shapes := randomEngine(t, seed, 8)
 		for _, shape := range shapes {
+			picked := e.Pick(shape)
 			steps := e.Funnel(shape)
-			if left, picked := steps[len(steps)-1].After, e.Pick(shape); (left == 0) != (picked == nil) {
+			if left := steps[len(steps)-1].After; (left == 0) != (picked == nil) {
 				t.Errorf("seed %d, %s: the funnel leaves %d hosts, and Nova picks %s", seed, shape.Flavor.Name, left, nameOf(picked))
 			}
 			if i := slices.IndexFunc(steps, func(s Step) bool { return s.After < s.Before && s.Why() == "" }); i >= 0 {

@@ -6,48 +6,85 @@ import (
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
-// BootAll is one Nova multi-create request: it boots all the guests and gives
-// their hosts, or changes nothing and says why.
+// BootAll is a MultiCreate that boots all the guests and gives their hosts, or changes nothing and says why.
 func (e *Engine) BootAll(shape *state.Shape, count int, name func(int) string) ([]*state.Host, *Refusal) {
-	e.warnOfChoice()
-	hosts, refusal := e.schedule(shape, count)
-	if refusal != nil {
-		return nil, refusal
-	}
 	mark := e.Mark()
-	for i, host := range hosts {
-		if _, ok := e.Confirm(shape, host, name(i)); ok {
-			continue
-		}
-		// The compute node chose other cells than the scheduler, and ran out. Nova tries an alternate.
-		if hosts[i] = e.Boot(shape, name(i)); hosts[i] == nil {
-			refusal = e.Refuse(shape)
-			refusal.Before = i
-			e.Rollback(mark)
-			return nil, refusal
-		}
+	hosts, refusal := e.MultiCreate(shape, count, name)
+	if refusal != nil {
+		e.Rollback(mark)
+		return nil, refusal
 	}
 	e.Keep()
 	return hosts, nil
 }
 
-// schedule follows SchedulerManager._schedule. Placement is asked once, so a host
-// that fills up is still weighed; a host that a filter drops never returns.
-func (e *Engine) schedule(shape *state.Shape, count int) ([]*state.Host, *Refusal) {
+// MultiCreate is one request for several guests. The scheduler finds hosts for all or for none. After that
+// each guest is on its own: one whose claims all fail has a nil host, and the others stay.
+func (e *Engine) MultiCreate(shape *state.Shape, count int, name func(int) string) ([]*state.Host, *Refusal) {
+	e.warnOfChoice()
+	e.tried.failed, e.tried.gaveUp = e.tried.failed[:0], nil
+	hosts, alternates, refusal := e.schedule(shape, count)
+	if refusal != nil {
+		return make([]*state.Host, count), refusal
+	}
+	for i, first := range hosts {
+		if hosts[i] = e.build(shape, name(i), first, alternates[first.Cell]); hosts[i] == nil && refusal == nil {
+			e.tried.gaveUp = shape
+			refusal = e.Refuse(shape)
+		}
+	}
+	return hosts, refusal
+}
+
+// schedule follows SchedulerManager._schedule. Placement is asked once, so a host that fills up
+// is still weighed; a host that a filter drops never returns. The alternates are by cell.
+func (e *Engine) schedule(shape *state.Shape, count int) (chosen []*state.Host, alternates map[string][]*state.Host, _ *Refusal) {
 	defer e.Rollback(e.Mark())
 	again := slices.DeleteFunc(slices.Clone(shape.Filters), func(t state.Test) bool { return t.Stage != state.FilterEach })
 	s := e.candidates(shape)
-	var chosen []*state.Host
 	for len(chosen) < count {
-		host := e.choose(s, shape, shape.Builds, true)
+		host := e.choose(s, shape, shape.ReachesClaim, true)
 		if host == nil {
 			refusal := e.Refuse(shape)
 			refusal.Before = len(chosen)
-			return nil, refusal
+			return nil, nil, refusal
 		}
 		chosen = append(chosen, host)
 		e.Reserve(shape, host)
 		s.hosts = slices.DeleteFunc(s.hosts, func(h *state.Host) bool { return !state.Passes(again, h) })
 	}
-	return chosen, nil
+	// Nova weighs once more for the alternates.
+	if !retries(shape) || e.choose(s, shape, shape.ReachesClaim, true) == nil {
+		return chosen, nil, nil
+	}
+	alternates = map[string][]*state.Host{}
+	for _, h := range chosen {
+		if _, known := alternates[h.Cell]; !known {
+			alternates[h.Cell] = e.alternates(s, shape, h, chosen)
+		}
+	}
+	return chosen, alternates, nil
+}
+
+// build takes one guest of a multi-create to its host, and on to the alternates that it shares with the others.
+func (e *Engine) build(shape *state.Shape, name string, first *state.Host, alternates []*state.Host) *state.Host {
+	if _, ok := e.Confirm(shape, first, name); ok {
+		return first
+	}
+	defer e.countFailures()
+	for _, h := range append([]*state.Host{first}, alternates...) {
+		// The compute node looks at the server group again, and that refusal is not held against it.
+		breaksGroup := slices.ContainsFunc(shape.Filters, func(t state.Test) bool {
+			return (t.Change == state.ByAntiAffinity || t.Change == state.ByAffinity) && t.Room(h) <= 0
+		})
+		switch {
+		case !shape.ReachesClaim(h):
+		case !shape.Builds(h):
+			e.tried.failed = append(e.tried.failed, h)
+		case !breaksGroup:
+			e.Confirm(shape, h, name)
+			return h
+		}
+	}
+	return nil
 }

@@ -25,6 +25,7 @@ type Refusal struct {
 }
 
 // Funnel runs the shape's tests in order over the available hosts, each on those that the others left.
+// After a Pick that ran out of alternates, the last step says so.
 func (e *Engine) Funnel(shape *state.Shape) []Step {
 	steps, refused := make([]Step, len(shape.Tests)), make([]int, len(shape.Tests))
 	left := 0
@@ -41,6 +42,9 @@ func (e *Engine) Funnel(shape *state.Shape) []Step {
 	for i := range steps {
 		steps[i].Rule, steps[i].Before, steps[i].After = shape.Tests[i].Name, left, left-refused[i]
 		left -= refused[i]
+	}
+	if left > 0 && e.tried.gaveUp == shape {
+		return append(steps, Step{Rule: MaxAttempts, Before: left, Nearest: e.whyGaveUp(shape)})
 	}
 	if e.options.Chance || !shape.WeighingMayFail() {
 		return steps

@@ -9,6 +9,7 @@ import (
 type Assignment struct {
 	cells   []cellShare
 	devices []int // by pool
+	short   bool
 }
 
 // cellShare is a guest's cell, fitted to the host cell with its id.
@@ -69,6 +70,9 @@ func (a *Assignment) PageKB() int64 {
 	}
 	return max(0, a.cells[0].pageKB)
 }
+
+// LacksDevices reports a Tentative assignment without all the devices that the guest wants.
+func (a *Assignment) LacksDevices() bool { return a != nil && a.short }
 
 // Take marks an assignment as used.
 func (h *Host) Take(assignment *Assignment) { h.count(assignment, 1) }

@@ -28,7 +28,8 @@ type shortfall struct {
 // fitCell is _numa_fit_instance_cell. As there, a page size that fits and the
 // id of a cell that can pin are written to the guest even if a later check fails.
 func (h *Host) fitCell(cell *hostCell, guest *guestCell, r *Request, ratios bool) shortfall {
-	if short := cell.fitMemory(guest, r.pinned); short.shortage != nothingShort {
+	byPages := r.pinned && r.release.Has(nova.PinnedSmallPages)
+	if short := cell.fitMemory(guest, byPages); short.shortage != nothingShort {
 		return short
 	}
 	if guest.shared > cell.sharedCPUs {
@@ -38,7 +39,10 @@ func (h *Host) fitCell(cell *hostCell, guest *guestCell, r *Request, ratios bool
 		if wanted := guest.pinned + guest.emulator; wanted > cell.freePins {
 			return shortfall{shortage: fewPins, wanted: int64(wanted), free: int64(cell.freePins)}
 		}
-		if cell.threadsToUse(guest, r.threadPolicy) == 0 {
+		if free := cell.memoryMB - cell.usedMemoryMB; !byPages && guest.memoryMB > free {
+			return shortfall{shortage: fewSmallPages, wanted: guest.memoryMB, free: free}
+		}
+		if cell.threadsToUse(guest, r.threadPolicy) == 0 || guest.pinned == 0 && !r.release.Has(nova.UnpinnedMixedCells) {
 			return shortfall{shortage: wrongThreads, wanted: int64(guest.pinned)}
 		}
 		guest.id = cell.id

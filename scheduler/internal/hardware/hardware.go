@@ -60,7 +60,7 @@ func (h *Host) Claim(r *Request) *Assignment {
 	return h.choose(r, r.claimRules())
 }
 
-// Tentative is the scheduler's choice within a multi-create (HostState.consume_from_request). It may be nil.
+// Tentative is the scheduler's choice within a multi-create (HostState.consume_from_request).
 func (h *Host) Tentative(r *Request) *Assignment {
 	if r == nil {
 		return nil
@@ -68,8 +68,15 @@ func (h *Host) Tentative(r *Request) *Assignment {
 	if assignment := h.choose(r, fitRules{ratios: r.filtered, weighDevices: true}); assignment != nil {
 		return assignment
 	}
-	// With no NUMA fit Nova still counts the devices.
-	return h.assign(r, nil)
+	// With no NUMA fit Nova still counts the devices, up to the first alias that it cannot serve.
+	served := *r
+	for {
+		if assignment := h.assign(&served, nil); assignment != nil {
+			assignment.short = len(served.devices) < len(r.devices)
+			return assignment
+		}
+		served.devices = served.devices[:len(served.devices)-1]
+	}
 }
 
 // Force is Claim for a guest that already runs: where it does not fit, it holds what it can. Never nil.
@@ -87,11 +94,9 @@ func (h *Host) Force(r *Request) *Assignment {
 }
 
 // claimRules are those of Claim._test_numa_topology. The allocation ratios
-// reach the compute node only through NUMATopologyFilter. Only since March 2026
-// does Nova weigh devices here for a guest that wants none; this keeps to the
-// older rule, which real Nova can be checked against.
+// reach the compute node only through NUMATopologyFilter.
 func (r *Request) claimRules() fitRules {
-	return fitRules{ratios: r.filtered, weighDevices: r.HasDevices()}
+	return fitRules{ratios: r.filtered, weighDevices: r.HasDevices() || r.release.Has(nova.ClaimAvoidsDevices)}
 }
 
 func (h *Host) choose(r *Request, rules fitRules) *Assignment {

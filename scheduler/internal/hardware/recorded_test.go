@@ -91,8 +91,11 @@ func readRecording(t *testing.T) (hosts []recordedHost) {
 	return hosts
 }
 
+// recordedRelease is the Nova of Debian 13, which golden/oracle/debian13 runs.
+const recordedRelease = 31
+
 func (r *recordedHost) build() (*Host, *novaconf.Config) {
-	conf, _ := novaconf.Read(0) // Nova's defaults; with no file it cannot fail
+	conf, _ := novaconf.Read(recordedRelease) // with no file it cannot fail
 	conf.PCIAliases, conf.PackNUMACells = r.Aliases, r.Pack
 	if r.Filtered {
 		conf.Filter.EnabledFilters = []string{"NUMATopologyFilter"}

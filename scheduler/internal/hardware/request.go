@@ -18,6 +18,7 @@ type Request struct {
 	devices      []pciRequest
 	devicesErr   error
 
+	release            nova.Release
 	filtered           bool // NUMATopologyFilter is on
 	filterNeedsThreads bool
 }
@@ -56,6 +57,7 @@ func Parse(spec *inventory.Spec, conf *novaconf.Config) (*Request, error) {
 		dedicated:  !slices.ContainsFunc(topology.Cells, func(c nova.GuestCell) bool { return c.SharedCPUs > 0 }),
 		devices:    devices,
 		devicesErr: devicesErr,
+		release:    conf.Release,
 		filtered:   slices.ContainsFunc(conf.Filter.EnabledFilters, isNUMAFilter),
 		// The filter heeds the image's "require" even where the flavor's "prefer" wins.
 		filterNeedsThreads: eitherSays(spec, "cpu_policy", "dedicated") && eitherSays(spec, "cpu_thread_policy", "require"),

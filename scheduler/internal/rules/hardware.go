@@ -1,11 +1,25 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
 func (b *binding) wantsCells() bool   { return b.Hardware != nil && b.Hardware.HasTopology() }
 func (b *binding) wantsDevices() bool { return b.Hardware != nil && b.Hardware.HasDevices() }
+
+// MissingFilter names a filter that is off, and would keep such a guest from hosts that fail its claim.
+func (s *Set) MissingFilter(shape *state.Shape) string {
+	hasCells := func(h *state.Host) bool { return len(h.NUMA) > 0 }
+	switch {
+	case shape.Hardware.HasTopology() && !s.hasFilter(numaFilter) && slices.ContainsFunc(s.state.Hosts, hasCells):
+		return numaFilter
+	case shape.Hardware.HasDevices() && !s.hasFilter(pciFilter) && !s.conf.Filter.PCIInPlacement:
+		return pciFilter
+	}
+	return ""
+}
 
 func bindNUMA(b *binding) (state.Check, error) {
 	if !b.wantsCells() {

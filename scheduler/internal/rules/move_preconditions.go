@@ -97,17 +97,28 @@ func (s *Set) WhyCold(id state.GuestID, from, to *state.Host) string {
 }
 
 func (s *Set) whyNotLive(guest *state.Guest, from *state.Host) string {
+	release := s.state.Cloud.Release
 	switch {
+	case guest.Hardware.HasDevices() && !release.Has(nova.LivePCI):
+		return "PCI devices move live only from Nova " + nova.LivePCI.String() + " on"
 	case guest.Hardware.BlocksLiveMigration():
 		return "its PCI alias is not live_migratable"
 	case guest.Total["MEM_ENCRYPTION_CONTEXT"] > 0:
 		return "its memory is encrypted"
+	case guest.TPM && !release.Has(nova.TPMSecrets):
+		return "a vTPM moves live only from Nova " + nova.TPMSecrets.String() + " on"
 	case guest.TPM && guest.Flavor.ExtraSpecs["hw:tpm_secret_security"] != "host":
 		return "its vTPM's secret is not kept by the host"
-	case guest.Total["VGPU"] > 0 && !s.state.Cloud.Release.LiveMigratesVGPUs():
-		return "a vGPU moves live only from Nova 2024.1 on"
+	case guest.Total["VGPU"] > 0 && !release.Has(nova.LiveVGPUs):
+		return "a vGPU moves live only from Nova " + nova.LiveVGPUs.String() + " on"
 	case guest.Total["VGPU"] > 0 && from != nil && from.HypervisorVersion < minQEMUForVGPU:
 		return "a vGPU moves live only from QEMU 8.1 on"
+	case guest.TPM:
+		s.relies(nova.TPMSecrets, "a guest with a vTPM moves live")
+	case guest.Hardware.HasDevices():
+		s.relies(nova.LivePCI, "a guest with PCI devices moves live")
+	case guest.Total["VGPU"] > 0:
+		s.relies(nova.LiveVGPUs, "a guest with a vGPU moves live")
 	}
 	return ""
 }

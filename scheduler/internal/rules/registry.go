@@ -72,6 +72,8 @@ func placementRules() []rule {
 		// It follows the resource classes, so that a full host is blamed on the class.
 		{name: "request_groups", stage: placement, bind: bindRequestGroups, about: "one provider serves each numbered request group",
 			reads: allHosts},
+		{name: "pci_in_placement", stage: placement, bind: bindPCI, about: "free PCI devices, as Placement counts them",
+			reads: oneHost, change: state.ByHardware, on: func(s *Set) bool { return s.conf.Filter.PCIInPlacement }},
 	}
 }
 
@@ -107,11 +109,11 @@ func filters() []rule {
 		{name: "MetricsFilter", stage: each, bind: bindMetricsPresent, about: "the host must report the weighed metrics",
 			constraint: "MetricsConstraint"},
 		{name: numaFilter, stage: each, bind: bindNUMA, about: "NUMA cells, pinned CPUs and huge pages",
-			reads: oneHost, change: state.ByHardware, ifOff: warnUnfiltered("NUMA cells", (*binding).wantsCells), constraint: "NUMATopologyConstraint"},
+			reads: oneHost, change: state.ByHardware, constraint: "NUMATopologyConstraint"},
 		{name: "NumInstancesFilter", stage: each, bind: bindNumInstances(confOnly), about: "at most max_instances_per_host",
 			reads: oneHost, change: state.ByGuestCount, constraint: "NumInstancesConstraint"},
-		{name: "PciPassthroughFilter", stage: each, bind: bindPCI, about: "free PCI devices",
-			reads: oneHost, change: state.ByHardware, ifOff: warnUnfiltered("PCI devices", (*binding).wantsDevices), constraint: "PciPassthroughConstraint"},
+		{name: pciFilter, stage: each, bind: bindPCI, about: "free PCI devices",
+			reads: oneHost, change: state.ByHardware, constraint: "PciPassthroughConstraint"},
 		{name: "SameHostFilter", stage: once, bind: bindSameHost, about: "the hint same_host",
 			reads: oneHost, change: state.ByNamedGuests, hint: "same_host", constraint: "SameHostConstraint"},
 		{name: affinityFilter, stage: each, bind: bindAffinity, about: "keeps a group on one host",
@@ -152,6 +154,7 @@ const (
 	capabilitiesFilter   = "ComputeCapabilitiesFilter"
 	computeFilter        = "ComputeFilter"
 	numaFilter           = "NUMATopologyFilter"
+	pciFilter            = "PciPassthroughFilter"
 	trustedFilter        = "TrustedFilter"
 	zoneFilter           = "AvailabilityZoneFilter"
 )

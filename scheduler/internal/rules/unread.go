@@ -34,15 +34,6 @@ func (b *binding) warnOfUnread() {
 	}
 }
 
-func warnUnfiltered(what string, needs func(*binding) bool) func(*binding) {
-	return func(b *binding) {
-		if needs(b) {
-			b.WarnOf("flavor", b.Flavor.Name, "a guest needs %s, but %s is not enabled: "+
-				"real Nova may pick a host that then fails the build; such hosts are skipped here", what, b.rule.name)
-		}
-	}
-}
-
 func warnZonesNotEnforced(b *binding) {
 	if b.Zone != "" && !b.hasFilter(zoneFilter) {
 		b.Warn("zones are not enforced: query_placement_for_availability_zone is off, and so is %s", zoneFilter)

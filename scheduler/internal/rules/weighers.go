@@ -124,8 +124,23 @@ func weighPCI(b *binding, _ weigher) *state.Weigher {
 
 const failuresMultiplier = "build_failure_weight_multiplier"
 
+// WeighFailures binds BuildFailureWeigher once a build has failed. It gives nil if that is off, or if the shapes have it already.
+func (s *Set) WeighFailures() *state.Weigher {
+	i := slices.IndexFunc(s.weighers, func(w weigher) bool { return w.multiplier == failuresMultiplier })
+	if i < 0 {
+		return nil
+	}
+	w := s.weighers[i]
+	key := sharedKey{w.name, nil}
+	if bound, _ := s.shared[key].(*state.Weigher); bound != nil {
+		return nil
+	}
+	delete(s.shared, key)
+	return w.bind(&binding{Set: s, rule: &rule{name: w.name}}, w)
+}
+
 func weighFailures(b *binding, _ weigher) *state.Weigher {
-	if !slices.ContainsFunc(b.state.Hosts, func(h *state.Host) bool { return h.Host.FailedBuilds > 0 }) {
+	if !slices.ContainsFunc(b.state.Hosts, func(h *state.Host) bool { return h.Host.FailedBuilds > 0 || h.FailedBuilds > 0 }) {
 		return nil
 	}
 	return &state.Weigher{Reads: state.OneHost, Raw: func(h *state.Host) float64 { return float64(h.FailedBuilds) }}

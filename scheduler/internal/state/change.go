@@ -14,7 +14,7 @@ func (s *State) Claim(shape *Shape, h *Host, name string) (GuestID, bool) {
 	return s.boot(shape, h, name), true
 }
 
-// Reserve is the scheduler's part of a multi-create, for a host that Builds: it
+// Reserve is the scheduler's part of a multi-create, for a host that ReachesClaim: it
 // lasts only until the Rollback that must follow.
 func (s *State) Reserve(shape *Shape, h *Host) {
 	wanted := s.Fitted(shape.Hardware)
@@ -75,6 +75,12 @@ func (s *State) SetAvailable(h *Host, available bool) {
 	}
 }
 
+// FailBuild counts a failed claim against a host, until it next builds a guest.
+func (s *State) FailBuild(h *Host) {
+	s.recordFlags(h)
+	h.FailedBuilds++
+}
+
 func (s *State) boot(shape *Shape, h *Host, name string) GuestID {
 	if h.FailedBuilds != 0 { // one success clears the count: ResourceTracker.build_succeeded
 		s.recordFlags(h)
@@ -123,7 +129,9 @@ func (s *State) charge(guest *Guest, sign int64) {
 	if guest.tentative { // HostState.consume_from_request: root even from a volume, never swap
 		h.FreeDiskGB -= sign * (flavor.DiskGB + flavor.EphemeralGB)
 		h.ScheduledDiskGB += sign * (flavor.DiskGB + flavor.EphemeralGB)
-		h.IOOps += int(sign)
+		if !guest.assignment.LacksDevices() { // or else it fails before this step
+			h.IOOps += int(sign)
+		}
 		if h.candidate = guest.draws; h.IOOps == h.Host.IOOps {
 			h.candidate = nil
 		}

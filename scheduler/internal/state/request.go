@@ -65,7 +65,7 @@ func (s *State) Request(spec inventory.Spec) (*Request, error) {
 }
 
 func (s *State) newAllocation(spec *inventory.Spec) (*Allocation, error) {
-	demand, err := spec.Demand()
+	demand, err := spec.DemandIn(s.Cloud.Release)
 	if err != nil {
 		return nil, err
 	}

@@ -22,13 +22,25 @@ func (s *Shape) Candidate(h *Host) bool {
 func (s *Shape) Admits(h *Host) bool { return s.Candidate(h) && Passes(s.Late, h) }
 
 // Builds reports whether Placement and the host itself would take the guest, whatever the filters say.
-func (s *Shape) Builds(h *Host) bool {
+func (s *Shape) Builds(h *Host) bool { return s.passesPlacement(h) && Passes(s.Late, h) }
+
+// ReachesClaim is Builds short of the host's NUMA and PCI claim, which the scheduler does not foresee.
+func (s *Shape) ReachesClaim(h *Host) bool {
+	for i := range s.Late {
+		if s.Late[i].Change != ByHardware && s.Late[i].Room(h) <= 0 {
+			return false
+		}
+	}
+	return s.passesPlacement(h)
+}
+
+func (s *Shape) passesPlacement(h *Host) bool {
 	for i := range s.Filters {
 		if s.Filters[i].Stage == Placement && s.Filters[i].Room(h) <= 0 {
 			return false
 		}
 	}
-	return Passes(s.Late, h)
+	return true
 }
 
 // Room is how many more such guests the host takes, and the test that says so

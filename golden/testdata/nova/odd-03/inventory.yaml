@@ -134,3 +134,4 @@ images:
   properties: {}
 - name: i25
   properties: {}
+release: 31
