@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ var customaryNames = map[string][]string{
 func (r *resolver) ceph(given *document.Ceph) {
 	section := *given
 	if len(section.Pools) == 0 {
-		section.Pools = []*document.CephPool{{Entry: given.Entry, Name: onlyPool}}
+		section.Pools = []*document.CephPool{{Entry: given.Entry, Name: cmp.Or(r.cloud.Conf.ImagesRBDPool, onlyPool)}}
 	}
 	c := &r.cloud.Ceph
 	c.External, c.source = or(given.External, false), &cephSource{given: CephCluster(&section, &r.problems), mapped: map[string]*mappedHost{}}
@@ -94,6 +95,10 @@ func (r *resolver) choosePools(pools []*document.CephPool) {
 			}
 			chosen[use] = i
 		}
+	}
+	if name := r.cloud.Conf.ImagesRBDPool; name != "" && !slices.ContainsFunc(pools, func(p *document.CephPool) bool { return slices.Contains(p.Use, UseEphemeral) }) {
+		at, _ := r.cloud.Conf.Origin("libvirt", "images_rbd_pool")
+		chosen[UseEphemeral] = r.poolNamed(at, name)
 	}
 	uses := []string{UseEphemeral, UseVolumes, UseImages}
 	for _, use := range uses {

@@ -67,7 +67,9 @@ func (d *diskResolver) addDisks(h *Host, e *document.Host) {
 		d.cloud.Ceph.source.mapped[h.Name], planned = mapped, mapped.added
 		d.checkLocation(h, own)
 	}
-	d.sumDisks(h, e)
+	if d.sumDisks(h, e); h.OSDs == 0 {
+		h.OSDSizeGB = sizeGB
+	}
 	for _, disks := range planned {
 		if !h.OutsidePool && !slices.ContainsFunc(d.given.Pools, func(p ceph.PoolSpec) bool { return p.Class == "" || p.Class == disks.Class }) {
 			d.hostWarnings.About(h.Name, "no pool uses the "+disks.Class+" OSDs of {}; give their class under disks, or a pool with that device_class")

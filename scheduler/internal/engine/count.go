@@ -115,6 +115,9 @@ func (e *Engine) roomOn(own *state.Shape, h *state.Host) (int, *state.Test, erro
 
 // capByAccounts lowers the count to what the tightest account allows. It fails where that depends on the order of boots.
 func (e *Engine) capByAccounts(shape *state.Shape, count *Count) bool {
+	if !e.drawsAlike(shape, count) {
+		return false
+	}
 	var limits []*SharedLimit
 	for i := range shape.Tests {
 		if test := &shape.Tests[i]; test.Account != nil {
@@ -139,6 +142,20 @@ func (e *Engine) capByAccounts(shape *state.Shape, count *Count) bool {
 	for i, h := range e.Hosts {
 		if room := tightest.Room(h); room < count.ByHost[i] {
 			count.ByHost[i], count.Limits[i] = room, tightest.Test
+		}
+	}
+	return true
+}
+
+// drawsAlike is false if a guest goes to other pools on some hosts than on others, for the pools may share OSDs.
+func (e *Engine) drawsAlike(shape *state.Shape, count *Count) bool {
+	pool := -1
+	for i, h := range e.Hosts {
+		if count.ByHost[i] > 0 && h.OnCeph && shape.NovaDiskGB() > 0 {
+			if pool >= 0 && h.CephPool != pool {
+				return false
+			}
+			pool = h.CephPool
 		}
 	}
 	return true

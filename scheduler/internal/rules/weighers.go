@@ -81,21 +81,23 @@ func weighCPU(*binding, weigher) *state.Weigher {
 }
 
 // weighDisk follows HostState.free_disk_mb: the lesser of what flavors leave and what the disk has free.
-// A host on Ceph reports the pool's free space, which new guests' thin disks do not change.
+// A host on Ceph reports its pool's MAX AVAIL, which new guests' thin disks do not change.
 func weighDisk(b *binding, _ weigher) *state.Weigher {
 	if !slices.ContainsFunc(b.state.Hosts, func(h *state.Host) bool { return h.DiskGB > 0 }) {
 		return nil
 	}
-	var pool inventory.CephSpace
+	var pools []inventory.PoolSpace
 	if slices.ContainsFunc(b.state.Hosts, func(h *state.Host) bool { return h.OnCeph }) {
-		pool = b.state.Cloud.CephSpace()
+		pools = b.state.Cloud.CephSpace().Pools
 	}
 	return &state.Weigher{
 		Reads: state.OneHost, FromZero: true,
 		Raw: func(h *state.Host) float64 {
 			free := h.FreeDiskGB
-			if h.OnCeph && pool.Known {
-				free = min(free, int64(pool.UsableGB-pool.UsedGB)-h.ScheduledDiskGB)
+			if h.OnCeph && pools[h.CephPool].Known {
+				if avail := int64(pools[h.CephPool].MaxAvailGB) - h.ScheduledDiskGB; avail < free || !h.HasDisk { // its total is Ceph's raw size
+					free = avail
+				}
 			}
 			return float64(max(0, free) * 1024)
 		},
