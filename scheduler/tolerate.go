@@ -55,6 +55,7 @@ func FitMixTolerating(ctx context.Context, cloud *inventory.Cloud, set []invento
 type reserveFit struct {
 	engine  *engine.Engine
 	checker *outage.Checker
+	today   outage.Check // before any fill
 	groups  []hostGroup
 	room    *Room
 	// matters reports whether a shortage of real RAM is worth a warning for the flavor.
@@ -81,7 +82,9 @@ func newReserveFit(ctx context.Context, cloud *inventory.Cloud, by Grouping, tol
 	}
 	f.checker.IgnoreQuorum = true
 	f.room.Unprotected = f.checker.Unprotected()
-	f.room.Risks, err = f.checker.Risks()
+	if f.room.Risks, err = f.checker.Risks(); err == nil {
+		f.today, err = f.checker.Check()
+	}
 	return f, err
 }
 
@@ -97,19 +100,10 @@ func (f *reserveFit) fill(set []inventory.Request, name string) (sets int, err e
 		return 0, err
 	}
 	defer e.Rollback(e.Mark())
-	first, most := len(e.Guests), engine.MaxTrialGuests/m.size
-	grown, err := f.checker.Grow(most, min(full, most), func(step int) *outage.Failure {
-		if refusal := m.bootSet(); refusal != nil {
-			return &outage.Failure{Limit: refusal.Limit(), Reason: refusal.String()}
-		}
-		e.ReportProgress(step*m.size, 0)
-		return nil
-	})
-	switch {
-	case err != nil:
+	first := len(e.Guests)
+	grown, err := f.grow(m, full)
+	if err != nil {
 		return 0, err
-	case grown.Next == nil:
-		return 0, engine.ErrTooMany
 	}
 	m.tally(e.Guests[first:])
 	for i, request := range set {
@@ -131,6 +125,31 @@ func (f *reserveFit) fill(set []inventory.Request, name string) (sets int, err e
 		f.noteWarnings(m, grown.Check, pressure, "filled with "+name)
 	}
 	return grown.Steps, nil
+}
+
+// grow boots sets up to the reserve. Without one, full sets would fit.
+func (f *reserveFit) grow(m *mix, full int) (outage.Grown, error) {
+	if f.today.Failure != nil {
+		return outage.Grown{Next: f.today.Failure, Already: true}, nil
+	}
+	most := engine.MaxTrialGuests / m.size
+	f.checker.AnyPlan = f.passed.NeedsPlan // one fill is warned of
+	grown, err := f.checker.GrowFrom(f.today, most, min(full, most), func(step int) *outage.Failure {
+		if refusal := m.bootSet(); refusal != nil {
+			return &outage.Failure{Limit: refusal.Limit(), Reason: refusal.String()}
+		}
+		f.engine.ReportProgress(step*m.size, 0)
+		return nil
+	})
+	switch {
+	case err != nil:
+	case grown.Next == nil:
+		err = engine.ErrTooMany
+	case f.checker.AnyPlan && grown.Check.Unhealed != "" && f.passed.Unhealed == "": // this fill may be the worse one
+		f.checker.AnyPlan = false
+		grown.Check, err = f.checker.Check()
+	}
+	return grown, err
 }
 
 // tally counts afresh where the guests of whole sets are.

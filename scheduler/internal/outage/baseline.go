@@ -50,8 +50,12 @@ func (b *Baseline) Holds(after *Checker) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	for _, ch := range choices {
-		if holds, err := b.holdsFor(after, classes, ch, mostListed/len(choices)); !holds {
+	losses, err := after.worstLossesFirst(classes, choices)
+	if err != nil {
+		return false, err
+	}
+	for _, l := range losses {
+		if holds, err := b.holdsFor(after, classes, l, mostListed/len(choices)); !holds {
 			return false, err
 		}
 	}
@@ -60,9 +64,20 @@ func (b *Baseline) Holds(after *Checker) (bool, error) {
 
 // holdsFor checks one kind of loss. Losses that are alike now may have differed before, so it
 // looks up each of them: all single ones, and about lookups of the others.
-func (b *Baseline) holdsFor(after *Checker, classes []*class, ch choice, lookups int) (bool, error) {
-	hosts := HostsOf(ch.domains(classes))
-	result, err := after.try(hosts, novaOnly)
+func (b *Baseline) holdsFor(after *Checker, classes []*class, l loss, lookups int) (bool, error) {
+	if l.byNova {
+		return true, nil
+	}
+	hosts := HostsOf(l.domains)
+	if !b.LacksRoom() && !slices.ContainsFunc(migration.GuestsOn(hosts), after.IsUnprotected) {
+		if failure, err := after.failureOf(l.domains, l.margin); failure == nil {
+			return err == nil, err
+		}
+		if err := b.load(); err != nil || !b.LacksRoom() {
+			return false, err
+		}
+	}
+	result, err := after.tryWithin(l.margin, hosts, novaOnly)
 	if err != nil || after.damageOf(result) == allRestart {
 		return err == nil, err
 	}
@@ -70,7 +85,7 @@ func (b *Baseline) holdsFor(after *Checker, classes []*class, ch choice, lookups
 		return false, err
 	}
 	allowed := b.worst // stands for the losses that were too many to list
-	for domains := range ch.alike(classes) {
+	for domains := range l.choice.alike(classes) {
 		if before, listed := b.byLoss[lossKey(domains)]; listed {
 			allowed = min(allowed, before)
 		}
@@ -79,7 +94,7 @@ func (b *Baseline) holdsFor(after *Checker, classes []*class, ch choice, lookups
 		}
 	}
 	if len(result.Stranded) > 0 && allowed < lacksRoom {
-		result, err = after.try(hosts, withSearch)
+		result, err = after.tryWithin(l.margin, hosts, withSearch)
 	}
 	return err == nil && after.damageOf(result) <= allowed, err
 }

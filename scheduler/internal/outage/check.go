@@ -123,6 +123,7 @@ type lossList struct {
 
 // loss is one to check, with what counting proves about it.
 type loss struct {
+	choice  choice
 	domains []*Domain
 	margin
 }
@@ -130,13 +131,13 @@ type loss struct {
 func (c *Checker) worstLossesFirst(classes []*class, choices []choice) (losses []loss, err error) {
 	losses = make([]loss, len(choices))
 	for i, ch := range choices {
-		losses[i].domains = ch.domains(classes)
+		losses[i].choice, losses[i].domains = ch, ch.domains(classes)
 		if losses[i].margin, err = c.marginOf(HostsOf(losses[i].domains)); err != nil {
 			return nil, err
 		}
 	}
 	slices.SortFunc(losses[min(len(losses), worstKinds):], func(a, b loss) int {
-		return cmp.Or(slices.Compare(b.danger[:], a.danger[:]), a.domains[0].index-b.domains[0].index)
+		return cmp.Or(slices.Compare(b.danger[:], a.danger[:]), slices.Compare(a.choice, b.choice))
 	})
 	return losses, nil
 }

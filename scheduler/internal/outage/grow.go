@@ -33,6 +33,11 @@ func (c *Checker) Grow(most, expected int, grow Growth) (Grown, error) {
 	if err != nil || first.Failure != nil {
 		return Grown{Next: first.Failure, Already: true, Check: first}, err
 	}
+	return c.GrowFrom(first, most, expected, grow)
+}
+
+// GrowFrom is Grow for a state whose Check is known to pass.
+func (c *Checker) GrowFrom(first Check, most, expected int, grow Growth) (_ Grown, err error) {
 	g := &growing{Checker: c, grow: grow, most: most, stride: expected/strides + 1}
 	defer func() {
 		for range g.stops {

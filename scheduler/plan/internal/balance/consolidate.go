@@ -13,6 +13,9 @@ import (
 // lateTries is how many more hosts are tried, one by one, after the first that would be too much.
 const lateTries = 8
 
+// hostsPerSpareHost lets the search stop once it is within 0.2% of the hosts of its best.
+const hostsPerSpareHost = 500
+
 // Consolidate empties and closes as many of the hosts as it can in at most so
 // many moves. The state at the end must be one that allowed accepts.
 func Consolidate(p *drain.Planner, hosts []*state.Host, mostMoves int, allowed func() bool) {
@@ -58,16 +61,25 @@ func (c *consolidation) run(order []*state.Host) {
 	}
 	steps := batch.End()
 	found := batch.Hosts
-	if c.try(found, nil) || c.try(found, steps) {
+	// In a large cloud each try moves thousands of guests, and one host more or less matters little.
+	good, within := 0, len(c.Hosts)/hostsPerSpareHost
+	if best := len(c.bestHosts); within > 0 && best > 0 {
+		if good = best + within; good > len(found) || !c.try(found[:good], nil) {
+			return
+		}
+	}
+	if within == 0 && c.try(found, nil) || c.try(found, steps) {
 		return
 	}
-	good := 0
-	for bad := len(found); bad-good > 1; {
+	for bad := len(found); bad-good > 1+within; {
 		if middle := (good + bad) / 2; c.try(found[:middle], nil) {
 			good = middle
 		} else {
 			bad = middle
 		}
+	}
+	if within > 0 {
+		return
 	}
 	kept := found[:good]
 	rest := slices.DeleteFunc(slices.Clone(order), func(h *state.Host) bool { return slices.Contains(found[:min(good+1, len(found))], h) })
