@@ -86,19 +86,25 @@ func buildNovacalc(b *testing.B) string {
 	return program
 }
 
-// timeProcess runs a whole process that must exit 0, and gives its mean time by the clock and of CPU.
+// timeProcess is timeAnswer with JSON out.
 func timeProcess(b *testing.B, program string, args ...string) (clock, cpu time.Duration) {
+	b.Helper()
+	return timeAnswer(b, program, append(args, "-o", "json")...)
+}
+
+// timeAnswer runs a whole process that must answer yes or no, and gives its mean time by the clock and of CPU.
+func timeAnswer(b *testing.B, program string, args ...string) (clock, cpu time.Duration) {
 	b.Helper()
 	answer := filepath.Join(b.TempDir(), "answer.json")
 	var peakBytes int64
 	for b.Loop() {
-		process := exec.Command(program, append(args, "-o", "json")...)
+		process := exec.Command(program, args...)
 		file, err := os.Create(answer)
 		if err != nil {
 			b.Fatal(err)
 		}
 		process.Stdout = file
-		if err := errors.Join(process.Run(), file.Close()); err != nil {
+		if err := errors.Join(process.Run(), file.Close()); err != nil && process.ProcessState.ExitCode() != 1 {
 			b.Fatalf("%v: %v", process, err)
 		}
 		cpu += process.ProcessState.UserTime() + process.ProcessState.SystemTime()
