@@ -81,6 +81,14 @@ func TestASecondImportReplacesTheFirstAndKeepsAnOverlay(t *testing.T) {
 	}
 }
 
+func TestASecondImportEndsAnOutage(t *testing.T) {
+	var problems diag.Problems
+	text := storedCeph + "hosts: [{name: a, osds: 1, osds_down: 1}]\n---\n" + storedCeph + "hosts: [{name: a, osds: 1}]\n"
+	if merged, _ := document.Merge(document.Read("f", strings.NewReader(text), &problems), &problems); merged.Hosts[0].OSDsDown != nil {
+		t.Errorf("%s, %v", document.Text(merged.Hosts[0]), problems.Err())
+	}
+}
+
 func TestMistakesInAStoredMapHaveTheirLines(t *testing.T) {
 	for _, test := range [][3]string{
 		{"crush_rule: any, pg_num: 32", "crush_rule: anny", `f0:4: crush_rule: `},

@@ -1,5 +1,7 @@
 package document
 
+import "slices"
+
 // Ceph describes the cluster, and the OSDs of hosts that do not say otherwise.
 type Ceph struct {
 	Entry `noun:"ceph section"`
@@ -152,24 +154,35 @@ type CrushChooseArg struct {
 	IDs       []*int64     `key:"ids" min:"-2147483648" doc:"What is hashed in place of each item's id."`
 }
 
-// ceph merges the sections key by key, and their pools by name. What a file with a map
-// says of pools and quorum is of that map's time, so it goes when a later file has a map.
-func (m *merger) ceph(documents []*Document) (merged *Ceph) {
-	var latest *CephMap
-	for _, d := range documents {
-		if d.Ceph != nil && d.Ceph.Map != nil {
-			latest = d.Ceph.Map
+// withoutStaleCeph is the documents without what holds only at the time of a map that a later one replaces.
+func withoutStaleCeph(documents []*Document) []*Document {
+	documents, replaced := slices.Clone(documents), false
+	for i, d := range slices.Backward(documents) {
+		if d.Ceph == nil || d.Ceph.Map == nil {
+			continue
 		}
+		if replaced {
+			d = new(*d)
+			d.Ceph, d.Hosts, documents[i] = new(*d.Ceph), slices.Clone(d.Hosts), d
+			d.Ceph.Pools, d.Ceph.MonsDown = nil, nil
+			for j, h := range d.Hosts {
+				d.Hosts[j] = new(*h)
+				d.Hosts[j].OSDsDown = nil
+			}
+		}
+		replaced = true
 	}
+	return documents
+}
+
+// ceph merges the sections key by key, and their pools by name.
+func (m *merger) ceph(documents []*Document) (merged *Ceph) {
 	var pools []*CephPool
 	for _, d := range documents {
 		if d.Ceph == nil {
 			continue
 		}
 		section := *d.Ceph
-		if section.Map != nil && section.Map != latest {
-			section.Pools, section.MonsDown = nil, nil
-		}
 		if merged = overlay(m, merged, &section); section.Pools == nil && merged.Pools == nil && section.Map == nil {
 			pools = nil // null takes them out
 		}

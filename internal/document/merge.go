@@ -14,6 +14,7 @@ import (
 func Merge(documents []*Document, problems *diag.Problems) (*Document, bool) {
 	m := &merger{problems: problems}
 	merged := &Document{Rules: &Rules{}}
+	documents = withoutStaleCeph(documents)
 	for _, d := range documents {
 		merged.Guest = overlay(m, merged.Guest, d.Guest)
 		merged.appendLists(d)

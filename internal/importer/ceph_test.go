@@ -77,6 +77,7 @@ func TestTrees(t *testing.T) {
 		{name: "data centres", files: realCeph(t, "stretch.json").with("r", byDatacenter), want: []string{"crush_rule: rule-1", "rack: dc1", "rack: dc2"}},
 		{name: "destroyed and stray", files: texts{"t": osdTree}, notes: []string{"osd.3: destroyed", "osd.9: on no host"},
 			want: []string{"{name: hci-0, osds: 2, osd_type: ssd, osd_size_gb: 2048, rack: r1}", "{name: hci-1, osds: 1, osd_size_gb: 1024}"}},
+		{name: "pasted from a web page", files: texts{"t": strings.ReplaceAll(plainTree, " ", "\u00a0")}, want: []string{"rack: r1}"}},
 		{name: "plain, without classes", files: texts{"t": plainTree}, want: []string{"rack: r1}", "{name: hci-1, osds: 1, osd_size_gb: 1024}"}},
 		{name: "no hosts", files: reefDown(t, "osd-df.txt osd-dump.json").with("s", "Host,Cores\na,4\n"), want: []string{"ec: {k: 2, m: 1}"},
 			without: []string{"  map:"}, notes: []string{"do not say which host has which OSD"}},
@@ -155,6 +156,7 @@ func TestMaps(t *testing.T) {
 		{name: "another cluster's df", files: realCeph(t, "reef/report.json", "df-detail.json"), problem: `the pool "vms" has the id 2 here and 1`},
 		{name: "a rule that is not there", files: edited(`"crush_rule": 3`, `"crush_rule": 9`), problem: "has the rule 9, which is not in"},
 		{name: "a bucket in itself", files: edited(`"id": 0,(\s*"weight")`, `"id": -1,$1`), problem: "holds itself"},
+		{name: "a wrong first value", files: texts{"d": strings.Replace(parts["reef-down/osd-dump.json"], `"epoch":`, `"epoch":[],"x":`, 1)}, problem: "epoch cannot be a list"},
 		{name: "a wrong value", files: edited(`"pg_num": 8,`, `"pg_num": [],`), problem: "osdmap.pools.1.pg_num cannot be a list"},
 	})
 }
@@ -240,6 +242,7 @@ func TestAnonymizeKeepsPlacementAndNoName(t *testing.T) {
 	if left := regexp.MustCompile(`\S*(acme|dfb9b6ca)\S*`).FindAllString(text, -1); left != nil {
 		t.Errorf("%q are left in:\n%s", left, text)
 	}
+	holds(t, text, "use: [ephemeral]", "name: volumes, replicas") // the name no longer tells the use
 	before, err := ceph.NewMapping(plain)
 	after, errAfter := ceph.NewMapping(renamed)
 	if err != nil || errAfter != nil {

@@ -81,7 +81,7 @@ func TestUnreadableFilesAreNamed(t *testing.T) {
 	runCases(t, []importCase{
 		{name: "empty", files: texts{"a": " \n"}, problem: "a: the file is empty"},
 		{name: "prose", files: texts{"a": "Missing value auth-url required\n"}, problem: `it starts with "Missing value auth-url required"`},
-		{name: "pasted tree", files: texts{"a": strings.ReplaceAll(plainTree, " ", "\u00a0")}, problem: "no-break spaces"},
+		{name: "pasted text", files: texts{"a": "Host\u00a0\u00a0Cores\n"}, problem: "no-break spaces"},
 		{name: "inventory", files: texts{"a": "version: 1\nhosts:\n  - {name: a, cores: 4, ram_gb: 8}\n"}, problem: "already an inventory"},
 		{name: "another list", files: texts{"a": `[{"ID": "1", "Name": "net", "Subnets": []}]`}, problem: `the columns "ID, Name, Subnets"`},
 		{name: "cut JSON", files: texts{"a": "[\n{\"Hypervisor Hostname\": \"a\"},\n{\"Hyp"}, problem: "a:3: the JSON is cut off"},

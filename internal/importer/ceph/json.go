@@ -14,11 +14,16 @@ import (
 	"github.com/novacalc/novacalc/internal/importer/internal/records"
 )
 
-// One of these is near the top of each of Ceph's JSON outputs, even with its keys sorted.
-var hints = []string{
-	`"fsid"`, `"cluster_fingerprint"`, `"osd.`, `"osd"`, `"type_id"`, `"stray"`, `"total_bytes"`, `"pool_name"`, `"rule_id"`,
-	`"section"`, `"mem_total_kb"`, `"osd_objectstore"`, `"plugin"`, `"pg_stats"`, `"ok_to_stop"`,
-}
+// One of these is near the top of each of Ceph's JSON outputs, even with its keys sorted. The first are Ceph's alone.
+var (
+	ownKeys = []string{
+		`"cluster_fingerprint"`, `"backfillfull_ratio"`, `"crush_weight"`, `"stats_by_class"`, `"pg_placement_num"`,
+		`"osd_objectstore"`, `"can_update_at_runtime"`, `"min_mon_release"`, `"ok_to_stop"`,
+	}
+	hints = append([]string{
+		`"fsid"`, `"osd.`, `"osd"`, `"type_id"`, `"stray"`, `"total_bytes"`, `"pool_name"`, `"rule_id"`, `"section"`, `"mem_total_kb"`, `"plugin"`, `"pg_stats"`,
+	}, ownKeys...)
+)
 
 var (
 	// Other lines may stand around the JSON: a prompt, cephadm's chatter, or a report's checksum.
@@ -29,7 +34,8 @@ var (
 // readJSON gives nothing for a file that is not Ceph's. A file may hold the output of several commands.
 func readJSON(name string, text []byte) (outputs []*output, err error) {
 	head := bytes.ToLower(records.Head(text))
-	if !slices.ContainsFunc(hints, func(hint string) bool { return bytes.Contains(head, []byte(hint)) }) {
+	inHead := func(hint string) bool { return bytes.Contains(head, []byte(hint)) }
+	if !slices.ContainsFunc(hints, inHead) {
 		return nil, nil
 	}
 	at := diag.Position{File: name, Line: 1}
@@ -49,7 +55,7 @@ func readJSON(name string, text []byte) (outputs []*output, err error) {
 		at, text = lineIn(at, text, start), text[start:]
 		found, length, err := decode(at, text)
 		switch {
-		case len(found)+len(outputs) == 0:
+		case len(found)+len(outputs) == 0 && (err == nil || !slices.ContainsFunc(ownKeys, inHead)):
 			return nil, nil
 		case err != nil:
 			return nil, err
@@ -82,11 +88,12 @@ func decode(at diag.Position, text []byte) (found []*output, length int, err err
 	default:
 		if err = read(o); o.kind() != foreignKind {
 			found = []*output{o}
-		} else if o.FSID != "" && o.Epoch != nil || bytes.HasPrefix(o.Devices, []byte("[")) && err != nil { // only the start of a map
-			o.skip, found = true, []*output{o}
-		} else {
-			rows = []*row{{}}
-			err = read(rows[0])
+			break
+		}
+		// One rule, or one OSD's metadata, is printed without a list.
+		rows = []*row{{}}
+		if asRow := read(rows[0]); rows[0].kind() != foreignKind {
+			err = asRow
 		}
 	}
 	return append(found, rowsOf(at, rows)...), int(decoder.InputOffset()), explain(at, text, err)

@@ -59,13 +59,30 @@ func (c *cluster) recovering() bool {
 		slices.ContainsFunc(c.pools, func(p *pool) bool { return p.stats != nil && p.stats.Sum.Degraded > 0 })
 }
 
+// rawGB is the size that Nova reports as each host's disk. It is nil if no file gives a total.
+func (c *cluster) rawGB() *float64 {
+	for _, o := range exactFirst(slices.Concat(c.parts[spaceKind], c.parts[treeKind], c.parts[reportKind])) {
+		total := gibibytes(cmp.Or(or(o.Total, totalSpace{}).Bytes, o.Summary.KB*1024, o.OSDSum.KB*1024))
+		if total == 0 {
+			continue
+		}
+		var sum float64
+		for _, osd := range c.inOrder {
+			if osd.isIn() {
+				sum += or(osd.SizeGB, 0)
+			}
+		}
+		if o.plain && printsAs(sum, total) {
+			return &sum
+		}
+		return &total
+	}
+	return nil
+}
+
 // joinSpace gives the pools their figures, and lists the pools if only `ceph df` does.
 func (c *cluster) joinSpace(named map[string]*pool) error {
-	for _, tree := range c.parts[treeKind] {
-		c.into.Ceph.RawGB = cmp.Or(c.into.Ceph.RawGB, unless(gibibytes(tree.Summary.KB*1024), 0))
-	}
 	if report := c.report(); report != nil {
-		c.into.Ceph.RawGB = cmp.Or(c.into.Ceph.RawGB, unless(gibibytes(report.OSDSum.KB*1024), 0))
 		for _, p := range c.pools {
 			if i := slices.IndexFunc(report.PoolStats, func(s poolStats) bool { return s.ID == or(p.ID, -1) }); i >= 0 {
 				p.stats = &report.PoolStats[i]
@@ -79,9 +96,6 @@ func (c *cluster) joinSpace(named map[string]*pool) error {
 	df := all[0]
 	if df.Total.Bytes == 0 || df.Pools == nil {
 		return df.at.Problemf("the pools or stats.total_bytes are missing").WithFix("save `" + records.CephDF + "`")
-	}
-	if !df.plain || c.into.Ceph.RawGB == nil {
-		c.into.Ceph.RawGB = new(gibibytes(df.Total.Bytes))
 	}
 	for _, other := range all[1:] {
 		if other.plain == df.plain && !slices.EqualFunc(df.Pools, other.Pools, sameUse) {

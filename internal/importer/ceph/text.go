@@ -33,11 +33,11 @@ type line struct {
 // readPlain reads the tables of `ceph osd tree`, `osd df`, `osd df tree` and `df`, of which a file may hold several.
 func readPlain(name string, text []byte) (outputs []*output, err error) {
 	head := records.Head(text)
-	if !bytes.Contains(head, []byte("WEIGHT")) && !bytes.Contains(head, []byte("RAW STORAGE")) {
+	if !bytes.Contains(head, []byte("WEIGHT")) && !bytes.Contains(head, []byte("STORAGE")) {
 		return nil, refuseOtherPlain(name, head)
 	}
 	const mostLines = 500_000
-	lines := strings.SplitN(string(text), "\n", mostLines+1)
+	lines := strings.SplitN(strings.ReplaceAll(string(text), "\u00a0", " "), "\n", mostLines+1) // as pasted from a web page
 	if len(lines) > mostLines {
 		return nil, diag.Position{File: name}.Problemf("the file is past the limit of %d lines", mostLines)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/novacalc/novacalc/internal/document"
+	"github.com/novacalc/novacalc/inventory"
 )
 
 // Ceph's own words, and the names that every cloud has, tell nothing of one.
@@ -17,6 +18,7 @@ var (
 func (r *renamer) ceph(c *document.Ceph, hosts []*document.Host) {
 	c.Mons, c.MonsDown = each(c.Mons, r.hostName), each(c.MonsDown, r.hostName)
 	c.DownOutSubtreeLimit = r.cephWords.of(c.DownOutSubtreeLimit)
+	keepUses(c.Pools)
 	bucketName := r.bucketNamer(c.Map, hosts)
 	for _, p := range c.Pools {
 		p.Name, p.CrushRule, p.Applications = r.cephPools.of(p.Name), r.cephWords.of(p.CrushRule), each(p.Applications, r.cephWords.of)
@@ -43,6 +45,16 @@ func (r *renamer) ceph(c *document.Ceph, hosts []*document.Host) {
 			}
 			return strings.Join(words, " ")
 		})
+	}
+}
+
+// keepUses writes out each use that only a pool's name tells.
+func keepUses(pools []*document.CephPool) {
+	for _, use := range []string{inventory.UseEphemeral, inventory.UseVolumes, inventory.UseImages} {
+		stated := slices.ContainsFunc(pools, func(p *document.CephPool) bool { return slices.Contains(p.Use, use) })
+		if i := inventory.CustomaryPool(pools, use); i >= 0 && !stated && !slices.Contains(commonPools, pools[i].Name) {
+			pools[i].Use = []string{use}
+		}
 	}
 }
 
