@@ -17,14 +17,15 @@ const (
 	TraitList      = "openstack resource provider trait list UUID -f json > traits/NAME.json"
 	SharedWithList = "openstack resource provider aggregate list UUID -f json > aggregates/NAME.json"
 
+	CephReport  = "ceph report"
+	OSDDump     = "ceph osd dump -f json"
+	CrushDump   = "ceph osd crush dump -f json"
 	OSDTree     = "ceph osd df tree -f json"
 	OSDMetadata = "ceph osd metadata -f json"
 	CephDF      = "ceph df -f json"
 	PoolList    = "ceph osd pool ls detail -f json"
-	CrushRules  = "ceph osd crush rule dump -f json"
 	CephConfig  = "ceph config dump -f json"
 	MonDump     = "ceph mon dump -f json"
-	CodeProfile = "ceph osd erasure-code-profile get PROFILE -f json"
 
 	AnsibleSetup = "ansible all -m setup --tree facts"
 )
