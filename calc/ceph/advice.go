@@ -15,7 +15,7 @@ type Change string
 // The changes that Advise tries.
 const (
 	StartBalancer   Change = "start_balancer"   // at the default deviation
-	TightenBalancer Change = "tighten_balancer" // to upmap_max_deviation 1
+	TightenBalancer Change = "tighten_balancer" // run it with upmap_max_deviation 1
 	AddPGs          Change = "add_pgs"
 	AddHost         Change = "add_host"
 )

@@ -247,6 +247,18 @@ func TestAHostAddedToARealMapAddsItsShare(t *testing.T) {
 	}
 }
 
+func TestAHostAddedToOneOfThreeRacksGivesNothing(t *testing.T) {
+	c := plannedCluster(ceph.PoolSpec{PGNum: 1024, FailureDomain: "rack"})
+	for _, rack := range []string{"a", "b", "c"} {
+		c = withHosts(c, 2, rack, "ssd", disks(6, 1000)...)
+	}
+	c = installed(t, c)
+	// Each of the other two racks still holds a copy of everything.
+	if before, after := nearfullGB(t, c, 0), nearfullGB(t, withHosts(c, 1, "a", "ssd", disks(6, 1000)...), 0); after < before || after > 1.03*before {
+		t.Errorf("the space goes from %g to %g", before, after)
+	}
+}
+
 func TestBuiltMapsKeepTheRules(t *testing.T) {
 	c := plannedCluster(ceph.PoolSpec{Class: "ssd", FailureDomain: "rack"}, ceph.PoolSpec{Class: "hdd", Rule: ceph.Rule{K: 2, M: 2}})
 	for rack := range 4 {

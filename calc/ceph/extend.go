@@ -80,8 +80,9 @@ func (k *known) extend(e *estimate, pool int) bool {
 			continue
 		}
 		fullest, mean := was.partsOn(osd)
-		_, meanNow := p.partsOn(s.OSD)
-		ratios[i] = math.Pow(shareOn(k.Shares(at), osd).GB*float64(spec.needed())/fullest, min(meanNow/mean, 1))
+		fullestNow, meanNow := p.partsOn(s.OSD)
+		held := shareOn(k.Shares(at), osd).GB * float64(spec.needed())
+		ratios[i] = min(math.Pow(held/fullest, min(meanNow/mean, 1)), held/fullestNow) // new OSDs only take data away
 		if fill := k.fullest[osd] / e.cluster.OSDs[s.OSD].disk().weight; fill > top && ratios[i] > 0 {
 			top, planned = fill, ratios[i]
 		}
@@ -117,7 +118,7 @@ func (m *Mapping) balancedTo(pool int, r *reach) float64 {
 		}
 	}
 	switch {
-	case len(c.Pools[pool].Upmaps) > 0:
+	case len(c.Pools[pool].Upmaps) > 0 && !c.NoBalancer:
 		return min(c.deviation(), math.Ceil(worst))
 	case worst > c.deviation(): // a balancer would have acted
 		return math.Inf(1)
