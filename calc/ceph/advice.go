@@ -2,6 +2,7 @@ package ceph
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"math"
 	"slices"
@@ -38,18 +39,21 @@ type Advice struct {
 const maxPGsPerOSD = 200
 
 // Advise lists, for each pool, the changes that would add at least 1% to its space, the best first.
+// It has none for a map with a rule that cannot be estimated.
 func Advise(room *Room) ([][]Advice, error) {
+	all := slices.Repeat([][]Advice{{}}, len(room.shares))
 	e, err := reachOfPools(room.cluster)
-	if err != nil {
+	if errors.Is(err, errNotEstimated) {
+		return all, nil
+	} else if err != nil {
 		return nil, err
 	}
 	a := &adviser{room: room, model: e, withHost: map[string]*Room{}}
 	a.settled = *room
 	a.settled.moving, a.settled.otherGB = true, make([]float64, len(room.otherGB))
 	a.settled.findOtherUse()
-	all := make([][]Advice, len(e.pools))
 	for pool := range all {
-		if all[pool] = []Advice{}; room.sized(pool) && len(e.pools[pool].members) > 0 {
+		if room.sized(pool) && len(e.pools[pool].members) > 0 {
 			if all[pool], err = a.advise(pool); err != nil {
 				return nil, err
 			}

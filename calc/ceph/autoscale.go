@@ -16,7 +16,7 @@ const (
 	// leastGrowth is the part of the free space that any pool is taken to fill, since any may be the next to grow.
 	leastGrowth = 0.2
 	// otherPoolsExcess is how much more than its mean share of the other pools the fullest OSD holds. It is fitted to osdmaptool.
-	otherPoolsExcess = 0.5
+	otherPoolsExcess = 0.6
 )
 
 // Autoscale is a pool's settings for the PG autoscaler. The zero value is Ceph's default.

@@ -9,7 +9,7 @@ import (
 
 // piledUp is how far the OSDs that were fullest are those that get most in a recovery, as a correlation.
 // It is above 0 since the balancer leaves many at the same level, and is fitted to osdmaptool.
-const piledUp = 0.2
+const piledUp = 0.25
 
 // hit is what an outage takes from one failure domain.
 type hit struct {

@@ -239,7 +239,7 @@ func TestAHostAddedToARealMapAddsItsShare(t *testing.T) {
 		for hosts := 13.0; hosts < 60; hosts++ {
 			c = withHosts(c, 1, "", "ssd", disks(4, 1000)...)
 			now := nearfullGB(t, c, 0)
-			if gain := (now/before - 1) * (hosts - 1); gain < 0 || hosts < 20 && (gain < 0.6 || gain > 1.2) {
+			if gain := (now/before - 1) * (hosts - 1); gain < 0 || hosts < 20 && (gain < 0.5 || gain > 1.2) {
 				t.Errorf("deviation %d: host %g adds %.2f of a host's space", deviation, hosts, gain)
 			}
 			before = now

@@ -3,6 +3,7 @@ package ceph
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -140,6 +141,8 @@ func (p *PoolSpec) ownTake() take {
 	return t
 }
 
+var errNotEstimated = errors.New("cannot be estimated; it needs both of Ceph's maps, with every OSD and pool in them")
+
 // takesOf reads the pool's rule, with each count made positive and cut to the pool's size.
 func takesOf(c *Cluster, pool *PoolSpec) ([]take, error) {
 	width := pool.Width()
@@ -172,7 +175,7 @@ func takesOf(c *Cluster, pool *PoolSpec) ([]take, error) {
 				takes = append(takes, t)
 			}
 		case !strings.HasPrefix(step.Op, "set_"):
-			return nil, fmt.Errorf("pool %s: the step %s of CRUSH rule %s cannot be estimated", pool.Name, step.Op, rule.Name)
+			return nil, fmt.Errorf("pool %s: the step %s of CRUSH rule %s %w", pool.Name, step.Op, rule.Name, errNotEstimated)
 		}
 	}
 	return takes, nil

@@ -10,11 +10,11 @@ const DefaultUpmapMaxDeviation = 5
 
 // These are fitted to osdmaptool; docs/fidelity.md has the method.
 const (
-	risk = 0.05 // the chance that CRUSH alone gives some OSD more PGs than the estimate allows for
+	risk = 0.03 // the chance that CRUSH alone gives some OSD more PGs than the estimate allows for
 	// withinMargin allows, in standard errors, for the few OSDs of one failure domain.
-	withinMargin = 0.5
+	withinMargin = 1.25
 	// stuckPGs is how far beyond the deviation an OSD may be left that is alone in its failure domain.
-	stuckPGs = 3
+	stuckPGs = 5
 	// usableRoom is the part of a failure domain's free places that the balancer finds moves for.
 	usableRoom = 0.25
 )
