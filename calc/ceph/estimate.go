@@ -109,23 +109,27 @@ func (e *estimate) spreadPool(pool, pgs int) {
 }
 
 // followMeasuredUse raises the share of each OSD that is fuller than the estimate allows for,
-// as it is without a balancer. New data will fall as the old did.
+// as it is without a balancer. New data will fall as the old did. Where nearly all
+// the use is this pool's, the measure is its real share, and may be lower too.
 func (p *poolEstimate) followMeasuredUse(c *Cluster, spec *PoolSpec) {
 	const telling = 0.05 // the least fill that says more about PGs than about BlueStore's own use
+	const nearlyAll = 0.9
 	type total struct{ usedGB, sizeGB, pgs float64 }
-	byClass := map[string]total{}
+	byClass, usedGB := map[string]total{}, 0.0
 	for _, m := range p.members {
 		if o := &c.OSDs[m.osd]; o.UsedGB != nil && !o.Down {
 			t := byClass[o.Class]
 			byClass[o.Class] = total{t.usedGB + *o.UsedGB, t.sizeGB + o.SizeGB, t.pgs + p.loads[m.kind].mean}
+			usedGB += *o.UsedGB
 		}
 	}
+	alone := spec.StoredGB*spec.Overhead() >= nearlyAll*usedGB
 	for i := range p.shares {
 		s := &p.shares[i]
 		if o := &c.OSDs[s.OSD]; o.UsedGB != nil {
 			t := byClass[o.Class]
 			pgs := min(t.pgs**o.UsedGB/t.usedGB, float64(p.pgs))
-			if gb := pgs / float64(p.pgs*spec.needed()); t.usedGB > telling*t.sizeGB && gb > s.GB {
+			if gb := pgs / float64(p.pgs*spec.needed()); t.usedGB > telling*t.sizeGB && (gb > s.GB || alone && gb > s.GB/2) { // one far emptier is still being filled
 				s.PGs, s.GB = int(math.Round(pgs)), gb
 			}
 		}

@@ -212,6 +212,9 @@ func TestEstimateFollowsTheFullestOSD(t *testing.T) {
 	for i := range c.OSDs {
 		c.OSDs[i].Planned, c.OSDs[i].Weight, c.OSDs[i].UsedGB = false, crush.One, new(400.0)
 	}
+	if got, want := nearfullGB(t, c, 0), 0.85*24*1000/3; math.Abs(got-want) > 1e-3 {
+		t.Errorf("%g GiB fit on OSDs that have filled evenly, want %g", got, want)
+	}
 	c.OSDs[0].UsedGB, c.OSDs[1].UsedGB = new(600.0), new(200.0)
 	// 3,200 GiB have filled osd.0 to 600, and it is nearfull at 850.
 	room := ceph.NewRoom(mustLayOut(t, c)).Pool(0)

@@ -1,7 +1,7 @@
-// Package ceph works out how much one Ceph pool can store on unequal hosts, and
-// which losses it survives. Sizes are in GiB.
+// Package ceph works out how much Ceph's pools can store, and which losses they survive. Sizes are in GiB.
 //
-// It assumes that CRUSH fills the failure domains as evenly as its rule allows,
+// NewLayout places a whole cluster's data, exactly from its maps or else by estimate. New gives the upper
+// bound for one pool on unequal hosts. It assumes that CRUSH fills the failure domains as evenly as its rule allows,
 // and that some data has a copy in every combination of them.
 package ceph
 
