@@ -112,7 +112,7 @@ const noRack = "(no rack)"
 
 // domain is a host's failure domain of this kind.
 func (c *hostedCluster) domain(h *Host, kind string) string {
-	if own := c.osdsOf[h.Index]; len(own) > 0 && kind != "host" && c.OSDs[own[0]].Location[kind] != "" {
+	if own := c.osdsOf[h.Index]; kind != "host" && len(own) > 0 && c.OSDs[own[0]].Location[kind] != "" {
 		return c.OSDs[own[0]].Location[kind]
 	}
 	switch kind {

@@ -91,7 +91,7 @@ func (c *Cloud) poolNotes(cluster *hostedCluster, pool int, space ceph.Space) (n
 		return nil
 	}
 	kind := spec.FailureDomain
-	if rackless := c.osdHosts(func(h *Host) bool { return cluster.domain(h, kind) == noRack }); rackless != "" {
+	if rackless := c.osdHosts(func(h *Host) bool { return kind == "rack" && cluster.domain(h, kind) == noRack }); rackless != "" {
 		note("%s's failure domain is rack, and for its space the hosts without one count as a single rack: give a rack for %s", name, rackless)
 	}
 	if space.Degraded {

@@ -109,7 +109,7 @@ func (r *resolver) choosePools(pools []*document.CephPool) {
 		}
 	}
 	if len(assumed) > 0 {
-		c.Assumed = append(c.Assumed, "by the pools' names, "+strings.Replace(strings.Join(assumed, ", "), " to ", " go to ", 1)+": a pool's use says otherwise")
+		c.Assumed = append(c.Assumed, "by the pools' names, "+strings.Replace(strings.Join(assumed, ", "), " to ", " go to ", 1)+"; if not, give each pool its `use`")
 	}
 	r.chooseTheRest(pools, chosen)
 	c.MainPool, c.VolumesPool, c.ImagesPool = chosen[UseEphemeral], chosen[UseVolumes], chosen[UseImages]

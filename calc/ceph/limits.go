@@ -46,7 +46,7 @@ func (r *Room) Limits(ratio float64, varies []bool) []Limit {
 	}
 	// An OSD's load is the part of its capacity that each column takes. One that has no more of any than another cannot fill first.
 	loads := make([]float64, width*len(r.otherGB))
-	for p, shares := range r.shares {
+	for p, shares := range r.unlike {
 		if !r.sized(p) {
 			continue
 		}
@@ -59,7 +59,7 @@ func (r *Room) Limits(ratio float64, varies []bool) []Limit {
 			loads[width*share.OSD+column[p]] += gb * share.GB / max(r.capacityGB(share.OSD, ratio), nextToNothing)
 		}
 	}
-	return append(limits, r.osdLimits(undominated(loads, width), ratio)...)
+	return append(r.osdLimits(undominated(loads, width), ratio), limits...)
 }
 
 // undominated lists the rows of a table that are not all 0, and that no other row equals or exceeds in every column.
@@ -85,13 +85,13 @@ func (r *Room) capacityGB(osd int, ratio float64) float64 {
 	return ratio*r.cluster.OSDs[osd].SizeGB - r.otherGB[osd]
 }
 
-// osdLimits takes OSDs in rising order.
+// osdLimits takes OSDs in rising order, each unlike the one before it.
 func (r *Room) osdLimits(osds []int, ratio float64) []Limit {
 	limits := make([]Limit, len(osds))
 	for i, osd := range osds {
 		limits[i] = Limit{ByOSD, osd, make([]float64, len(r.shares)), r.capacityGB(osd, ratio)}
 	}
-	for p, shares := range r.shares {
+	for p, shares := range r.unlike {
 		for _, share := range shares {
 			if i, found := slices.BinarySearch(osds, share.OSD); found {
 				limits[i].PerGB[p] = share.GB

@@ -13,8 +13,10 @@ type Room struct {
 	Layout   Layout
 	StoredGB []float64 // by pool, before replication
 
-	cluster *Cluster
-	shares  [][]Share // by pool
+	cluster    *Cluster
+	shares     [][]Share // by pool
+	unlike     [][]Share // by pool: its shares, less those of OSDs that fill just as the one before
+	sizesKnown []bool    // by pool
 	// moving says that data has yet to reach new OSDs or to leave those that are out, so that what was measured no longer holds.
 	moving  bool
 	otherGB []float64 // by OSD: its measured use less the pools' data; it may be negative
@@ -89,6 +91,7 @@ func (r *Room) With(storedGB []float64) *Room {
 	for i, other := range r.otherGB {
 		changed.usedGB[i] = max(0, changed.usedGB[i]+other)
 	}
+	changed.findUnlike()
 	return &changed
 }
 
@@ -137,6 +140,36 @@ func (r *Room) findOtherUse() {
 		if grows || o.Reweight == 0 || spread > r.otherGB[i] { // without new OSDs, none that stays gets emptier
 			r.otherGB[i] = spread
 		}
+	}
+}
+
+// findUnlike spares every later search the many OSDs that an estimate takes to be alike.
+func (r *Room) findUnlike() {
+	osds := r.cluster.OSDs
+	differs := make([]bool, len(osds)+1) // from the OSD before
+	for i := range osds {
+		differs[i] = i == 0 || osds[i].SizeGB != osds[i-1].SizeGB || r.otherGB[i] != r.otherGB[i-1]
+	}
+	for _, shares := range r.shares {
+		last := Share{OSD: -1}
+		for _, share := range shares {
+			if share.OSD != last.OSD+1 || share.GB != last.GB {
+				differs[share.OSD], differs[last.OSD+1] = true, true
+			}
+			last = share
+		}
+		differs[last.OSD+1] = true
+	}
+	r.unlike, r.sizesKnown = nil, nil
+	for _, shares := range r.shares {
+		var unlike []Share
+		sized := len(shares) > 0
+		for _, share := range shares {
+			if differs[share.OSD] {
+				unlike, sized = append(unlike, share), sized && osds[share.OSD].SizeGB > 0
+			}
+		}
+		r.unlike, r.sizesKnown = append(r.unlike, unlike), append(r.sizesKnown, sized)
 	}
 }
 
@@ -191,9 +224,7 @@ func (r *Room) LeftGB(pool int, ratio float64) float64 {
 }
 
 // sized reports that the pool has OSDs, and that the size of each is known.
-func (r *Room) sized(pool int) bool {
-	return len(r.shares[pool]) > 0 && !slices.ContainsFunc(r.shares[pool], func(s Share) bool { return r.cluster.OSDs[s.OSD].SizeGB == 0 })
-}
+func (r *Room) sized(pool int) bool { return r.sizesKnown[pool] }
 
 // usableGB is what a pool holds alone when its fullest OSD has no byte left.
 func (r *Room) usableGB(pool int) float64 {
@@ -206,7 +237,7 @@ func (r *Room) usableGB(pool int) float64 {
 		return gb / r.cluster.Ratios.Full
 	}
 	least := math.Inf(1)
-	for _, share := range r.shares[pool] {
+	for _, share := range r.unlike[pool] {
 		least = min(least, r.cluster.OSDs[share.OSD].SizeGB/share.GB)
 	}
 	return least
@@ -214,7 +245,7 @@ func (r *Room) usableGB(pool int) float64 {
 
 func (r *Room) firstToFill(pool int, ratio float64) (osd int) {
 	least := math.Inf(1)
-	for _, share := range r.shares[pool] {
+	for _, share := range r.unlike[pool] {
 		if left := (ratio*r.cluster.OSDs[share.OSD].SizeGB - r.usedGB[share.OSD]) / share.GB; left < least {
 			least, osd = left, share.OSD
 		}

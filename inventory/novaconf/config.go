@@ -41,13 +41,13 @@ type Config struct {
 	CrossAZAttach              bool     // [cinder]
 	DisableFallbackPCPUQuery   bool     // [workarounds]
 
-	Libvirt nova.Libvirt
+	ImagesRBDPool string // [libvirt]; empty unless set
 
-	ImagesRBDPool string // of [libvirt]; empty unless set
-	Scheduler     Scheduler
-	Filter        FilterScheduler
-	Metrics       Metrics
-	Solver        SolverScheduler
+	Libvirt   nova.Libvirt
+	Scheduler Scheduler
+	Filter    FilterScheduler
+	Metrics   Metrics
+	Solver    SolverScheduler
 
 	// Mistakes are lines that Nova ignores or reads otherwise than they seem meant.
 	Mistakes []Mistake

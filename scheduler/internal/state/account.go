@@ -89,7 +89,7 @@ func (a *CloudAccount) Used() float64 { return a.other + float64(a.drawn) }
 func (a *CloudAccount) tightest(each func(*Bound) float64) (tightest *Bound, room float64) {
 	room = math.Inf(1)
 	for _, b := range a.bounds {
-		if n := b.Free() / each(b); n < room {
+		if n := b.Free() / each(b); n < room-rounding/2 { // of equal ones, an OSD's comes first and says the most
 			tightest, room = b, n
 		}
 	}
