@@ -78,7 +78,7 @@ func ExplainGuest(cloud *inventory.Cloud, ref, askAbout string, options Options)
 	if best != nil && e.Pick(best) == nil {
 		x.NearestMiss = nearestMiss(e, best)
 	}
-	x.Warnings = e.Warnings()
+	x.Warnings = append(e.Warnings(), rules.OverfullWarning(rules.FindOverfull(e.State, source))...)
 	return x, e.Err()
 }
 

@@ -27,6 +27,9 @@ func (b *builder) addGuests() {
 	for _, g := range guests {
 		listed[g.ID] = true
 	}
+	if len(b.zones) > 0 && len(b.Servers) > 0 && !slices.ContainsFunc(b.Servers, func(s *records.Server) bool { return !s.PinKnown }) {
+		b.doc.ZonePinsKnown = new(true)
+	}
 	demands := map[demandKey]map[string]int64{}
 	var refused []string
 	add := func(g guest) {
@@ -37,6 +40,8 @@ func (b *builder) addGuests() {
 		}}
 		if b.zones[g.PinnedZone] {
 			instance.Zone = g.PinnedZone
+		} else if g.PinnedZone != "" && b.doc.ZonePinsKnown != nil { // such as the default zone, which no aggregate names
+			instance.AnyZone = new(false)
 		}
 		if len(g.Tags) > 0 {
 			instance.Tags = g.Tags

@@ -26,6 +26,7 @@ func Read(release nova.Release, files ...textfile.File) (*Config, error) {
 			r.byID[defaultSection+"."+o.old] = o
 		}
 	}
+	r.byID["libvirt.cpu_model"] = r.byID["libvirt.cpu_models"] // its old name, which Nova still reads
 	for _, file := range files {
 		r.readFile(file)
 	}

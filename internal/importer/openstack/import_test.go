@@ -81,6 +81,9 @@ func TestImportAtEachMicroversion(t *testing.T) {
 				`{name: small, vcpus: 2, ram_mb: 4096, disk_gb: 20, extra_specs: {"hw:cpu_sockets": "1"}}`,
 				"host: compute-0, flavor: small, project: shop, image: debian, status: active}")
 			wantNoParts(t, text, "warning", "other_usage")
+			if known := strings.Contains(text, "zone_pins_known: true"); known != (offer[1] >= 96) {
+				t.Errorf("zone_pins_known is %t, and servers show their pins from 2.96 on", known)
+			}
 			if guests := strings.Count(text, "name: web-"); guests != 7 {
 				t.Errorf("%d guests, want 7", guests)
 			}

@@ -116,6 +116,6 @@ func (r *reader) warnOfHiddenData() {
 		zones[service.Zone] = true
 	}
 	if minor := r.compute.newest; minor < computePinnedZones && len(zones) > 1 && len(r.set.Servers) > 0 {
-		r.set.Warnf("compute API 2.%d does not show which guests are pinned to a zone, so a plan may move a guest to a zone that Nova refuses", minor)
+		r.set.Warnf("compute API 2.%d does not show which guests are pinned to a zone, so plans keep every guest in its zone; see zone_pins_known", minor)
 	}
 }

@@ -36,6 +36,7 @@ func (r *reader) servers(ctx context.Context) error {
 			return fmt.Errorf("cannot read server %s: %w", s.ID, err)
 		}
 		s.readHints()
+		s.PinKnown = r.compute.newest >= computePinnedZones
 		r.set.Servers = append(r.set.Servers, new(s.Server))
 		return nil
 	})

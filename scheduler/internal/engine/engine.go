@@ -35,13 +35,14 @@ type Engine struct {
 	*state.State
 	Rules *rules.Set
 
-	options  Options
-	random   *rand.Rand // nil: the best host always wins
-	shapes   map[shapeKey]*state.Shape
-	trees    treeCache
-	scanning scan
-	tried    attempts
-	picked   bool // warnOfChoice has run
+	options   Options
+	random    *rand.Rand // nil: the best host always wins
+	shapes    map[shapeKey]*state.Shape
+	scheduled map[*state.Shape]*state.Shape // see asScheduled
+	trees     treeCache
+	scanning  scan
+	tried     attempts
+	picked    bool // warnOfChoice has run
 }
 
 type shapeKey struct {
@@ -64,7 +65,7 @@ func New(cloud *inventory.Cloud, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{State: s, Rules: set, options: options, shapes: map[shapeKey]*state.Shape{}}
+	e := &Engine{State: s, Rules: set, options: options, shapes: map[shapeKey]*state.Shape{}, scheduled: map[*state.Shape]*state.Shape{}}
 	e.trees = newTreeCache(len(s.Hosts))
 	conf := &cloud.Conf.Filter
 	if options.Chance || options.Seed != nil && (conf.HostSubsetSize > 1 || conf.ShuffleBest) {
@@ -182,12 +183,31 @@ func (e *Engine) MoveShapeIn(zone string, id state.GuestID, kind state.MoveKind)
 }
 
 // Evacuate is Relocate for a guest of a host that is not available, when nobody names a target.
-// Unlike a boot, it has no other host to try if the NUMA or PCI claim fails on the scheduler's choice.
+// Unlike a boot, it has no other host to try if the scheduler's choice fails the claim or lacks the guest's disks.
 func (e *Engine) Evacuate(id state.GuestID, shape *state.Shape) bool {
-	if shape.Hardware == nil {
+	if len(shape.Late) == 0 {
 		return e.Relocate(id, shape) != nil
 	}
-	facts := slices.DeleteFunc(slices.Clone(shape.Late), func(test state.Test) bool { return test.Reads() != state.Facts })
-	host := e.choose(e.candidates(shape), shape, func(h *state.Host) bool { return state.Passes(facts, h) }, false)
+	// Nova keeps the guest in its zone only if it is pinned, so where that is unknown, both choices must work.
+	if shape.Move.Zone != "" && shape.ZoneTie != state.Pinned {
+		move := shape.Move
+		move.Zone = ""
+		if free, err := e.compile(shapeKey{*shape.Spec, move}); err == nil {
+			if h := e.Pick(e.asScheduled(free)); h != nil && !free.Admits(h) {
+				return false
+			}
+		}
+	}
+	host := e.Pick(e.asScheduled(shape))
 	return host != nil && e.Move(id, shape, host)
+}
+
+// asScheduled is the shape without the tests that come after the scheduler's choice.
+func (e *Engine) asScheduled(shape *state.Shape) *state.Shape {
+	if e.scheduled[shape] == nil {
+		early := *shape
+		early.Late, early.Tests = nil, slices.DeleteFunc(slices.Clone(shape.Tests), func(test state.Test) bool { return test.Stage == state.Build })
+		e.scheduled[shape] = &early
+	}
+	return e.scheduled[shape]
 }

@@ -92,7 +92,7 @@ func (c *Checker) marginOf(lost []*state.Host) (m margin, err error) {
 			closed := len(lost) + ev.groupHosts()
 			r := rival{ev.size, c.hostsFor(ev.need, guests+closed) - closed - 1}
 			// Nova's own evacuation may fail a NUMA or PCI claim although another host would do.
-			m.byNova = m.byNova && r.after >= len(rivals) && ev.shape.Hardware == nil
+			m.byNova = m.byNova && r.after >= len(rivals) && len(ev.shape.Late) == 0
 			if ev.shape == nil && c.unprotected[id].reason != "" {
 				continue
 			}

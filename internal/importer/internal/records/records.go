@@ -183,6 +183,7 @@ type Server struct {
 	BootFromVolume bool
 	ProjectID      string              `json:"tenant_id"` // or a name, where Projects does not list it
 	PinnedZone     string              `json:"pinned_availability_zone"`
+	PinKnown       bool                `json:"-"` // an empty PinnedZone means none
 	Hints          map[string][]string // scheduler hints
 	Tags           []string
 }
