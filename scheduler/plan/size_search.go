@@ -77,6 +77,9 @@ func (s *sizing) search(order bootOrder) (err error) {
 		if n == s.least || s.least > 0 && n <= fewNodes {
 			s.small = t
 		}
+		if err == nil && t.check.Failure == nil && s.expansion.isLarge() {
+			s.small = nil // some number is enough
+		}
 		return t, err
 	}
 	var best *trial

@@ -21,8 +21,8 @@ const hostsPerSpareHost = 500
 func Consolidate(p *drain.Planner, hosts []*state.Host, mostMoves int, allowed func() bool) {
 	order := slices.DeleteFunc(slices.Clone(hosts), func(h *state.Host) bool { return slices.ContainsFunc(h.Guests, p.Immovable) })
 	slices.SortStableFunc(order, func(a, b *state.Host) int { return len(a.Guests) - len(b.Guests) })
-	c := consolidation{Planner: p, mostMoves: mostMoves, allowed: allowed}
-	c.run(order)
+	c := consolidation{Planner: p, mostMoves: mostMoves, allowed: allowed, within: len(p.Hosts) / hostsPerSpareHost}
+	packings := []packing{c.pack(order)}
 	// Either resource may be the scarce one, so try the smallest hosts by each. Ties keep the order before.
 	for _, class := range []string{inventory.MemoryMB, inventory.VCPU, inventory.MemoryMB} {
 		i := state.StandardIndex(class)
@@ -31,8 +31,14 @@ func Consolidate(p *drain.Planner, hosts []*state.Host, mostMoves int, allowed f
 		})
 		if !slices.Equal(smallest, order) {
 			order = smallest
-			c.run(order)
+			packings = append(packings, c.pack(order))
 		}
+	}
+	if c.within > 0 { // the likeliest first, so that one try can dismiss each other
+		slices.SortStableFunc(packings, func(a, b packing) int { return len(b.found) - len(a.found) })
+	}
+	for _, packed := range packings {
+		c.search(packed)
 	}
 	p.Close(c.bestHosts...)
 	p.Replay(c.bestSteps)
@@ -42,13 +48,21 @@ type consolidation struct {
 	*drain.Planner
 	mostMoves int
 	allowed   func() bool
+	// within is how many hosts fewer than the most will do. In a large cloud, each try moves thousands of guests.
+	within int
 
 	bestHosts []*state.Host
 	bestSteps []migration.Step
 }
 
-// run empties hosts in this order while there is room, and then bisects for as many of them as are allowed.
-func (c *consolidation) run(order []*state.Host) {
+// packing is the hosts, of some in an order, that can be emptied if no room is kept.
+type packing struct {
+	order, found []*state.Host
+	steps        []migration.Step
+}
+
+// pack empties hosts in this order while there is room, and rolls that back.
+func (c *consolidation) pack(order []*state.Host) packing {
 	guests := make([]int, len(order))
 	for i, h := range order {
 		guests[i] = len(h.Guests)
@@ -60,9 +74,12 @@ func (c *consolidation) run(order []*state.Host) {
 		}
 	}
 	steps := batch.End()
-	found := batch.Hosts
-	// In a large cloud each try moves thousands of guests, and one host more or less matters little.
-	good, within := 0, len(c.Hosts)/hostsPerSpareHost
+	return packing{order, batch.Hosts, steps}
+}
+
+// search bisects for as many of the hosts as are allowed.
+func (c *consolidation) search(p packing) {
+	order, found, steps, within, good := p.order, p.found, p.steps, c.within, 0
 	if best := len(c.bestHosts); within > 0 && best > 0 {
 		if good = best + within; good > len(found) || !c.try(found[:good], nil) {
 			return
