@@ -139,13 +139,34 @@ func (c *Cloud) buildCluster() *hostedCluster {
 		osdsOf[i] = slices.Clip(indexes[first:])
 		h.markDown(cluster.OSDs, osdsOf[i])
 	}
-	if slices.ContainsFunc(c.Hosts, func(h *Host) bool { return h.added && h.OSDs > 0 }) { // MAX AVAIL is that of the cluster without them
-		cluster.Pools = slices.Clone(cluster.Pools)
-		for p := range cluster.Pools {
+	cluster.Pools = slices.Clone(cluster.Pools)
+	newNodes := slices.ContainsFunc(c.Hosts, func(h *Host) bool { return h.added && h.OSDs > 0 })
+	for p := range cluster.Pools {
+		if newNodes { // MAX AVAIL is that of the cluster without them
 			cluster.Pools[p].MaxAvailGB = nil
 		}
+		growPGs(&cluster.Pools[p], source.given.OSDs, cluster.OSDs)
 	}
 	return &hostedCluster{&cluster, osdsOf}
+}
+
+// growPGs doubles an imported pool's PGs each time its OSDs double, as the autoscaler
+// or the operator would. With its old PGs, it could not fill the new OSDs.
+func growPGs(pool *ceph.PoolSpec, before, after []ceph.OSD) {
+	if len(before) == 0 || len(after) == len(before) {
+		return
+	}
+	count := func(osds []ceph.OSD) (n int) {
+		for i := range osds {
+			if osds[i].Reweight > 0 && serves(&osds[i], pool) {
+				n++
+			}
+		}
+		return n
+	}
+	for had, has := count(before), count(after); had > 0 && 2*had <= has; had *= 2 {
+		pool.PGNum, pool.PGPNum = 2*pool.PGNum, 2*pool.PGPNum
+	}
 }
 
 // markDown makes a host's OSDs agree with its up and osds_down. Where the map does not say which are down, the largest are.

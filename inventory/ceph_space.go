@@ -94,6 +94,9 @@ func (c *Cloud) poolNotes(cluster *hostedCluster, pool int, space ceph.Space) (n
 	if rackless := c.osdHosts(func(h *Host) bool { return kind == "rack" && cluster.domain(h, kind) == noRack }); rackless != "" {
 		note("%s's failure domain is rack, and for its space the hosts without one count as a single rack: give a rack for %s", name, rackless)
 	}
+	if had := c.Ceph.source.given.Pools[pool].PGNum; spec.PGNum != had {
+		note("%s is taken to grow from %d PGs to %d with its new OSDs; if the autoscaler does not do that, raise its pg_num", name, had, spec.PGNum)
+	}
 	if space.Degraded {
 		note("%s is degraded, and counted at its full size: without %s, too few failure domains (%s) are left to rebuild %s", name, c.CephDown(), kind, scheme(spec.Rule))
 	}

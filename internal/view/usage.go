@@ -118,7 +118,8 @@ func whole(gb float64) render.Figure { return render.Decimal(math.Floor(gb)) }
 func poolLimit(p ceph.PoolRoom) string {
 	switch p.LimitedBy {
 	case ceph.ByOSD:
-		return fmt.Sprintf("%s, %s full", strings.TrimPrefix(p.OSD.String(), "the fullest "), render.Percent(p.OSD.Fill))
+		name := ifElse(p.OSD.Planned, p.OSD.Class+" OSD", fmt.Sprintf("osd.%d", p.OSD.ID))
+		return fmt.Sprintf("%s on %s, %s full", name, p.OSD.Host, render.Percent(p.OSD.Fill))
 	case ceph.ByQuota:
 		return "its quota"
 	case ceph.ByMaxAvail:

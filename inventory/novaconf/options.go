@@ -66,6 +66,7 @@ func (c *Config) computeOptions() []*option {
 		{section: "workarounds", name: "disable_fallback_pcpu_query", target: &c.DisableFallbackPCPUQuery},
 		{section: "compute", name: "image_type_exclude_list", target: &c.Libvirt.ImageTypeExcludeList},
 		{section: "libvirt", name: "images_type", target: &c.Libvirt.ImagesType},
+		{section: "libvirt", name: "images_rbd_pool", target: &c.ImagesRBDPool},
 		{section: "libvirt", name: "cpu_mode", target: &c.Libvirt.CPU.Mode},
 		{section: "libvirt", name: "cpu_models", target: &c.Libvirt.CPU.Models},
 		{section: "libvirt", name: "cpu_model_extra_flags", target: &c.Libvirt.CPU.ExtraFlags},
