@@ -9,7 +9,7 @@ debian_packages=(
   gcc libc6-dev                                                      # race
   python3-nova python3-placement python3-yaml                        # oracle
   python3-keystone python3-glance python3-fixtures python3-werkzeug  # lab
-  python3-openstackclient
+  python3-openstackclient shellcheck
   coinor-cbc ganeti-htools                                           # peers
   prometheus prometheus-node-exporter                                # prometheus
   chromium fonts-dejavu-core                                         # browser

@@ -35,7 +35,7 @@ check_hosts() {
 		print $1 (ours ? " is still disabled by an earlier plan" : " was disabled by someone else" ($5 == "-" ? "" : " (" $5 ")"))
 	}
 	END { for (i = 1; i <= hosts; i++) if (!(order[i] in listed) && planned[order[i]] != "storage") print "Nova has no host " order[i] }
-	' "$work/hosts" "$work/plan" "$work/services" >"$work/problems"
+	' "$work/hosts" "$work/plan" "$work/services" >"$work/problems" || exit 1
 	stop_on_problems
 }
 

@@ -50,7 +50,6 @@ finish() {
 	wait
 	[ "$status" = 0 ] || [ "$command" != roll ] || report_held
 	rm -rf "$work"
-	[ -s "$PROGRESS" ] || rm -f "$PROGRESS"
 	exit "$status"
 }
 

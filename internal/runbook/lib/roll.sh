@@ -120,7 +120,7 @@ patch_hosts() {
 	fi
 	say "patching $hosts"
 	# A program's path may have spaces in it. Anything else is a command line.
-	if command -v "$PATCH" >/dev/null; then set -- "$PATCH" "$@"; else set -- sh -c "$PATCH \"\$@\"" PATCH "$@"; fi
+	if command -v "$PATCH" >/dev/null; then set -- command "$PATCH" "$@"; else set -- sh -c "$PATCH \"\$@\"" PATCH "$@"; fi
 	# The subshell holds the lock and notes the end, even if the script is killed meanwhile.
 	("$@" 9>&- && note "$plan_id patched $batch") || fail "PATCH ended with status $? for $hosts; the next run calls it for them again"
 }
