@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/rules"
@@ -43,6 +44,8 @@ type Engine struct {
 	scanning  scan
 	tried     attempts
 	picked    bool // warnOfChoice has run
+
+	readsProject func() bool
 }
 
 type shapeKey struct {
@@ -66,7 +69,7 @@ func New(cloud *inventory.Cloud, options Options) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{State: s, Rules: set, options: options, shapes: map[shapeKey]*state.Shape{}, scheduled: map[*state.Shape]*state.Shape{}}
-	e.trees = newTreeCache(len(s.Hosts))
+	e.trees, e.readsProject = newTreeCache(len(s.Hosts)), sync.OnceValue(set.ReadsProject)
 	conf := &cloud.Conf.Filter
 	if options.Chance || options.Seed != nil && (conf.HostSubsetSize > 1 || conf.ShuffleBest) {
 		e.random = rand.New(rand.NewPCG(*cmp.Or(options.Seed, new(uint64)), 0))
@@ -179,7 +182,11 @@ func (e *Engine) MoveShapeIn(zone string, id state.GuestID, kind state.MoveKind)
 	guest := &e.Guests[id]
 	move := state.MoveOf(guest, guest.Host, kind)
 	move.Zone = cmp.Or(move.Zone, zone)
-	return e.compile(shapeKey{*guest.Spec, move})
+	key := shapeKey{*guest.Spec, move}
+	if !e.readsProject() { // a move draws on no quota
+		key.spec.Project = ""
+	}
+	return e.compile(key)
 }
 
 // Evacuate is Relocate for a guest of a host that is not available, when nobody names a target.
