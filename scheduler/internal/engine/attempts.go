@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/novacalc/novacalc/internal/units"
@@ -24,13 +25,15 @@ type attempts struct {
 func retries(shape *state.Shape) bool { return shape.Hardware != nil && shape.Move.Kind == "" }
 
 // pickWithAlternates is pickByScan for a shape that retries.
-func (e *Engine) pickWithAlternates(s *scan, shape *state.Shape) *state.Host {
-	first := e.choose(s, shape, shape.ReachesClaim, false)
+func (e *Engine) pickWithAlternates(shape *state.Shape) *state.Host {
+	offered := cmp.Or(shape.Offered, shape)
+	s := e.candidates(offered)
+	first := e.choose(s, shape, offered.ReachesClaim, false)
 	if first == nil || shape.Builds(first) {
 		return first
 	}
 	e.tried.failed = append(e.tried.failed, first)
-	for _, h := range e.alternates(s, shape, first, []*state.Host{first}) {
+	for _, h := range e.alternates(s, offered, first, []*state.Host{first}) {
 		if shape.Builds(h) {
 			return h
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/novacalc/novacalc/scheduler/internal/state"
@@ -23,12 +24,13 @@ func (e *Engine) BootAll(shape *state.Shape, count int, name func(int) string) (
 func (e *Engine) MultiCreate(shape *state.Shape, count int, name func(int) string) ([]*state.Host, *Refusal) {
 	e.warnOfChoice()
 	e.tried.failed, e.tried.gaveUp = e.tried.failed[:0], nil
-	hosts, alternates, refusal := e.schedule(shape, count)
+	reaches := e.reachesClaim(shape)
+	hosts, alternates, refusal := e.schedule(shape, count, reaches)
 	if refusal != nil {
 		return make([]*state.Host, count), refusal
 	}
 	for i, first := range hosts {
-		if hosts[i] = e.build(shape, name(i), first, alternates[first.Cell]); hosts[i] == nil && refusal == nil {
+		if hosts[i] = e.build(shape, name(i), first, alternates[first.Cell], reaches); hosts[i] == nil && refusal == nil {
 			e.tried.gaveUp = shape
 			refusal = e.Refuse(shape)
 		}
@@ -36,14 +38,27 @@ func (e *Engine) MultiCreate(shape *state.Shape, count int, name func(int) strin
 	return hosts, refusal
 }
 
+// reachesClaim tells the hosts at which Placement accepts a guest of a multi-create.
+// A host stays with the kind of CPUs by which it was offered at the start.
+func (e *Engine) reachesClaim(shape *state.Shape) func(*state.Host) bool {
+	if shape.Offered == nil {
+		return shape.ReachesClaim
+	}
+	byPCPU := e.HostsWhere(shape.Candidate)
+	return func(h *state.Host) bool {
+		return shape.ReachesClaim(h) || !byPCPU.Has(h.Index) && shape.Offered.ReachesClaim(h)
+	}
+}
+
 // schedule follows SchedulerManager._schedule. Placement is asked once, so a host that fills up
 // is still weighed; a host that a filter drops never returns. The alternates are by cell.
-func (e *Engine) schedule(shape *state.Shape, count int) (chosen []*state.Host, alternates map[string][]*state.Host, _ *Refusal) {
+func (e *Engine) schedule(shape *state.Shape, count int, reaches func(*state.Host) bool) (chosen []*state.Host, alternates map[string][]*state.Host, _ *Refusal) {
 	defer e.Rollback(e.Mark())
 	again := slices.DeleteFunc(slices.Clone(shape.Filters), func(t state.Test) bool { return t.Stage != state.FilterEach })
-	s := e.candidates(shape)
+	offered := cmp.Or(shape.Offered, shape)
+	s := e.candidates(offered)
 	for len(chosen) < count {
-		host := e.choose(s, shape, shape.ReachesClaim, true)
+		host := e.choose(s, shape, reaches, true)
 		if host == nil {
 			refusal := e.Refuse(shape)
 			refusal.Before = len(chosen)
@@ -54,20 +69,20 @@ func (e *Engine) schedule(shape *state.Shape, count int) (chosen []*state.Host, 
 		s.hosts = slices.DeleteFunc(s.hosts, func(h *state.Host) bool { return !state.Passes(again, h) })
 	}
 	// Nova weighs once more for the alternates.
-	if !retries(shape) || e.choose(s, shape, shape.ReachesClaim, true) == nil {
+	if !retries(shape) || e.choose(s, shape, reaches, true) == nil {
 		return chosen, nil, nil
 	}
 	alternates = map[string][]*state.Host{}
 	for _, h := range chosen {
 		if _, known := alternates[h.Cell]; !known {
-			alternates[h.Cell] = e.alternates(s, shape, h, chosen)
+			alternates[h.Cell] = e.alternates(s, offered, h, chosen)
 		}
 	}
 	return chosen, alternates, nil
 }
 
 // build takes one guest of a multi-create to its host, and on to the alternates that it shares with the others.
-func (e *Engine) build(shape *state.Shape, name string, first *state.Host, alternates []*state.Host) *state.Host {
+func (e *Engine) build(shape *state.Shape, name string, first *state.Host, alternates []*state.Host, reaches func(*state.Host) bool) *state.Host {
 	if _, ok := e.Confirm(shape, first, name); ok {
 		return first
 	}
@@ -78,7 +93,7 @@ func (e *Engine) build(shape *state.Shape, name string, first *state.Host, alter
 			return (t.Change == state.ByAntiAffinity || t.Change == state.ByAffinity) && t.Room(h) <= 0
 		})
 		switch {
-		case !shape.ReachesClaim(h):
+		case !reaches(h):
 		case !shape.Builds(h):
 			e.tried.failed = append(e.tried.failed, h)
 		case !breaksGroup:

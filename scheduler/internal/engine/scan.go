@@ -20,10 +20,10 @@ type scan struct {
 }
 
 func (e *Engine) pickByScan(shape *state.Shape) *state.Host {
-	s := e.candidates(shape)
 	if retries(shape) {
-		return e.pickWithAlternates(s, shape)
+		return e.pickWithAlternates(shape)
 	}
+	s := e.candidates(shape)
 	return e.choose(s, shape, func(h *state.Host) bool { return state.Passes(shape.Late, h) }, false)
 }
 

@@ -42,6 +42,7 @@ func (s *Set) Bind(request *state.Request, move state.Move) (*state.Shape, error
 	if like := weighLikeCPU(b); like != nil {
 		shape.Weighers = append(shape.Weighers, like)
 	}
+	shape.Offered = b.offeredByFallback(shape)
 	b.warnOfUnread()
 	b.warnOfPinning()
 	b.warnOfPlacementLimit(shape)

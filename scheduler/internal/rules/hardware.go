@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
@@ -19,6 +20,26 @@ func (s *Set) MissingFilter(shape *state.Shape) string {
 		return pciFilter
 	}
 	return ""
+}
+
+// offeredByFallback adds the hosts of Nova's second query, for VCPU in place of PCPU. It is for
+// NUMATopologyFilter to drop those that cannot pin; without it they are weighed, and fail the claim.
+func (b *binding) offeredByFallback(shape *state.Shape) *state.Shape {
+	i := slices.IndexFunc(shape.Filters, func(t state.Test) bool { return t.Name == inventory.PCPU })
+	if i < 0 || b.move.Kind != "" || !b.fallsBack() || b.MissingFilter(shape) != numaFilter {
+		return nil
+	}
+	offered := *shape
+	offered.Filters = slices.Clone(shape.Filters)
+	offered.Filters[i].Check = eitherCPUs{shape.Filters[i].Check.(resourceCheck)}
+	return &offered
+}
+
+// eitherCPUs admits a pinned guest by PCPU or by VCPU.
+type eitherCPUs struct{ resourceCheck }
+
+func (c eitherCPUs) Room(h *state.Host) int {
+	return max(c.resourceCheck.Room(h), c.fallback().Room(h))
 }
 
 func bindNUMA(b *binding) (state.Check, error) {

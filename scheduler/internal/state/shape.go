@@ -11,6 +11,8 @@ type Shape struct {
 	Filters  []Test  // the other tests that come before weighing
 	Late     []Test  // the tests of the Build stage
 	Weighers []*Weigher
+	// Offered gives the candidates of a boot for which Placement offers more hosts than the tests admit. Mostly nil.
+	Offered *Shape
 }
 
 // Candidate reports whether Nova would weigh the host.

@@ -1,4 +1,4 @@
-# Multi-creates of guests with unequal NUMA cells. Record with --newer.
+# Multi-creates of guests with unequal NUMA cells.
 hosts:
 - name: h0
   cores: 50

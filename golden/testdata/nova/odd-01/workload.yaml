@@ -1,4 +1,4 @@
-# Multi-creates of guests with unequal NUMA cells. Record with --newer.
+# Multi-creates of guests with unequal NUMA cells.
 flavors:
 - name: f0
   vcpus: 1

@@ -1,0 +1,38 @@
+# generate 2 retries: no_numa_filter, pages, attempts
+flavors:
+  - {name: two.nodes, vcpus: 8, ram_mb: 16384, disk_gb: 60, extra_specs: {'hw:numa_nodes': '2'}}
+  - {name: two.pinned, vcpus: 8, ram_mb: 16384, disk_gb: 40, extra_specs: {'hw:numa_nodes': '2', 'hw:cpu_policy': dedicated}}
+  - {name: four.nodes, vcpus: 8, ram_mb: 16384, disk_gb: 60, extra_specs: {'hw:numa_nodes': '4'}}
+  - {name: lopsided, vcpus: 6, ram_mb: 24576, disk_gb: 80, extra_specs: {'hw:numa_nodes': '2', 'hw:numa_cpus.0': 0-3, 'hw:numa_cpus.1': '4,5', 'hw:numa_mem.0': '20480', 'hw:numa_mem.1': '4096'}}
+  - {name: emu.isolate, vcpus: 4, ram_mb: 8192, disk_gb: 60, extra_specs: {'hw:cpu_policy': dedicated, 'hw:emulator_threads_policy': isolate}}
+  - {name: emu.share, vcpus: 4, ram_mb: 8192, disk_gb: 60, extra_specs: {'hw:cpu_policy': dedicated, 'hw:emulator_threads_policy': share}}
+  - {name: pages.1gb, vcpus: 2, ram_mb: 20480, disk_gb: 60, extra_specs: {'hw:mem_page_size': 1GB}}
+  - {name: pages.2048, vcpus: 2, ram_mb: 12288, disk_gb: 60, extra_specs: {'hw:mem_page_size': '2048', 'hw:cpu_policy': dedicated}}
+  - {name: pages.large, vcpus: 2, ram_mb: 16384, disk_gb: 80, extra_specs: {'hw:mem_page_size': large}}
+  - {name: pages.any, vcpus: 2, ram_mb: 8192, disk_gb: 60, extra_specs: {'hw:mem_page_size': any}}
+  - {name: pages.odd, vcpus: 2, ram_mb: 4608, disk_gb: 40, extra_specs: {'hw:mem_page_size': large}}
+  - {name: vfs, vcpus: 2, ram_mb: 8192, disk_gb: 60, extra_specs: {'pci_passthrough:alias': 'vf:5'}}
+  - {name: pf, vcpus: 4, ram_mb: 8192, disk_gb: 60, extra_specs: {'pci_passthrough:alias': 'pf:1'}}
+  - {name: nic, vcpus: 4, ram_mb: 16384, disk_gb: 40, extra_specs: {'pci_passthrough:alias': 'nic:1'}}
+  - {name: g2.2, vcpus: 2, ram_mb: 2048, disk_gb: 10}
+  - {name: g1.1, vcpus: 1, ram_mb: 1024, disk_gb: 5}
+  - {name: wide, vcpus: 58, ram_mb: 8192, disk_gb: 80}
+requests:
+  - {name: api, flavor: nic}
+  - {name: mail2, flavor: emu.share, count: 2}
+  - {name: build, flavor: emu.isolate, count: 10, atomic: true}
+  - {name: shop, flavor: pf, count: 6}
+  - {name: etl, flavor: g2.2, count: 9}
+  - {name: log, flavor: pages.1gb, count: 8, atomic: true}
+  - {name: mail, flavor: two.pinned, count: 7, atomic: true}
+  - {name: build2, flavor: pages.2048, count: 5}
+  - {name: wide, flavor: wide}
+  - {name: web, flavor: pages.large, count: 4}
+  - {name: ci, flavor: two.nodes, count: 5}
+  - {name: queue2, flavor: pages.odd, count: 4}
+  - {name: queue, flavor: four.nodes}
+  - {name: queue3, flavor: g1.1, count: 6}
+  - {name: mail3, flavor: vfs, count: 9, atomic: true}
+  - {name: web2, flavor: pages.any, count: 8, atomic: true}
+  - {name: dns, flavor: lopsided, count: 5, atomic: true}
+  - {name: late, flavor: m1.tiny, count: 5}

@@ -1,0 +1,37 @@
+# generate 3 retries: no_numa_filter, apart, attempts
+flavors:
+  - {name: two.nodes, vcpus: 8, ram_mb: 32768, disk_gb: 60, extra_specs: {'hw:numa_nodes': '2'}}
+  - {name: two.pinned, vcpus: 4, ram_mb: 16384, disk_gb: 80, extra_specs: {'hw:numa_nodes': '2', 'hw:cpu_policy': dedicated}}
+  - {name: four.nodes, vcpus: 8, ram_mb: 16384, disk_gb: 80, extra_specs: {'hw:numa_nodes': '4'}}
+  - {name: lopsided, vcpus: 6, ram_mb: 24576, disk_gb: 60, extra_specs: {'hw:numa_nodes': '2', 'hw:numa_cpus.0': 0-3, 'hw:numa_cpus.1': '4,5', 'hw:numa_mem.0': '20480', 'hw:numa_mem.1': '4096'}}
+  - {name: emu.isolate, vcpus: 2, ram_mb: 8192, disk_gb: 20, extra_specs: {'hw:cpu_policy': dedicated, 'hw:emulator_threads_policy': isolate}}
+  - {name: emu.share, vcpus: 4, ram_mb: 8192, disk_gb: 40, extra_specs: {'hw:cpu_policy': dedicated, 'hw:emulator_threads_policy': share}}
+  - {name: fpga, vcpus: 4, ram_mb: 16384, disk_gb: 40, extra_specs: {'pci_passthrough:alias': 'fpga:1'}}
+  - {name: vfs, vcpus: 2, ram_mb: 4096, disk_gb: 20, extra_specs: {'pci_passthrough:alias': 'vf:4'}}
+  - {name: pf, vcpus: 8, ram_mb: 16384, disk_gb: 60, extra_specs: {'pci_passthrough:alias': 'pf:1'}}
+  - {name: nic, vcpus: 2, ram_mb: 4096, disk_gb: 80, extra_specs: {'pci_passthrough:alias': 'nic:1'}}
+  - {name: g8.24, vcpus: 8, ram_mb: 24576, disk_gb: 85}
+  - {name: g8.32, vcpus: 8, ram_mb: 32768, disk_gb: 195}
+  - {name: g6.12, vcpus: 6, ram_mb: 12288, disk_gb: 50}
+  - {name: wide, vcpus: 98, ram_mb: 8192, disk_gb: 80}
+requests:
+  - {name: log, flavor: nic}
+  - {name: queue2, flavor: g6.12, count: 6}
+  - {name: api, flavor: pf, count: 7}
+  - {name: mail, flavor: four.nodes, count: 3, atomic: true}
+  - {name: proxy3, flavor: g8.32}
+  - {name: wide, flavor: wide}
+  - {name: proxy2, flavor: g6.12, count: 3}
+  - {name: web, flavor: m1.medium, count: 3}
+  - {name: search, flavor: emu.isolate, count: 8}
+  - {name: shop, flavor: fpga, count: 3, group: apart, atomic: true}
+  - {name: proxy, flavor: vfs, count: 12}
+  - {name: wiki, flavor: lopsided, count: 2, atomic: true}
+  - {name: search3, flavor: fpga, count: 3, group: apart2, atomic: true}
+  - {name: auth, flavor: fpga, count: 3, group: apart3, atomic: true}
+  - {name: dns, flavor: two.pinned, count: 6}
+  - {name: queue, flavor: two.nodes, count: 5, atomic: true}
+  - {name: api2, flavor: g8.24}
+  - {name: auth2, flavor: m1.medium}
+  - {name: search2, flavor: emu.share, count: 2, atomic: true}
+  - {name: late, flavor: m1.medium, count: 4}

@@ -1,0 +1,44 @@
+# generate 4 retries: no_pci_filter, no_numa_filter, attempts
+flavors:
+  - {name: any.gpu, vcpus: 2, ram_mb: 4096, disk_gb: 80, extra_specs: {'pci_passthrough:alias': 'anygpu:1'}}
+  - {name: train, vcpus: 4, ram_mb: 16384, disk_gb: 60, extra_specs: {'pci_passthrough:alias': 'a100:1,nvme:1'}}
+  - {name: pair, vcpus: 2, ram_mb: 4096, disk_gb: 80, extra_specs: {'pci_passthrough:alias': 'anygpu:1,a100:1'}}
+  - {name: two.nodes, vcpus: 8, ram_mb: 32768, disk_gb: 60, extra_specs: {'hw:numa_nodes': '2'}}
+  - {name: two.pinned, vcpus: 4, ram_mb: 16384, disk_gb: 80, extra_specs: {'hw:numa_nodes': '2', 'hw:cpu_policy': dedicated}}
+  - {name: four.nodes, vcpus: 8, ram_mb: 16384, disk_gb: 60, extra_specs: {'hw:numa_nodes': '4'}}
+  - {name: lopsided, vcpus: 6, ram_mb: 24576, disk_gb: 40, extra_specs: {'hw:numa_nodes': '2', 'hw:numa_cpus.0': 0-3, 'hw:numa_cpus.1': '4,5', 'hw:numa_mem.0': '20480', 'hw:numa_mem.1': '4096'}}
+  - {name: emu.isolate, vcpus: 4, ram_mb: 8192, disk_gb: 60, extra_specs: {'hw:cpu_policy': dedicated, 'hw:emulator_threads_policy': isolate}}
+  - {name: emu.share, vcpus: 4, ram_mb: 8192, disk_gb: 60, extra_specs: {'hw:cpu_policy': dedicated, 'hw:emulator_threads_policy': share}}
+  - {name: vfs, vcpus: 2, ram_mb: 8192, disk_gb: 80, extra_specs: {'pci_passthrough:alias': 'vf:2'}}
+  - {name: pf, vcpus: 8, ram_mb: 16384, disk_gb: 20, extra_specs: {'pci_passthrough:alias': 'pf:1'}}
+  - {name: nic, vcpus: 4, ram_mb: 8192, disk_gb: 40, extra_specs: {'pci_passthrough:alias': 'nic:1'}}
+  - {name: g4.16, vcpus: 4, ram_mb: 16384, disk_gb: 65}
+  - {name: g2.8, vcpus: 2, ram_mb: 8192, disk_gb: 45}
+  - {name: g2.2, vcpus: 2, ram_mb: 2048, disk_gb: 10}
+  - {name: g4.4, vcpus: 4, ram_mb: 4096, disk_gb: 15}
+  - {name: wide, vcpus: 58, ram_mb: 8192, disk_gb: 80}
+requests:
+  - {name: dns4, flavor: nic}
+  - {name: dns3, flavor: four.nodes, count: 3, atomic: true}
+  - {name: web, flavor: emu.isolate, count: 10, atomic: true}
+  - {name: cache2, flavor: m1.small, count: 5}
+  - {name: etl, flavor: lopsided, count: 2, atomic: true}
+  - {name: dns5, flavor: g4.16, count: 7}
+  - {name: queue, flavor: g4.16, count: 3}
+  - {name: batch, flavor: emu.share, count: 2, atomic: true}
+  - {name: dns6, flavor: g2.8, count: 6}
+  - {name: mail2, flavor: m1.small, count: 2}
+  - {name: etl2, flavor: g4.4, count: 5}
+  - {name: dns2, flavor: two.nodes, count: 8}
+  - {name: batch2, flavor: pf, count: 3}
+  - {name: proxy, flavor: m1.small, count: 3}
+  - {name: web3, flavor: g2.8, count: 6}
+  - {name: cache, flavor: g2.2}
+  - {name: web2, flavor: vfs, count: 6}
+  - {name: mail, flavor: pair, count: 4, atomic: true}
+  - {name: wide, flavor: wide}
+  - {name: log, flavor: train, count: 3, atomic: true}
+  - {name: log2, flavor: g2.8, count: 7}
+  - {name: dns, flavor: any.gpu, count: 4, atomic: true}
+  - {name: api, flavor: two.pinned, count: 8}
+  - {name: late, flavor: m1.small, count: 3}

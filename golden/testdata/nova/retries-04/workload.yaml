@@ -1,0 +1,41 @@
+# generate 12 retries: no_pci_filter, no_numa_filter, attempts
+flavors:
+  - {name: any.gpu, vcpus: 4, ram_mb: 16384, disk_gb: 20, extra_specs: {'pci_passthrough:alias': 'anygpu:1'}}
+  - {name: train, vcpus: 2, ram_mb: 8192, disk_gb: 40, extra_specs: {'pci_passthrough:alias': 'a100:1,nvme:1'}}
+  - {name: pair, vcpus: 2, ram_mb: 8192, disk_gb: 40, extra_specs: {'pci_passthrough:alias': 'anygpu:1,a100:1'}}
+  - {name: two.nodes, vcpus: 8, ram_mb: 16384, disk_gb: 60, extra_specs: {'hw:numa_nodes': '2'}}
+  - {name: two.pinned, vcpus: 8, ram_mb: 16384, disk_gb: 20, extra_specs: {'hw:numa_nodes': '2', 'hw:cpu_policy': dedicated}}
+  - {name: four.nodes, vcpus: 8, ram_mb: 16384, disk_gb: 20, extra_specs: {'hw:numa_nodes': '4'}}
+  - {name: lopsided, vcpus: 6, ram_mb: 24576, disk_gb: 60, extra_specs: {'hw:numa_nodes': '2', 'hw:numa_cpus.0': 0-3, 'hw:numa_cpus.1': '4,5', 'hw:numa_mem.0': '20480', 'hw:numa_mem.1': '4096'}}
+  - {name: emu.isolate, vcpus: 4, ram_mb: 8192, disk_gb: 60, extra_specs: {'hw:cpu_policy': dedicated, 'hw:emulator_threads_policy': isolate}}
+  - {name: emu.share, vcpus: 4, ram_mb: 8192, disk_gb: 40, extra_specs: {'hw:cpu_policy': dedicated, 'hw:emulator_threads_policy': share}}
+  - {name: vfs, vcpus: 2, ram_mb: 8192, disk_gb: 80, extra_specs: {'pci_passthrough:alias': 'vf:3'}}
+  - {name: pf, vcpus: 2, ram_mb: 4096, disk_gb: 60, extra_specs: {'pci_passthrough:alias': 'pf:1'}}
+  - {name: nic, vcpus: 2, ram_mb: 4096, disk_gb: 80, extra_specs: {'pci_passthrough:alias': 'nic:1'}}
+  - {name: g8.32, vcpus: 8, ram_mb: 32768, disk_gb: 150}
+  - {name: g8.24, vcpus: 8, ram_mb: 24576, disk_gb: 105}
+  - {name: g8.8, vcpus: 8, ram_mb: 8192, disk_gb: 30}
+  - {name: g12.48, vcpus: 12, ram_mb: 49152, disk_gb: 280}
+  - {name: wide, vcpus: 42, ram_mb: 8192, disk_gb: 60}
+requests:
+  - {name: mail, flavor: nic}
+  - {name: wide, flavor: wide}
+  - {name: dns2, flavor: g8.8, count: 3}
+  - {name: shop, flavor: train, count: 4, atomic: true}
+  - {name: auth, flavor: two.nodes, count: 3}
+  - {name: search, flavor: vfs, count: 14}
+  - {name: shop2, flavor: emu.share, count: 3, atomic: true}
+  - {name: shop3, flavor: g12.48, count: 3}
+  - {name: etl, flavor: lopsided, count: 3, atomic: true}
+  - {name: cache, flavor: any.gpu, count: 5, atomic: true}
+  - {name: queue, flavor: pair, count: 4, atomic: true}
+  - {name: queue2, flavor: two.pinned, count: 3}
+  - {name: cache2, flavor: four.nodes}
+  - {name: api, flavor: emu.isolate, count: 16}
+  - {name: batch, flavor: pf, count: 3}
+  - {name: queue4, flavor: g8.32, count: 9}
+  - {name: proxy, flavor: g8.24, count: 4}
+  - {name: web, flavor: g12.48, count: 8}
+  - {name: queue3, flavor: g8.8, count: 2}
+  - {name: dns, flavor: g12.48, count: 8}
+  - {name: late, flavor: m1.small, count: 7}
