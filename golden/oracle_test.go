@@ -6,16 +6,41 @@ import (
 	"flag"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 )
 
 var (
 	firstSeed = flag.Int("first-seed", 7001, "the first seed of the generated cases")
 	seedCount = flag.Int("seeds", 1, "how many seeds to try in each family")
-	newerNova = flag.String("newer", "", "nova/virt/hardware.py of a current Nova, whose NUMA cell rules novacalc follows")
 )
+
+// realNova is a release of Nova, and the program in oracle/ that runs a script on it, if one is needed.
+type realNova struct{ release, launcher string }
+
+// realNovas are those of Debian 12 and Debian 13.
+var realNovas = []realNova{{"26", ""}, {"31", "debian13"}}
+
+func (n realNova) run(t testing.TB, script string, args ...string) string {
+	t.Helper()
+	if n.launcher == "" {
+		return runOracleScript(t, script, args...)
+	}
+	return runOracleScript(t, n.launcher, append([]string{"oracle/" + script}, args...)...)
+}
+
+// generate writes a case whose inventory states this release.
+func (n realNova) generate(t *testing.T, seed int, family string) (folder string) {
+	t.Helper()
+	folder = t.TempDir()
+	runOracleScript(t, "generate.py", strconv.Itoa(seed), family, folder)
+	inventory := filepath.Join(folder, "inventory.yaml")
+	writeText(t, inventory, readText(t, inventory)+"release: "+n.release+"\n")
+	return folder
+}
 
 // runOracleScript needs Debian's python3-nova and python3-placement.
 func runOracleScript(t testing.TB, script string, args ...string) string {
@@ -29,14 +54,18 @@ func runOracleScript(t testing.TB, script string, args ...string) string {
 
 func TestNewCasesAgainstNova(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
-		for _, family := range []string{"capacity", "weighers", "aggregates", "groups", "traits", "numa", "pci", "mixed", "nested", "libvirt"} {
-			t.Run(fmt.Sprint(family, "-", seed), func(t *testing.T) {
-				t.Parallel()
-				folder := t.TempDir()
-				runOracleScript(t, "generate.py", strconv.Itoa(seed), family, folder)
-				runOracleScript(t, "oracle.py", "--newer="+*newerNova, "--record", folder)
-				compareWithNova(t, folder)
-			})
+		for _, family := range []string{"capacity", "weighers", "aggregates", "groups", "traits", "numa", "pci", "mixed", "nested", "libvirt", "retries"} {
+			for _, nova := range realNovas {
+				t.Run(fmt.Sprint("nova", nova.release, "-", family, "-", seed), func(t *testing.T) {
+					t.Parallel()
+					folder := nova.generate(t, seed, family)
+					if nova.release != "26" && strings.Contains(readText(t, filepath.Join(folder, "nova.conf")), "AvailabilityZoneFilter") {
+						t.Skip("this Nova has no AvailabilityZoneFilter")
+					}
+					nova.run(t, "oracle.py", "--record", folder)
+					compareWithNova(t, folder)
+				})
+			}
 		}
 	}
 }
