@@ -27,7 +27,7 @@ type Document struct {
 	Version       *int64        `key:"version" min:"1" doc:"The version of this format: 1."`
 	CapturedAt    string        `key:"captured_at" doc:"When the cloud was imported: a date or an RFC 3339 time."`
 	Profile       string        `key:"profile" oneof:"auto redhat tripleo ceph" doc:"The calculator's constants. Default auto."`
-	Release       string        `key:"release" doc:"The cloud's Nova, as 2025.1, epoxy or 31. It sets the default ratios and which moves are possible. Default: the newest known."`
+	Release       string        `key:"release" doc:"The cloud's Nova, as 2025.1, epoxy or 31. It sets the scheduler's rules and defaults, and which moves are possible. Default: the newest known."`
 	NovaConf      []string      `key:"nova_conf" doc:"Lines of nova.conf, as --save records them. --nova-conf takes their place."`
 	ZonePinsKnown *bool         `key:"zone_pins_known" doc:"Every guest that is pinned to a zone has its availability_zone, so the others may leave theirs. Default false."`
 	Guest         *AverageGuest `key:"guest" doc:"The average guest, for the calculator."`
