@@ -267,7 +267,7 @@ class Cloud:
             try:
                 # Only an alternate can break a group's policy: the scheduler saw to the first choices.
                 node.admit(self.admin, instance, spec.is_bfv, selection.limits, spec.scheduler_hints if attempt else None)
-            except (exception.ComputeResourcesUnavailable, exception.RescheduledException) as e:
+            except (exception.ComputeResourcesUnavailable, exception.GroupAffinityViolation) as e:
                 note(f"{name}: {node.host} refused the claim: {e}")
                 client.delete_allocation_for_instance(self.admin, instance.uuid, force=True)
                 counted = CONF.compute.consecutive_build_service_disable_threshold
