@@ -12,7 +12,7 @@ import (
 func (b *builder) addRelease() {
 	minor := cmp.Or(b.ComputeAPI, b.files.ComputeAPI)
 	if minor == 0 {
-		b.WarnOfGap(len(b.deployed) > 0, "Nova's release is not known, so the newest is assumed", records.VersionList)
+		b.WarnOfGap(!b.isLive() && len(b.deployed) > 0, "Nova's release is not known, so the newest is assumed", records.VersionList)
 		return
 	}
 	release, last := nova.ReleasesOffering(minor)

@@ -1,0 +1,42 @@
+# generate 15 retries: no_numa_filter, apart, attempts
+flavors:
+  - {name: two.nodes, vcpus: 8, ram_mb: 32768, disk_gb: 60, extra_specs: {'hw:numa_nodes': '2'}}
+  - {name: two.pinned, vcpus: 12, ram_mb: 16384, disk_gb: 40, extra_specs: {'hw:numa_nodes': '2', 'hw:cpu_policy': dedicated}}
+  - {name: four.nodes, vcpus: 8, ram_mb: 16384, disk_gb: 20, extra_specs: {'hw:numa_nodes': '4'}}
+  - {name: lopsided, vcpus: 6, ram_mb: 24576, disk_gb: 40, extra_specs: {'hw:numa_nodes': '2', 'hw:numa_cpus.0': 0-3, 'hw:numa_cpus.1': '4,5', 'hw:numa_mem.0': '20480', 'hw:numa_mem.1': '4096'}}
+  - {name: emu.isolate, vcpus: 4, ram_mb: 8192, disk_gb: 20, extra_specs: {'hw:cpu_policy': dedicated, 'hw:emulator_threads_policy': isolate}}
+  - {name: emu.share, vcpus: 4, ram_mb: 8192, disk_gb: 20, extra_specs: {'hw:cpu_policy': dedicated, 'hw:emulator_threads_policy': share}}
+  - {name: fpga, vcpus: 8, ram_mb: 16384, disk_gb: 40, extra_specs: {'pci_passthrough:alias': 'fpga:1'}}
+  - {name: vfs, vcpus: 2, ram_mb: 8192, disk_gb: 20, extra_specs: {'pci_passthrough:alias': 'vf:2'}}
+  - {name: pf, vcpus: 4, ram_mb: 16384, disk_gb: 80, extra_specs: {'pci_passthrough:alias': 'pf:1'}}
+  - {name: nic, vcpus: 2, ram_mb: 4096, disk_gb: 40, extra_specs: {'pci_passthrough:alias': 'nic:1'}}
+  - {name: g8.24, vcpus: 8, ram_mb: 24576, disk_gb: 125}
+  - {name: g4.4, vcpus: 4, ram_mb: 4096, disk_gb: 25}
+  - {name: g8.32, vcpus: 8, ram_mb: 32768, disk_gb: 190}
+  - {name: g6.12, vcpus: 6, ram_mb: 12288, disk_gb: 50}
+  - {name: wide, vcpus: 58, ram_mb: 8192, disk_gb: 80}
+requests:
+  - {name: wiki, flavor: nic}
+  - {name: etl, flavor: g8.32, count: 4}
+  - {name: shop, flavor: g8.24, count: 3}
+  - {name: shop3, flavor: g8.32, count: 2}
+  - {name: dns, flavor: emu.isolate, count: 13}
+  - {name: cache2, flavor: g6.12}
+  - {name: api3, flavor: vfs, count: 10}
+  - {name: dns2, flavor: g8.24, count: 2}
+  - {name: ci, flavor: emu.share, count: 5, atomic: true}
+  - {name: queue, flavor: g6.12, count: 2}
+  - {name: cache3, flavor: g4.4, count: 5}
+  - {name: batch, flavor: m1.medium, count: 8}
+  - {name: web, flavor: g8.32, count: 3}
+  - {name: auth3, flavor: lopsided, count: 2, atomic: true}
+  - {name: api, flavor: fpga, count: 2, group: apart, atomic: true}
+  - {name: log, flavor: fpga, count: 3, group: apart3, atomic: true}
+  - {name: cache, flavor: two.nodes, count: 8, atomic: true}
+  - {name: auth4, flavor: pf, count: 7}
+  - {name: wide, flavor: wide}
+  - {name: auth2, flavor: four.nodes, count: 2}
+  - {name: shop2, flavor: g4.4, count: 5}
+  - {name: api2, flavor: fpga, count: 3, group: apart2, atomic: true}
+  - {name: auth, flavor: two.pinned, count: 5, atomic: true}
+  - {name: late, flavor: m1.medium, count: 5}
