@@ -18,7 +18,7 @@ import (
 type failoverOptions struct {
 	question
 	tolerance scheduler.Tolerance
-	heal      bool
+	required  plan.Requirements
 }
 
 func newFailoverCommand(t *terminal) *cobra.Command {
@@ -33,7 +33,8 @@ after them. With -o sh, it writes the evacuation of the hosts that --down names,
 or else of those that are down. That script refuses to start while one is up.
 
 Exit status: 0 if every loss is survived, 1 if a guest is stranded or Ceph stops
-I/O, or with --heal cannot rebuild its data; 2 on bad input.`,
+I/O, with --heal if Ceph cannot rebuild its data, and with --by-nova if only a
+planned order restarts every guest; 2 on bad input.`,
 		Example: `  novacalc failover -i inventory.yaml
   novacalc failover -i inventory.yaml --domain rack --heal
   novacalc failover -i inventory.yaml --tolerate 2 --all
@@ -44,7 +45,8 @@ I/O, or with --heal cannot rebuild its data; 2 on bad input.`,
 	o.bind(command, "prometheus", "sh")
 	o.bindAll(command, "case, guest and move")
 	bindTolerance(command, &o.tolerance, 1)
-	command.Flags().BoolVar(&o.heal, "heal", false, "also fail a loss after which Ceph cannot rebuild its data")
+	command.Flags().BoolVar(&o.required.Heal, "heal", false, "also fail a loss after which Ceph cannot rebuild its data")
+	command.Flags().BoolVar(&o.required.ByNova, "by-nova", false, "also fail a loss that needs a plan, because Nova's own evacuation strands a guest")
 	return command
 }
 
@@ -63,16 +65,14 @@ func (o *failoverOptions) run(ctx context.Context, t *terminal, args []string) e
 	if err != nil {
 		return err
 	}
-	if o.heal {
-		result.RequireHealing()
-	}
-	return o.print(t, view.Failover(result, o.heal, o.view()))
+	result.Require(o.required)
+	return o.print(t, view.Failover(result, o.view()))
 }
 
 // writeEvacuation names every target, since Nova's own choice may strand a guest. No running guest restarts to make room.
 func (o *failoverOptions) writeEvacuation(t *terminal, cloud *inventory.Cloud) (err error) {
-	if o.heal || o.cloud.all.Changed("tolerate") && o.tolerance.Losses > 0 {
-		return errors.New("-o sh evacuates hosts that are down, and judges no further loss: leave out --tolerate and --heal")
+	if o.required != (plan.Requirements{}) || o.cloud.all.Changed("tolerate") && o.tolerance.Losses > 0 {
+		return errors.New("-o sh evacuates hosts that are down, and judges no further loss: leave out --tolerate, --heal and --by-nova")
 	}
 	lost := slices.DeleteFunc(slices.Clone(cloud.Hosts), func(h *inventory.Host) bool { return h.Up })
 	if len(o.cloud.down) > 0 {

@@ -36,7 +36,7 @@ Exit status: 0 if the reserve lasts through --horizon, 1 if not, 2 on bad input.
   novacalc forecast --history imports/*.yaml`,
 		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
 	}
-	o.bind(command)
+	o.bind(command, "prometheus")
 	o.bindAll(command, "host that needs new settings, and every unprotected guest")
 	o.guests.bind(command)
 	bindTolerance(command, &o.tolerance, 1)

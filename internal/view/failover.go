@@ -12,9 +12,9 @@ import (
 	"github.com/novacalc/novacalc/scheduler/plan"
 )
 
-// Failover shows the verdict on every loss. heal says that a Ceph which cannot rebuild its data is a failure.
-func Failover(result *plan.FailoverResult, heal bool, options Options) render.Answer {
-	v := failoverView{result, options, heal}
+// Failover shows the verdict on every loss.
+func Failover(result *plan.FailoverResult, options Options) render.Answer {
+	v := failoverView{result, options}
 	return render.Answer{
 		Data: result, No: !result.Survives, Warnings: result.Warnings, Text: v.text, CSV: v.csv,
 		Formats: map[string]func(io.Writer) error{"prometheus": v.prometheus},
@@ -24,7 +24,6 @@ func Failover(result *plan.FailoverResult, heal bool, options Options) render.An
 type failoverView struct {
 	*plan.FailoverResult
 	Options
-	heal bool
 }
 
 func (v failoverView) text(page *render.Page) {
@@ -141,16 +140,21 @@ func (v failoverView) moves(page *render.Page, moves []plan.Move) {
 
 func (v failoverView) next(page *render.Page) {
 	short := slices.IndexFunc(v.Cases, func(c plan.FailoverCase) bool {
-		return len(c.Lost) > 0 && (c.LacksRoom || c.Ceph.Full || v.heal && !c.Ceph.HealFits)
+		return len(c.Lost) > 0 && (c.LacksRoom || c.Ceph.Full || v.Required.Heal && !c.Ceph.HealFits)
 	})
 	switch {
 	case v.Losses == 0:
+	case short < 0 && v.needsPlan():
+		page.Next("novacalc failover %s --down %s -o sh", v.CloudFlags, render.ShellWord(strings.Join(v.Cases[0].Lost, ",")))
 	case short >= 0:
 		page.Next("novacalc size %s --node %s%s", v.CloudFlags, render.ShellWord(v.Cases[short].Lost[0]), toleranceFlags(v.Tolerance))
 	case !slices.ContainsFunc(v.Cases, func(c plan.FailoverCase) bool { return !c.Ceph.IOContinues }):
 		page.Next("novacalc fit %s --tolerate %d%s", v.CloudFlags, v.Losses, toleranceFlags(scheduler.Tolerance{Losses: 1, Domain: v.Domain}))
 	}
 }
+
+// needsPlan reports that the answer is no where a planned order would restart every guest.
+func (v failoverView) needsPlan() bool { return v.Required.ByNova && v.Restart == plan.RestartPlanned }
 
 func (v failoverView) csv() render.Table {
 	table := render.Table{Header: []string{
@@ -161,26 +165,4 @@ func (v failoverView) csv() render.Table {
 			c.Ceph.DataKept, c.Ceph.IOContinues, c.Ceph.CanHeal, c.Ceph.HealFits)
 	}
 	return table
-}
-
-func (v failoverView) prometheus(w io.Writer) error {
-	labels := []string{"domain", string(v.Domain), "tolerate", strconv.Itoa(v.Losses)}
-	survives := render.Gauge{Name: "novacalc_failover_survives", Help: "1 if every loss is survived."}
-	survives.Set(map[bool]float64{true: 1}[v.Survives], labels...)
-	stranded := render.Gauge{Name: "novacalc_failover_stranded_guests", Help: "The most guests that one loss strands."}
-	most := slices.MaxFunc(v.Cases, func(a, b plan.FailoverCase) int { return len(a.Stranded) - len(b.Stranded) })
-	stranded.Set(float64(len(most.Stranded)), labels...)
-	disks := render.Gauge{Name: "novacalc_failover_guests_losing_disks", Help: "Guests whose local disks go with some loss."}
-	disks.Set(float64(len(v.LosesDisks)), labels...)
-	unprotected := render.Gauge{Name: "novacalc_failover_unprotected_guests", Help: "Guests that no spare room could restart."}
-	unprotected.Set(float64(len(v.Unprotected)), labels...)
-	heals := render.Gauge{Name: "novacalc_failover_ceph_heals", Help: "1 if Ceph can rebuild its data after every loss."}
-	if v.Heals != nil {
-		heals.Set(map[bool]float64{true: 1}[*v.Heals], labels...)
-	}
-	open := render.Gauge{Name: "novacalc_failover_not_judged_info", Help: "What the inventory says too little about."}
-	for _, entry := range v.NotJudged {
-		open.Set(1, append(slices.Clip(labels), "what", entry.What)...)
-	}
-	return render.WriteGauges(w, &survives, &stranded, &disks, &unprotected, &heals, &open)
 }

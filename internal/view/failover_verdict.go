@@ -14,6 +14,8 @@ func (v failoverView) verdict(page *render.Page) {
 	switch now := &v.Down.Ceph; {
 	case v.Survives:
 		page.Verdict(true, "%s.", v.survival())
+	case v.needsPlan() && v.Losses > 0:
+		page.Verdict(false, "The cloud does not survive %s without a plan: it fails in %d of %s.", everyLossInWords(v.Tolerance), v.Failed, units.Count(len(v.Cases), "case"))
 	case v.Losses == 0 && len(v.Down.Hosts) > 0:
 		page.Verdict(false, "The cloud does not survive the loss of %s.", v.lost(&v.Cases[0]))
 	case v.Losses == 0 || now.Full:

@@ -193,22 +193,3 @@ func (v fitView) csv() render.Table {
 	}
 	return table
 }
-
-func (v fitView) prometheus(w io.Writer) error {
-	by := cmp.Or(v.by, "group")
-	total := render.Gauge{Name: "novacalc_fit_guests", Help: "How many more guests of the flavor fit."}
-	limit := render.Gauge{Name: "novacalc_fit_limit_info", Help: "The rule that limits the flavor."}
-	groups := render.Gauge{Name: "novacalc_" + by + "_fit_guests", Help: "How many more guests of the flavor fit there."}
-	for _, flavor := range v.Flavors {
-		total.Set(float64(flavor.Count), "flavor", flavor.Name)
-		limit.Set(1, "flavor", flavor.Name, "limited_by", flavor.LimitedBy)
-		for _, group := range flavor.Groups {
-			groups.Set(float64(group.Count), "flavor", flavor.Name, by, group.Name)
-		}
-	}
-	unprotected := render.Gauge{Name: "novacalc_fit_unprotected_guests", Help: "Guests that the reserve leaves out, since no spare room could restart them."}
-	if v.Tolerance != nil {
-		unprotected.Set(float64(len(v.Unprotected)))
-	}
-	return render.WriteGauges(w, &total, &limit, &groups, &unprotected)
-}

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/units"
@@ -11,7 +12,10 @@ import (
 // Forecast shows when room runs out, and what to order. heal is what was asked of Ceph.
 func Forecast(result *plan.ForecastResult, heal plan.Healing, options Options) render.Answer {
 	v := forecastView{result, options, heal}
-	return render.Answer{Data: result, No: result.WithinHorizon, Warnings: result.Warnings, Text: v.text, CSV: v.csv}
+	return render.Answer{
+		Data: result, No: result.WithinHorizon, Warnings: result.Warnings, Text: v.text, CSV: v.csv,
+		Formats: map[string]func(io.Writer) error{"prometheus": v.prometheus},
+	}
 }
 
 type forecastView struct {

@@ -31,11 +31,18 @@ func restartOf(restart outage.Restart) Restart {
 	}[restart]
 }
 
+// Requirements are what a loss must meet besides restarting every guest and keeping Ceph's I/O.
+type Requirements struct {
+	Heal   bool `json:"heal"`    // Ceph can rebuild its data
+	ByNova bool `json:"by_nova"` // Nova's own evacuation works, with no plan
+}
+
 // FailoverResult is the verdict on every loss.
 type FailoverResult struct {
 	// Survives says that every guest restarts and Ceph keeps serving. It does not cover
-	// what is NotJudged, the guests in LosesDisks, or Heals unless that is required.
-	Survives bool `json:"survives"`
+	// what is NotJudged, the guests in LosesDisks, or Heals unless that is Required.
+	Survives bool         `json:"survives"`
+	Required Requirements `json:"required"`
 	// Heals says that Ceph can rebuild its data after every loss; nil where OSDs or their sizes are unknown.
 	Heals       *bool                   `json:"heals"`
 	LosesDisks  []string                `json:"loses_disks"` // the guests whose local disks go in some case
@@ -157,10 +164,12 @@ func (r *FailoverResult) fill(e *engine.Engine, report *outage.Report) {
 	}
 }
 
-// RequireHealing also fails each loss after which Ceph cannot rebuild its data.
-func (r *FailoverResult) RequireHealing() {
+// Require also fails each loss that falls short of these.
+func (r *FailoverResult) Require(required Requirements) {
+	r.Required = required
 	for i := range r.Cases {
-		if c := &r.Cases[i]; c.Survives && !c.Ceph.HealFits {
+		c := &r.Cases[i]
+		if c.Survives && (required.Heal && !c.Ceph.HealFits || required.ByNova && c.Restart != RestartByNova) {
 			c.Survives, r.Survives = false, false
 			r.Failed++
 		}
