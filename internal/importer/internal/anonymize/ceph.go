@@ -76,7 +76,7 @@ func (r *renamer) bucketNamer(m *document.CephMap, hosts []*document.Host) func(
 		switch {
 		case kinds[bucket] != nil:
 			bucket = kinds[bucket].of(bucket)
-		case !slices.Contains(commonWords, bucket) && !(strings.HasPrefix(bucket, "osd.") && strings.Trim(bucket[4:], "0123456789") == ""):
+		case !slices.Contains(commonWords, bucket) && strings.TrimRight(bucket, "0123456789") != "osd.":
 			bucket = r.buckets.of(bucket)
 		}
 		if isShadow {
