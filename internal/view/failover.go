@@ -145,7 +145,11 @@ func (v failoverView) next(page *render.Page) {
 	switch {
 	case v.Losses == 0:
 	case short < 0 && v.needsPlan():
-		page.Next("novacalc failover %s --down %s -o sh", v.CloudFlags, render.ShellWord(strings.Join(v.Cases[0].Lost, ",")))
+		down := ""
+		for _, host := range v.Cases[0].Lost {
+			down += " --down " + render.ShellWord(host)
+		}
+		page.Next("novacalc failover %s%s -o sh", v.CloudFlags, down)
 	case short >= 0:
 		page.Next("novacalc size %s --node %s%s", v.CloudFlags, render.ShellWord(v.Cases[short].Lost[0]), toleranceFlags(v.Tolerance))
 	case !slices.ContainsFunc(v.Cases, func(c plan.FailoverCase) bool { return !c.Ceph.IOContinues }):
