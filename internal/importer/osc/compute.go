@@ -1,15 +1,14 @@
 package osc
 
 import (
-	"github.com/novacalc/novacalc/internal/importer/internal/records"
-
 	"slices"
+	"strconv"
 	"strings"
 
 	json "github.com/go-json-experiment/json/v1"
-	"github.com/gophercloud/gophercloud/v2/openstack/utils"
 
 	"github.com/novacalc/novacalc/internal/diag"
+	"github.com/novacalc/novacalc/internal/importer/internal/records"
 	"github.com/novacalc/novacalc/internal/units"
 )
 
@@ -54,9 +53,10 @@ func readVersion(r *row) {
 	if r.Text("servicetype") != "compute" || newest == "" {
 		return
 	}
-	major, minor, err := utils.ParseMicroversion(newest)
+	digits, isNova := strings.CutPrefix(newest, "2.")
+	minor, err := strconv.Atoi(digits)
 	switch known := r.into.ComputeAPI; {
-	case err != nil || major != 2 || minor < oldestAPI:
+	case err != nil || !isNova || minor < oldestAPI:
 		r.into.Problems.Addf(r.At, "%s is not the newest microversion of a Nova, as 2.96 is; save `%s`", diag.Quote(newest), records.VersionList)
 	case known != 0 && known != minor:
 		r.into.Problems.Addf(r.At, "the compute API ends at both 2.%d and 2.%d; save the list of one region, with --region-name", known, minor)
