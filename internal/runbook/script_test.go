@@ -2,6 +2,9 @@ package runbook_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -58,13 +61,15 @@ func TestRollAsksCephAroundEachBatch(t *testing.T) {
 	}
 }
 
-// killAtEveryCall kills each run at the first call that no run in the same state was killed at, before it and then after it.
+// killAtEveryCall kills each run at the first point where none was killed yet: before and after each call that changes
+// something, and at one read in each state of the world and of the script's notes, as the other reads leave the same.
 func killAtEveryCall(b *bench) {
 	killed := map[string]bool{}
+	distinct := func(lines []string) []string { return slices.Compact(slices.Sorted(slices.Values(lines))) }
+	changing := regexp.MustCompile(`service set|server migrate |resize confirm|set-group|^patch \w+`)
 	killOnce := func(when, call string) bool {
-		call, _, _ = strings.Cut(call, "--changes-since")
-		call, _, _ = strings.Cut(call, "--disable-reason")
-		key := fmt.Sprint(when, call, slices.Compact(slices.Sorted(slices.Values(b.changes))))
+		notes, _ := os.ReadFile(filepath.Join(b.dir, "plan.sh.progress"))
+		key := fmt.Sprint(when, changing.FindString(call), distinct(b.changes), distinct(strings.Split(string(notes), "\n")))
 		if killed[key] {
 			return false
 		}
