@@ -27,6 +27,7 @@ type cloudFlags struct {
 	down         []string
 
 	optional bool           // the command can do without an inventory
+	cephOnly bool           // hosts need no RAM or cores
 	all      *pflag.FlagSet // the command's
 	warnings []string       // those of the cloud that load read
 }
@@ -60,7 +61,7 @@ func (f *cloudFlags) load(t *terminal, workloads ...string) (*inventory.Cloud, e
 	if len(f.inventory) == 0 && !f.optional {
 		return nil, errors.New("no inventory: give one with -i FILE; `novacalc init` writes one to start from")
 	}
-	in := inventory.Input{Profile: f.profile}
+	in := inventory.Input{Profile: f.profile, CephOnly: f.cephOnly}
 	switch {
 	case f.tuned && f.asConfigured:
 		return nil, errors.New("--tuned and --as-configured exclude each other: give one")

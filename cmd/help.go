@@ -80,6 +80,7 @@ func commonFlags(command string) string {
 		"fit":      "inventory tolerate by mix at-least",
 		"place":    "inventory nova-conf save engine",
 		"explain":  "inventory nova-conf host",
+		"ceph":     "inventory down out every-host advise pgs",
 		"rules":    "inventory nova-conf output",
 		"failover": "inventory tolerate domain heal",
 		"size":     "inventory node data-tb headroom tolerate",

@@ -32,6 +32,7 @@ var layers = []string{
 	"scheduler",
 	"scheduler/plan",
 	"internal/importer",
+	"internal/storage",
 	"internal/tune",
 	"internal/idle",
 	"internal/render",

@@ -39,6 +39,8 @@ type Input struct {
 	NovaConf   []File
 	Precedence Precedence
 	Profile    string // one of calc.Profiles, in place of the inventory's own
+	// CephOnly lets hosts lack RAM and cores. Such a cloud answers only for Ceph, and must be AsConfigured.
+	CephOnly bool
 }
 
 // The largest cloud that Load accepts. Guests count running and requested ones.
@@ -54,7 +56,7 @@ func Load(in Input) (*Cloud, error) {
 	if in.Profile != "" && !slices.Contains(calc.Profiles(), in.Profile) {
 		return nil, diag.UnknownName("profile", in.Profile, calc.Profiles())
 	}
-	r := &resolver{cloud: &Cloud{Precedence: in.Precedence}, reported: map[[2]string]bool{}}
+	r := &resolver{cloud: &Cloud{Precedence: in.Precedence}, cephOnly: in.CephOnly, reported: map[[2]string]bool{}}
 	inventory, workload := r.readInventory(in), r.readWorkload(in)
 	for _, d := range inventory {
 		r.readHeader(d)

@@ -16,6 +16,7 @@ type resolver struct {
 	cloud      *Cloud
 	problems   diag.Problems
 	unreadable bool // a file could not be parsed at all
+	cephOnly   bool
 
 	hosts            map[string]*Host // and templates
 	sized            []*Host          // those that are yet to get their settings, which depend on the guests

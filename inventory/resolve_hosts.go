@@ -143,7 +143,7 @@ func (r *resolver) size(h *Host, e *document.Host) bool {
 			r.problems.Addf(e.KeyAt("resources"), "resources: give %s as the host's %s instead", own[0], own[1])
 		}
 	}
-	if e.Cores != nil && h.StorageOnly() {
+	if r.cephOnly || e.Cores != nil && h.StorageOnly() {
 		return true
 	}
 	var missing []string

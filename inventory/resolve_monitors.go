@@ -21,10 +21,10 @@ func (r *resolver) addMonitors(given *document.Ceph) {
 	var elsewhere []string
 	c.Mons = r.monitorNames(at, given.Mons)
 	for _, name := range c.Mons {
-		switch _, notAddress := netip.ParseAddr(name); {
+		switch {
 		case r.hosts[name] != nil:
 			r.hosts[name].Monitor = true
-		case notAddress == nil || len(name) == 1: // Ceph's a, b and c
+		case !TellsHost(name):
 			c.MonsUnplaced = append(c.MonsUnplaced, name)
 		default:
 			elsewhere = append(elsewhere, name)
@@ -49,6 +49,12 @@ func (r *resolver) addMonitors(given *document.Ceph) {
 	}
 }
 
+// TellsHost reports whether a monitor's name is a machine's, unlike an address or Ceph's a, b and c.
+func TellsHost(monitor string) bool {
+	_, notAddress := netip.ParseAddr(monitor)
+	return notAddress != nil && len(monitor) > 1
+}
+
 // monitorNames gives each monitor once, under its host's own name where it has a host.
 func (r *resolver) monitorNames(at diag.Position, written []string) []string {
 	names, seen, spelt := []string{}, map[string]bool{}, map[*Host]string{}
@@ -65,7 +71,7 @@ func (r *resolver) monitorNames(at diag.Position, written []string) []string {
 				add(name)
 				continue
 			}
-			if other := spelt[h]; other != "" && !sameMachine(other, name) && h.IP != name && h.IP != other {
+			if other := spelt[h]; other != "" && !SameMachine(other, name) && h.IP != name && h.IP != other {
 				r.problems.Addf(at, "mons: %s and %s could both be host %s; write its monitor as %s", diag.Quote(other), diag.Quote(name), diag.Quote(h.Name), h.Name)
 			}
 			hosts, spelt[h] = []*Host{h}, name
@@ -102,7 +108,7 @@ func (r *resolver) hostAlsoNamed(at diag.Position, name string) *Host {
 	var hosts []*Host
 	for _, key := range slices.Compact([]string{shortName(name), name}) {
 		for _, h := range r.hostsByShortName[key] {
-			if name != "" && (sameMachine(name, h.Name) || sameMachine(name, h.Nodename) || name == h.IP) {
+			if name != "" && (SameMachine(name, h.Name) || SameMachine(name, h.Nodename) || name == h.IP) {
 				hosts = append(hosts, h)
 			}
 		}
@@ -121,8 +127,8 @@ func shortName(name string) string {
 	return short
 }
 
-// sameMachine reports whether one name is the other, with or without more of its domain.
-func sameMachine(a, b string) bool {
+// SameMachine reports whether one name is the other, with or without more of its domain.
+func SameMachine(a, b string) bool {
 	a, b = strings.ToLower(a)+".", strings.ToLower(b)+"."
 	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 
 	model "github.com/novacalc/novacalc/calc/ceph"
@@ -29,6 +30,12 @@ func ReadCeph(files []textfile.File, found []string) (*Ceph, error) {
 	section := &set.Ceph.Ceph
 	if section.Map == nil {
 		return nil, errors.Join(errors.New("the files do not say which host has which OSD; add the output of `"+records.CephReport+"`"), skipped)
+	}
+	for _, monitor := range set.Ceph.Monitors {
+		name := cmp.Or(monitor.Host, monitor.Name)
+		if section.Mons = append(section.Mons, name); monitor.Down {
+			section.MonsDown = append(section.MonsDown, name)
+		}
 	}
 	var problems diag.Problems
 	cluster := inventory.CephCluster(section, &problems)

@@ -113,7 +113,7 @@ func (c *cluster) finish(withHosts bool) error {
 		c.dropMap(resolved)
 	}
 	c.warnOfGaps(len(hosts) > 0)
-	if withHosts {
+	if c.into.Ceph.Monitors = c.monitorsOn(hosts); withHosts {
 		c.describeHosts(hosts, resolved)
 	}
 	return nil

@@ -115,7 +115,7 @@ func (c *cluster) describeHosts(hosts []*host, resolved *model.Cluster) {
 		}
 		c.into.Facts = append(c.into.Facts, facts)
 	}
-	c.into.Ceph.Monitors, c.into.Ceph.RawGB = c.monitorsOn(hosts), c.rawGB()
+	c.into.Ceph.RawGB = c.rawGB()
 	c.into.WarnOfGap(len(c.parts[optionKind]) == 0, "osd_memory_target and the balancer's settings are taken to be Ceph's defaults", records.CephConfig)
 	c.into.WarnOfGap(len(c.into.Ceph.Monitors) == 0, "Ceph's monitors are not known", records.MonDump)
 }

@@ -1,0 +1,188 @@
+package storage
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/novacalc/novacalc/calc/ceph"
+	"github.com/novacalc/novacalc/internal/document"
+)
+
+// Loss is what happens when OSDs stop at once and then go out, together with any that are down already.
+type Loss struct {
+	Names []string `json:"names"` // empty for those that are down already
+	OSDs  int      `json:"osds"`
+
+	// The sums over Pools:
+	Undersized     int     `json:"undersized"`
+	Inactive       int     `json:"inactive"`
+	Lost           int     `json:"lost"`
+	StayUndersized int     `json:"stay_undersized"`
+	Moved          int     `json:"moved"`
+	MovedGB        float64 `json:"moved_gb"`
+	RecoveryFits   bool    `json:"recovery_fits"`
+	// Fullest is the OSD that stops recovery or else the fullest after it; nil if no size is known.
+	Fullest *ceph.OSDFill `json:"fullest"`
+
+	Quorum *Quorum `json:"quorum"` // nil if the monitors are not known
+	// StaysIn says why Ceph would not mark the OSDs out by itself. It is only given for a named loss.
+	StaysIn string          `json:"stays_in,omitzero"`
+	Pools   []ceph.PoolLoss `json:"pools,omitzero"` // left out of all hosts' losses but the worst
+}
+
+// Quorum counts the monitors.
+type Quorum struct {
+	Monitors int `json:"monitors"`
+	Left     int `json:"left"`
+	Needed   int `json:"needed"`
+	// AtRisk is how many of those left may be among the lost, since their hosts are not known.
+	AtRisk int `json:"at_risk"`
+}
+
+// Lost reports that too few monitors are left.
+func (q *Quorum) Lost() bool { return q != nil && q.Left < q.Needed }
+
+// StopsIO reports that some or all I/O stops.
+func (l *Loss) StopsIO() bool { return l.Inactive > 0 || l.Quorum.Lost() }
+
+// downAndIn is the OSDs that are down and whose data is yet to be rebuilt.
+func (c *Cluster) downAndIn() (s selection) {
+	for i, o := range c.spec().OSDs {
+		if o.Down && o.Reweight > 0 {
+			s.osds = append(s.osds, i)
+		}
+	}
+	return s
+}
+
+func (c *Cluster) lose(lost selection, names ...string) Loss {
+	loss := Loss{Names: names, OSDs: len(lost.osds), RecoveryFits: true, Quorum: c.quorum(lost.hosts)}
+	loss.Pools = c.room.Layout.Lose(ceph.Outage{Out: lost.osds}, c.room.StoredGB)
+	fullest := ceph.PoolLoss{FullestOSD: -1, FullestFill: -1, RecoveryFits: true}
+	for _, p := range loss.Pools {
+		loss.Undersized, loss.Inactive, loss.Lost = loss.Undersized+p.Undersized, loss.Inactive+p.Inactive, loss.Lost+p.Lost
+		loss.StayUndersized, loss.Moved, loss.MovedGB = loss.StayUndersized+p.StayUndersized, loss.Moved+p.Moved, loss.MovedGB+p.MovedGB
+		if p.FullestOSD >= 0 && cmp.Or(trueFirst(fullest.RecoveryFits, p.RecoveryFits), cmp.Compare(fullest.FullestFill, p.FullestFill)) < 0 {
+			fullest = p
+		}
+	}
+	if i, found := slices.BinarySearchFunc(c.spec().OSDs, fullest.FullestOSD, func(o ceph.OSD, id int) int { return o.ID - id }); found {
+		osd := c.room.OSD(i)
+		osd.Fill, osd.UsedGB, osd.Measured = fullest.FullestFill, fullest.FullestFill*osd.SizeGB, false
+		loss.Fullest, loss.RecoveryFits = &osd, fullest.RecoveryFits
+	}
+	return loss
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+func (c *Cluster) quorum(lost []*host) *Quorum {
+	if len(c.monitors) == 0 {
+		return nil
+	}
+	q := &Quorum{Monitors: len(c.monitors), Needed: len(c.monitors)/2 + 1}
+	for _, m := range c.monitors {
+		if m.down || slices.Contains(lost, m.host) {
+			continue
+		}
+		if q.Left++; m.host == nil && q.AtRisk < len(lost) {
+			q.AtRisk++
+		}
+	}
+	return q
+}
+
+// HostLosses judges the loss of each host with OSDs, the worst first. Unless every one is asked for,
+// a large cluster gets only the largest host of each device class. Hosts is how many there are in all.
+func (c *Cluster) HostLosses(every bool) (losses []Loss, hosts int) {
+	osds, down := c.spec().OSDs, c.downAndIn()
+	candidates := slices.DeleteFunc(slices.Clone(c.hosts), func(h *host) bool {
+		return !slices.ContainsFunc(h.osds, func(i int) bool { return !osds[i].Down })
+	})
+	if hosts = len(candidates); !every && c.large() {
+		candidates = c.largestOfEachClass(candidates)
+	}
+	for _, h := range candidates {
+		losses = append(losses, c.lose(wholeHosts(h).and(down), h.name))
+	}
+	fill := func(l Loss) float64 { return cmp.Or(l.Fullest, &ceph.OSDFill{}).Fill }
+	slices.SortStableFunc(losses, func(a, b Loss) int {
+		return cmp.Or(b.Lost-a.Lost, trueFirst(a.Quorum.Lost(), b.Quorum.Lost()), b.Inactive-a.Inactive, trueFirst(b.RecoveryFits, a.RecoveryFits),
+			b.StayUndersized-a.StayUndersized, cmp.Compare(fill(b), fill(a)), b.Moved-a.Moved)
+	})
+	for i := 1; i < len(losses); i++ {
+		losses[i].Pools = nil
+	}
+	return losses, hosts
+}
+
+// large says that every host's loss, and the advice, would take noticeably longer than the rest of the answer.
+func (c *Cluster) large() bool {
+	const mostOSDs, mostCopies = 500, 50_000
+	copies := 0
+	for _, p := range c.spec().Pools {
+		copies += p.PGNum * p.Width()
+	}
+	return len(c.spec().OSDs) > mostOSDs || copies > mostCopies && c.room.Layout.Estimated() == ""
+}
+
+func (c *Cluster) largestOfEachClass(hosts []*host) []*host {
+	most, largest := map[string]float64{}, map[string]*host{}
+	for _, h := range hosts {
+		sizes := map[string]float64{}
+		for _, i := range h.osds {
+			o := &c.spec().OSDs[i]
+			if sizes[o.Class] += max(o.SizeGB, 1); sizes[o.Class] > most[o.Class] {
+				most[o.Class], largest[o.Class] = sizes[o.Class], h
+			}
+		}
+	}
+	chosen := slices.Collect(maps.Values(largest))
+	return slices.DeleteFunc(hosts, func(h *host) bool { return !slices.Contains(chosen, h) })
+}
+
+// bucketTypes are Ceph's own, the smallest first.
+var bucketTypes = strings.Fields("host chassis rack row pdu pod room datacenter zone region root")
+
+// staysIn follows the monitors' reasons not to mark down OSDs out.
+func (c *Cluster) staysIn(down []int) string {
+	const minInRatio = 0.75 // mon_osd_min_in_ratio
+	osds, stored := c.spec().OSDs, cmp.Or(c.section.Map, &document.CephMap{})
+	stops, in, serving := map[int]bool{}, 0, map[[2]string]bool{}
+	for _, i := range down {
+		stops[osds[i].ID] = true
+	}
+	if slices.Contains(stored.Flags, "noout") ||
+		slices.ContainsFunc(stored.OSDs, func(o *document.OSD) bool { return stops[int(*o.ID)] && slices.Contains(o.Flags, "noout") }) {
+		return "noout is set"
+	}
+	kinds := bucketTypes[max(slices.Index(bucketTypes, cmp.Or(c.section.DownOutSubtreeLimit, "rack")), 0):]
+	for _, o := range osds {
+		for _, kind := range kinds {
+			bucket := [2]string{kind, o.Location[kind]}
+			serving[bucket] = serving[bucket] || !o.Down && !stops[o.ID]
+		}
+		in += int(min(o.Reweight, 1))
+	}
+	for _, kind := range kinds {
+		for _, i := range down {
+			if name := osds[i].Location[kind]; name != "" && !strings.HasPrefix(name, "(") && !serving[[2]string{kind, name}] { // "(no rack)" is no bucket
+				return "the whole " + kind + " " + name + " is down"
+			}
+		}
+	}
+	if float64(in) < minInRatio*float64(len(osds)) {
+		return "under 75% of all OSDs are in"
+	}
+	return ""
+}
