@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -52,6 +53,8 @@ inactive; 2 bad input or a failure.`,
 }
 
 func (o *cephOptions) run(t *terminal, paths []string) error {
+	// Memory that is never touched costs nothing, and puts the first garbage collection after the end of most runs.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
 	cluster, warnings, err := o.read(t, paths)
 	if err != nil {
 		return err

@@ -79,7 +79,7 @@ func commonFlags(command string) string {
 		"usage":    "inventory by output",
 		"fit":      "inventory tolerate by mix at-least",
 		"place":    "inventory nova-conf save engine",
-		"explain":  "inventory nova-conf host",
+		"explain":  "inventory nova-conf host guest",
 		"ceph":     "inventory down out every-host advise pgs",
 		"rules":    "inventory nova-conf output",
 		"failover": "inventory tolerate domain heal",

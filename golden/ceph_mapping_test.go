@@ -17,8 +17,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/novacalc/novacalc/calc/ceph"
+	"github.com/novacalc/novacalc/cmd"
 	"github.com/novacalc/novacalc/internal/importer"
 	"github.com/novacalc/novacalc/internal/textfile"
 )
@@ -74,8 +76,6 @@ func mapCeph(t testing.TB, dir string, names ...string) *ceph.Mapping {
 	return mapping
 }
 
-var cephCaseFiles = []string{"osd-dump.json", "crush-dump.json", "osd-df.json"}
-
 // osdsUnder lists the OSDs that bear one of these names, or lie in a bucket that does.
 func osdsUnder(c *ceph.Cluster, names ...string) (osds []int) {
 	for i, o := range c.OSDs {
@@ -97,20 +97,42 @@ type placedPool struct {
 	Moved      int            `json:"moved"`
 }
 
-func placed(m *ceph.Mapping, pool int, loss ceph.PoolLoss) placedPool {
-	up, sum := m.Up(pool), sha256.New()
-	for _, osds := range up {
-		ids := make([]string, len(osds))
-		for i, id := range osds {
-			ids[i] = strconv.Itoa(id)
+// answeredPool is what the ceph command says of a pool.
+type answeredPool struct {
+	placedPool
+	Name   string     `json:"name"`
+	FitsGB ceph.Sizes `json:"fits_gb"`
+	Up     [][]*int   `json:"up"`
+}
+
+// askCeph runs the ceph command, and puts the up sets as expected.json has them.
+func askCeph(t *testing.T, args ...string) (pools []answeredPool, status int) {
+	t.Helper()
+	var out, messages bytes.Buffer
+	var answer struct {
+		Pools []answeredPool `json:"pools"`
+	}
+	status = cmd.Main(append([]string{"ceph", "--pgs", "-o", "json"}, args...), nil, &out, &messages)
+	if err := json.Unmarshal(out.Bytes(), &answer); err != nil {
+		t.Fatalf("%v: %v\n%s", args, err, &messages)
+	}
+	for i := range answer.Pools {
+		pool, sum := &answer.Pools[i], sha256.New()
+		for pg, set := range pool.Up {
+			ids, words := make([]int, len(set)), make([]string, len(set))
+			for j, id := range set {
+				if ids[j] = math.MaxInt32; id != nil {
+					ids[j] = *id % math.MaxInt32 // a missing shard must be null
+				}
+				words[j] = strconv.Itoa(ids[j])
+			}
+			if sum.Write([]byte(strings.Join(words, ",") + "\n")); pg < 8 {
+				pool.FirstUp = append(pool.FirstUp, ids)
+			}
 		}
-		sum.Write([]byte(strings.Join(ids, ",") + "\n"))
+		pool.UpSHA256 = fmt.Sprintf("%x", sum.Sum(nil))
 	}
-	counts := map[string]int{}
-	for _, share := range m.Shares(pool) {
-		counts[strconv.Itoa(m.Cluster().OSDs[share.OSD].ID)] = share.PGs
-	}
-	return placedPool{fmt.Sprintf("%x", sum.Sum(nil)), up[:min(8, len(up))], loss.Undersized, loss.Inactive, counts, loss.Moved}
+	return answer.Pools, status
 }
 
 func checkCephCase(t *testing.T, dir string) {
@@ -126,33 +148,30 @@ func checkCephCase(t *testing.T, dir string) {
 		} `json:"scenarios"`
 	}
 	readCephJSON(t, dir, "expected.json", &expected)
-	now := mapCeph(t, dir, cephCaseFiles...)
-	c := now.Cluster()
-	if len(expected.Scenarios) == 0 || len(expected.Scenarios[0].Pools) != len(c.Pools) {
-		t.Fatalf("read %d pools, which expected.json does not list", len(c.Pools))
+	if len(expected.Scenarios) == 0 {
+		t.Fatal("expected.json has no scenarios")
 	}
-	stored := make([]float64, len(c.Pools))
 	for _, scenario := range expected.Scenarios {
-		outage := ceph.Outage{Down: osdsUnder(c, scenario.Lost...)}
-		if scenario.State == "out" {
-			outage = ceph.Outage{Out: outage.Down}
+		args, inactive := []string{dir}, 0
+		for _, name := range scenario.Lost {
+			args = append(args, "--"+scenario.State, name)
 		}
-		after, losses := now.After(outage), now.Lose(outage, stored)
-		settled, room := after.Lose(ceph.Outage{}, stored), ceph.NewRoom(after)
-		for i, pool := range c.Pools {
-			want, loss := scenario.Pools[pool.Name], losses[i]
-			if scenario.State == "out" {
-				loss.Undersized, loss.Inactive = settled[i].Undersized, settled[i].Inactive
+		pools, status := askCeph(t, args...)
+		for _, got := range pools {
+			want := scenario.Pools[got.Name]
+			if diff := cmp.Diff(want.placedPool, got.placedPool); diff != "" {
+				t.Errorf("%s with %v (-osdmaptool +novacalc):\n%s", got.Name, args, diff)
 			}
-			if diff := cmp.Diff(want.placedPool, placed(after, i, loss)); diff != "" {
-				t.Errorf("%s with %v %s (-osdmaptool +novacalc):\n%s", pool.Name, scenario.Lost, scenario.State, diff)
-			}
-			if want.FitsByHash != nil {
+			if inactive += want.Inactive; want.FitsByHash != nil {
 				want.Fits = *want.FitsByHash
 			}
-			if got := room.Pool(i).FitsGB.Full; want.Fits.Full > 0 && math.Abs(got*(1<<30)/want.Fits.Full-1) > 1e-6 {
-				t.Errorf("%s with %v %s holds %v GiB, want %v", pool.Name, scenario.Lost, scenario.State, got, want.Fits.Full/(1<<30))
+			wantGB := ceph.Sizes{Nearfull: want.Fits.Nearfull / (1 << 30), Backfillfull: want.Fits.Backfillfull / (1 << 30), Full: want.Fits.Full / (1 << 30)}
+			if !cmp.Equal(wantGB, got.FitsGB, cmpopts.EquateApprox(1e-6, 0)) {
+				t.Errorf("%s with %v holds %v GiB, want %v", got.Name, args, got.FitsGB, wantGB)
 			}
+		}
+		if len(pools) != len(scenario.Pools) || status != min(inactive, 1) {
+			t.Errorf("%v: %d pools and exit status %d, want %d pools with %d inactive PGs", args, len(pools), status, len(scenario.Pools), inactive)
 		}
 	}
 }

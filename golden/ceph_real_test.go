@@ -10,12 +10,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/novacalc/novacalc/calc/ceph"
 )
 
 var (
@@ -79,36 +78,39 @@ func spentCPU(b *testing.B) (spent time.Duration) {
 	return spent
 }
 
-// BenchmarkAgainstOsdmaptool has 1,000 OSDs and 32,768 PGs. novacalc's times include reading the three dumps.
+// BenchmarkAgainstOsdmaptool runs both programs as whole processes, on 1,000 OSDs and 32,768 PGs.
 func BenchmarkAgainstOsdmaptool(b *testing.B) {
 	dir := b.TempDir()
 	osdmap := filepath.Join(dir, "osdmap")
 	mustRunCeph(b, exec.Command("ceph/generate", "1", "large", dir))
 	mustRunCeph(b, exec.Command("ceph/oracle", "--map", dir, osdmap))
-	for _, name := range cephCaseFiles {
+	binary, dumps := filepath.Join(dir, "novacalc"), []string{}
+	mustRunCeph(b, exec.Command("go", "build", "-o", binary, ".."))
+	for _, name := range []string{"osd-dump.json", "crush-dump.json", "osd-df.json"} {
+		dumps = append(dumps, filepath.Join(dir, name))
 		if err := os.WriteFile(filepath.Join(dir, name), cephFile(b, dir, name), 0o600); err != nil {
 			b.Fatal(err)
 		}
 	}
-	measure := func(name string, job func(b *testing.B)) {
-		b.Run(name, func(b *testing.B) {
+	ask := slices.Concat([]string{binary, "ceph", "-o", "json"}, dumps)
+	for _, job := range []struct {
+		name  string
+		words []string
+	}{
+		{"osdmaptool", []string{"osdmaptool", osdmap, "--test-map-pgs"}},
+		{"ceph", ask},
+		{"pgs", append(slices.Clip(ask), "--pgs")},
+		{"every-host", append(slices.Clip(ask), "--every-host")},
+		{"advise", append(slices.Clip(ask), "--advise")},
+	} {
+		b.Run(job.name, func(b *testing.B) {
 			start := spentCPU(b)
 			for b.Loop() {
-				job(b)
+				if err := exec.Command(job.words[0], job.words[1:]...).Run(); err != nil {
+					b.Fatal(err)
+				}
 			}
 			b.ReportMetric((spentCPU(b)-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
 		})
 	}
-	measure("osdmaptool", func(b *testing.B) { mustRunCeph(b, exec.Command("osdmaptool", osdmap, "--test-map-pgs")) })
-	measure("read", func(b *testing.B) { mapCeph(b, dir, cephCaseFiles...) })
-	measure("map", func(b *testing.B) { mapCeph(b, dir, cephCaseFiles...).Shares(0) })
-	measure("lose-each-host", func(b *testing.B) {
-		m, hosts := mapCeph(b, dir, cephCaseFiles...), map[string][]int{}
-		for i, o := range m.Cluster().OSDs {
-			hosts[o.Location["host"]] = append(hosts[o.Location["host"]], i)
-		}
-		for _, osds := range hosts {
-			m.Lose(ceph.Outage{Out: osds}, []float64{1e4, 1e5, 1e5})
-		}
-	})
 }

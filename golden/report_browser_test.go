@@ -54,6 +54,7 @@ func TestReportKeepsNamesAsText(t *testing.T) {
 hosts:
   - {name: %[1]q, rack: %[1]q, ram_gb: 256, cores: 56, osds: 10, osd_size_gb: 4000}
   - {name: %[2]q, rack: %[2]q, ram_gb: 256, cores: 56, osds: 10, osd_size_gb: 4000, count: %[3]d}
+ceph: {pools: [{name: %[1]q, stored_gb: 900}, {name: %[2]q, stored_gb: 9, min_size: 1}]}
 flavors: [{name: %[1]q, vcpus: 1, ram_mb: 4096}, {name: %[2]q, vcpus: 999, ram_mb: 4096}]
 instances: [{name: %[1]q, host: %[1]q, flavor: %[1]q, movable: false}]
 `, name, long, hosts))

@@ -23,7 +23,7 @@ type Ceph struct {
 
 // ReadCeph reads Ceph's output, without any of OpenStack's. The arguments are as in Options.
 func ReadCeph(files []textfile.File, found []string) (*Ceph, error) {
-	set, skipped, err := readFiles(files, found, func(into *records.Set) []records.Reader { return []records.Reader{ceph.StorageReader(into)} })
+	set, skipped, err := readFiles(files, found, true, func(into *records.Set) []records.Reader { return []records.Reader{ceph.StorageReader(into)} })
 	if err != nil {
 		return nil, err
 	}

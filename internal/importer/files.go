@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -58,8 +59,8 @@ func unreadable(path string, err error) error {
 }
 
 // readFiles gives what the files say, and why any of those found were skipped.
-// An error lists the problems one to a line.
-func readFiles(named []textfile.File, found []string, readers func(*records.Set) []records.Reader) (set *records.Set, skipped, err error) {
+// An error lists the problems one to a line. With anyFiles, one that was named may be of no use too.
+func readFiles(named []textfile.File, found []string, anyFiles bool, readers func(*records.Set) []records.Reader) (set *records.Set, skipped, err error) {
 	files := slices.Clone(named)
 	for _, path := range found {
 		files = append(files, textfile.File{Name: path})
@@ -72,7 +73,7 @@ func readFiles(named []textfile.File, found []string, readers func(*records.Set)
 	for i := 0; i < len(files) && !problems.Full(); i++ {
 		r.needed = false
 		set.Problems.Add(r.readFile(files[i]))
-		if first, ok := errors.AsType[diag.Problem](set.Problems.Err()); ok && files[i].Data == nil && !r.needed {
+		if first, ok := errors.AsType[diag.Problem](set.Problems.Err()); ok && !r.needed && (files[i].Data == nil || anyFiles && isForeign(first)) {
 			skips.Add(first)
 			warnSkipped(set, first)
 		} else {
@@ -87,6 +88,11 @@ func readFiles(named []textfile.File, found []string, readers func(*records.Set)
 	}
 	problems.AddAll(&set.Problems)
 	return set, skips.Err(), problems.Err()
+}
+
+// isForeign tells a sound file of another kind from one that should hold JSON and has, say, an error message.
+func isForeign(problem diag.Problem) bool {
+	return problem.Fix == supportedFormats && (problem.Line > 0 || !strings.Contains(strings.ToLower(filepath.Base(problem.File)), ".json"))
 }
 
 func warnSkipped(set *records.Set, problem diag.Problem) {

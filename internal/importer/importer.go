@@ -70,7 +70,7 @@ type Result struct {
 
 // Import changes nothing in the cloud, and gives either the whole inventory or an error.
 func Import(ctx context.Context, options Options) (*Result, error) {
-	files, skipped, err := readFiles(options.Files, options.Found, readers) // first, since a large cloud takes minutes
+	files, skipped, err := readFiles(options.Files, options.Found, false, readers) // first, since a large cloud takes minutes
 	if err != nil {
 		return nil, err
 	}

@@ -3,13 +3,8 @@ package storage
 import (
 	"errors"
 	"slices"
-	"strconv"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/novacalc/novacalc/calc/ceph"
-	"github.com/novacalc/novacalc/calc/ceph/crush"
-	"github.com/novacalc/novacalc/internal/document"
 )
 
 // Options say what to suppose, and what to add to the answer.
@@ -55,22 +50,7 @@ type Pool struct {
 	// PGsPerOSD is by ID. An estimate gives each OSD the count of the fullest of its kind, unless it has Up.
 	PGsPerOSD PGCounts      `json:"pgs_per_osd"`
 	Advice    []ceph.Advice `json:"advice"`
-	Up        [][]*int      `json:"up,omitzero"` // nil is a missing shard
-}
-
-// PGCounts are pairs of an OSD's ID and its PGs.
-type PGCounts [][2]int
-
-// MarshalJSONTo writes an object in the order of the IDs, which a map would sort as text.
-func (counts PGCounts) MarshalJSONTo(out *jsontext.Encoder) error {
-	text := []byte{'{'}
-	for i, pair := range counts {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		text = strconv.AppendInt(append(strconv.AppendInt(append(text, '"'), int64(pair[0]), 10), '"', ':'), int64(pair[1]), 10)
-	}
-	return out.WriteValue(append(text, '}'))
+	Up        UpSets        `json:"up,omitzero"`
 }
 
 // Ask answers for a cluster. An error is a name that it does not know, or a map that cannot be run.
@@ -108,6 +88,9 @@ func (c *Cluster) Ask(options Options) (*Result, error) {
 		var hosts int
 		r.HostLosses, hosts = after.HostLosses(options.EveryHost)
 		r.EveryHost = len(r.HostLosses) == hosts
+		for i := 1; i < len(r.HostLosses); i++ {
+			r.HostLosses[i].Pools = nil
+		}
 	}
 	if options.Advise || !c.large() {
 		if len(down.osds) > 0 { // they may come back, so nothing is bought for them
@@ -200,26 +183,13 @@ func (r *Result) addUpSets(c *Cluster, outage ceph.Outage) error {
 	}
 	m = m.After(outage)
 	for i := range r.Pools {
-		pool, sets := &r.Pools[i], m.Up(i)
-		pool.PGsPerOSD, pool.Up = pgCounts(m, i), make([][]*int, len(sets))
-		all := make([]*int, 0, len(sets)*m.Cluster().Pools[i].Width())
-		for pg, set := range sets {
-			for j := range set {
-				if all = append(all, nil); set[j] != crush.None {
-					all[len(all)-1] = &set[j]
-				}
-			}
-			pool.Up[pg] = all[len(all)-len(set):]
-		}
+		r.Pools[i].PGsPerOSD, r.Pools[i].Up = pgCounts(m, i), m.Up(i)
 	}
 	return nil
 }
 
 func (c *Cluster) notes() (notes []string) {
 	if c.cloud == nil {
-		if !slices.ContainsFunc(c.section.Pools, func(p *document.CephPool) bool { return p.StoredGB != nil }) {
-			notes = append(notes, "each pool's data is not known, so STORED is 0; add the output of `ceph df -f json`")
-		}
 		return notes
 	}
 	if unsized := c.cloud.CephUnsized(); unsized != "" {

@@ -235,3 +235,9 @@ func namesOf(hosts []*host) (names []string) {
 	}
 	return names
 }
+
+// StartBalancer is the command that turns the balancer on.
+const StartBalancer = "ceph balancer mode upmap && ceph balancer on"
+
+// Room is the cluster's fill as it is now.
+func (c *Cluster) Room() *ceph.Room { return c.room }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/novacalc/novacalc/calc/ceph"
@@ -43,9 +44,6 @@ type Quorum struct {
 
 // Lost reports that too few monitors are left.
 func (q *Quorum) Lost() bool { return q != nil && q.Left < q.Needed }
-
-// StopsIO reports that some or all I/O stops.
-func (l *Loss) StopsIO() bool { return l.Inactive > 0 || l.Quorum.Lost() }
 
 // downAndIn is the OSDs that are down and whose data is yet to be rebuilt.
 func (c *Cluster) downAndIn() (s selection) {
@@ -120,9 +118,6 @@ func (c *Cluster) HostLosses(every bool) (losses []Loss, hosts int) {
 		return cmp.Or(b.Lost-a.Lost, trueFirst(a.Quorum.Lost(), b.Quorum.Lost()), b.Inactive-a.Inactive, trueFirst(b.RecoveryFits, a.RecoveryFits),
 			b.StayUndersized-a.StayUndersized, cmp.Compare(fill(b), fill(a)), b.Moved-a.Moved)
 	})
-	for i := 1; i < len(losses); i++ {
-		losses[i].Pools = nil
-	}
 	return losses, hosts
 }
 
@@ -185,4 +180,30 @@ func (c *Cluster) staysIn(down []int) string {
 		return "under 75% of all OSDs are in"
 	}
 	return ""
+}
+
+// Domains gives the failure domains that hold a pool, the one with most of its PGs first, and whether the pool heals without that one.
+func (c *Cluster) Domains(pool int) (names []string, heals bool) {
+	spec, osds := &c.spec().Pools[pool], c.spec().OSDs
+	domainOf := func(osd int) string {
+		if spec.PerOSD {
+			return "osd." + strconv.Itoa(osds[osd].ID)
+		}
+		return osds[osd].Location[spec.FailureDomain]
+	}
+	pgs := map[string]int{}
+	for _, share := range c.room.Shares(pool) {
+		pgs[domainOf(share.OSD)] += share.PGs
+	}
+	names = slices.SortedFunc(maps.Keys(pgs), func(a, b string) int { return cmp.Or(pgs[b]-pgs[a], cmp.Compare(a, b)) })
+	if len(names) == 0 || names[0] == "" || len(names) > 2*spec.Width() {
+		return names, true
+	}
+	var lost ceph.Outage
+	for i := range osds {
+		if domainOf(i) == names[0] {
+			lost.Out = append(lost.Out, i)
+		}
+	}
+	return names, c.room.Layout.Lose(lost, c.room.StoredGB)[pool].StayUndersized == 0
 }

@@ -64,6 +64,7 @@ func Audit(cloud *inventory.Cloud, options AuditOptions) (Report, error) {
 		Notes: advice.Notes, Warnings: advice.groupWarnings(),
 	}}
 	a.expectGuests(used)
+	a.findAutotuned()
 	for i, host := range cloud.Hosts {
 		if err := a.checkHost(host, used[i]); err != nil {
 			return Report{}, err
@@ -78,6 +79,7 @@ func Audit(cloud *inventory.Cloud, options AuditOptions) (Report, error) {
 		a.checkOrphans("", pool.Name, pool.OtherUsage)
 	}
 	a.checkAverageGuest()
+	a.checkCeph()
 	a.Notes = append(a.Notes, a.hostNotes.Lines()...)
 	sortWorstFirst(a.Findings)
 	return a.Report, nil
@@ -90,6 +92,7 @@ type auditor struct {
 	options   AuditOptions
 	pooled    map[[2]string]bool
 	hostNotes diag.Warnings
+	autotuned map[string]float64 // by host: the share of its RAM that cephadm gives to Ceph
 
 	// What is expected of the guests to come.
 	expected              calc.Guest
@@ -158,6 +161,8 @@ func (a *auditor) checkHost(listed *inventory.Host, used usage) error {
 		return nil
 	}
 	h.checkSize()
+	h.checkAutotune()
+	h.checkMemoryTarget()
 	if !h.advice.Has(calc.NoMemory) {
 		h.checkMemory()
 	}

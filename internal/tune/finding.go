@@ -67,6 +67,17 @@ const (
 	AverageGuest    Kind = "average-guest"
 	ReservedTwice   Kind = "cores-reserved-twice"
 	AggregateRatio  Kind = "aggregate-ratio"
+
+	CephDegraded     Kind = "ceph-degraded"
+	CephFull         Kind = "ceph-full"
+	CephMinSize      Kind = "ceph-min-size"
+	CephHostLoss     Kind = "ceph-host-loss"
+	CephAutotune     Kind = "ceph-autotune"
+	CephMemoryTarget Kind = "ceph-memory-target"
+	CephCannotHeal   Kind = "ceph-cannot-heal"
+	CephRecovery     Kind = "ceph-recovery-space"
+	CephFewPGs       Kind = "ceph-few-pgs"
+	CephBalancer     Kind = "ceph-balancer"
 )
 
 // settingFinding is a note that an option in nova.conf is not the advised one.
@@ -97,8 +108,9 @@ func confValue(value any) string {
 func sortWorstFirst(findings []Finding) {
 	severities := Severities()
 	kinds := []Kind{
-		Overfull, ReservedMemory, RAMRatio, HugePages, CPURatio, HostTooSmall, NovaConfMistake,
-		NotApplied, OverNewLimit, BrokenGroup, Orphaned, AverageGuest, ReservedTwice, AggregateRatio,
+		CephDegraded, CephFull, CephMinSize, CephHostLoss, CephAutotune, CephMemoryTarget,
+		Overfull, ReservedMemory, RAMRatio, HugePages, CPURatio, HostTooSmall, CephCannotHeal, CephRecovery, NovaConfMistake,
+		NotApplied, OverNewLimit, BrokenGroup, Orphaned, AverageGuest, ReservedTwice, AggregateRatio, CephFewPGs, CephBalancer,
 	}
 	// Findings are large, so their keys are sorted instead.
 	type key struct {

@@ -126,6 +126,7 @@ func (g Group) groupKey() groupKey {
 func (a *Advice) addNotes(cloud *inventory.Cloud, options Options) {
 	a.unusedOptions = options.unused(cloud.Profile)
 	a.Warnings = append(a.groupWarnings(), a.cpuSetWarnings(cloud)...)
+	a.warnOfAutotune(cloud)
 	if len(cloud.Hosts) == 0 && len(cloud.Templates) > 0 {
 		var templates []string
 		for _, template := range cloud.Templates {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/novacalc/novacalc/calc/ceph"
+	"github.com/novacalc/novacalc/calc/ceph/crush"
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/storage"
 	"github.com/novacalc/novacalc/internal/units"
@@ -82,18 +83,30 @@ func (v storageView) verdict(page *render.Page) {
 
 func pgsAre(n int) string { return units.Count(n, "PG") + ifElse(n == 1, " is", " are") }
 
+// listed leaves out the manager's own pool, which never grows.
+func (v storageView) listed() []storage.Pool {
+	return slices.DeleteFunc(slices.Clone(v.Pools), func(p storage.Pool) bool {
+		return !v.All && len(v.Pools) > 1 && (p.Name == ".mgr" || p.Name == "device_health_metrics")
+	})
+}
+
 func (v storageView) room(page *render.Page) {
-	header := []string{"POOL", "STORED", "LEFT", "MAX AVAIL", "LIMITED BY"}
-	writeTable(page, v.Pools, v.All, "pool", header, func(p storage.Pool) []any {
-		if !p.Known {
-			return []any{p.Name, render.GiB(p.StoredGB), render.Figure("-"), render.Figure("-"), "not known"}
+	header := []string{"POOL", "STORED", "LEFT", "MAX AVAIL", "LIMITED BY", "FILL"}
+	writeTable(page, v.listed(), v.All, "pool", header, func(p storage.Pool) []any {
+		row := []any{p.Name, render.GiB(p.StoredGB), render.Figure("-"), render.Figure("-"), "not known", render.Figure("-")}
+		if p.Known {
+			row[2], row[3], row[4] = render.GiB(p.LeftGB.Nearfull), render.GiB(p.MaxAvailGB), poolLimit(p.PoolRoom)
 		}
-		return []any{p.Name, render.GiB(p.StoredGB), render.GiB(p.LeftGB.Nearfull), render.GiB(p.MaxAvailGB), poolLimit(p.PoolRoom)}
+		if p.LimitedBy == ceph.ByOSD {
+			row[4], row[5] = strings.TrimPrefix(p.OSD.String(), "the fullest "), render.Percent(p.OSD.Fill)
+		}
+		return row
 	})
 	if slices.ContainsFunc(v.Pools, func(p storage.Pool) bool { return p.Known }) {
 		page.Blank()
 		page.Line("LEFT ends when the first OSD is nearfull (%s). Ceph's MAX AVAIL runs to full (%s), and assumes that data spreads by weight, which PGs do not.%s",
-			units.Percent(v.Ratios.Nearfull), units.Percent(v.Ratios.Full), ifElse(len(v.Pools) > 1, " Pools on the same OSDs share their room.", ""))
+			units.Percent(v.Ratios.Nearfull), units.Percent(v.Ratios.Full), ifElse(len(v.Pools) > 1, " Pools on the same OSDs share their room.", "")+
+				ifElse(v.Undersized > 0, " LEFT counts only the copies that are up.", ""))
 	}
 }
 
@@ -119,8 +132,8 @@ func (v storageView) loss(page *render.Page, l *storage.Loss) {
 	if l.StaysIn != "" {
 		page.Line("- Ceph does not mark the OSDs out by itself, since %s. Recovery waits for `ceph osd out`.", l.StaysIn)
 	}
-	if l.Moved > 0 {
-		page.Line("- Recovery moves %s%s%s.", strings.Replace(units.Count(l.Moved, "PG copy"), "copys", "copies", 1),
+	if l.Moved > 0 && l.Lost == 0 {
+		page.Line("- Recovery moves %d PG %s%s%s.", l.Moved, ifElse(l.Moved == 1, "copy", "copies"),
 			ifElse(l.MovedGB >= 0.05, " ("+units.GiB(l.MovedGB)+")", ""), v.recoveryFit(l))
 	}
 	if l.StayUndersized > 0 {
@@ -130,7 +143,7 @@ func (v storageView) loss(page *render.Page, l *storage.Loss) {
 
 func (v storageView) recoveryFit(l *storage.Loss) string {
 	switch limit := units.Percent(v.Ratios.Backfillfull); {
-	case l.Fullest == nil:
+	case l.Fullest == nil || l.Fullest.Fill == 0: // nothing is known to be stored
 		return ""
 	case l.RecoveryFits:
 		return fmt.Sprintf(" and fits under backfillfull (%s): %s ends %s full", limit, l.Fullest, units.Percent(l.Fullest.Fill))
@@ -159,7 +172,7 @@ func (v storageView) hostLosses(page *render.Page) {
 	if v.EveryHost {
 		page.Section("The worst%s host to lose is %s", further, worst.Names[0])
 	} else {
-		page.Section("Losing a%s large host, %s (--every-host finds the worst)", further, worst.Names[0])
+		page.Section("Losing%s the large host %s (--every-host finds the worst)", ifElse(v.Loss != nil, " also", ""), worst.Names[0])
 	}
 	if v.loss(page, worst); !v.asked.EveryHost {
 		return
@@ -185,20 +198,23 @@ func (v storageView) advice(page *render.Page) {
 	if !v.Advised {
 		if !v.asked.Advise {
 			page.Blank()
-			page.Line("--advise tries what would give more room, which takes longer on a cluster this large.")
+			page.Line("On a cluster this large, only --advise tries what would give more room.")
 		}
 		return
 	}
 	var all []poolAdvice
-	for _, p := range v.Pools {
+	for _, p := range v.listed() {
 		for _, advice := range p.Advice {
-			if p.PGs > 1 || v.All { // the manager's own pool never grows
-				all = append(all, poolAdvice{advice, p.Name})
-			}
+			all = append(all, poolAdvice{advice, p.Name})
 		}
 	}
+	isStart := func(a poolAdvice) bool { return a.Change == ceph.StartBalancer }
+	balancerOff := slices.ContainsFunc(all, isStart)
+	if !v.All && slices.ContainsFunc(all, func(a poolAdvice) bool { return a.Change == ceph.TightenBalancer }) {
+		all = slices.DeleteFunc(all, isStart)
+	}
 	if slices.SortStableFunc(all, func(a, b poolAdvice) int { return cmp.Compare(b.GainGB, a.GainGB) }); len(all) > 0 {
-		page.Section("What would give more room, by estimate")
+		page.Section("What would give more room, each on its own and by estimate")
 	}
 	// Each kind of change is said once, with the pools that gain most.
 	const mostPools = 2
@@ -212,7 +228,7 @@ func (v storageView) advice(page *render.Page) {
 			}
 			return alike || same && !v.All
 		})
-		change, commands := best.words()
+		change, commands := best.words(balancerOff)
 		page.Line("- %s: %s.", change, strings.Join(gains, ", "))
 		for _, command := range commands {
 			page.Verbatim("    " + render.Printable(command) + "\n")
@@ -220,15 +236,19 @@ func (v storageView) advice(page *render.Page) {
 	}
 }
 
-func (a poolAdvice) words() (change string, commands []string) {
+func (a poolAdvice) words(balancerOff bool) (change string, commands []string) {
+	const tighten = "ceph config set mgr mgr/balancer/upmap_max_deviation 1"
 	switch a.Change {
 	case ceph.StartBalancer:
-		return "Run the balancer", []string{"ceph balancer mode upmap && ceph balancer on"}
+		return "Run the balancer", []string{storage.StartBalancer}
 	case ceph.TightenBalancer:
-		return "Run a tighter balancer", []string{"ceph config set mgr mgr/balancer/upmap_max_deviation 1"}
+		if balancerOff {
+			return "Run the balancer, and tighten it", []string{tighten, storage.StartBalancer}
+		}
+		return "Tighten the balancer", []string{tighten}
 	case ceph.AddPGs: // the autoscaler would undo pg_num alone
 		set := "ceph osd pool set " + render.ShellWord(a.pool)
-		return fmt.Sprintf("Split into %d PGs", a.PGNum), []string{fmt.Sprintf("%s pg_num %d && %[1]s pg_num_min %[2]d", set, a.PGNum)}
+		return fmt.Sprintf("Split into %d PGs", a.PGNum), []string{fmt.Sprint(set, " pg_num ", a.PGNum), fmt.Sprint(set, " pg_num_min ", a.PGNum)}
 	}
 	return fmt.Sprintf("Add a host with %s, like %s", units.Count(a.OSDs, strings.TrimSpace(a.Class+" OSD")), a.Like), nil
 }
@@ -239,8 +259,8 @@ func (v storageView) upSets(visit func(pool, pg, up string)) {
 		for pg, set := range p.Up {
 			ids := make([]string, len(set))
 			for i, id := range set {
-				if ids[i] = "NONE"; id != nil {
-					ids[i] = strconv.Itoa(*id)
+				if ids[i] = "NONE"; id != crush.None {
+					ids[i] = strconv.Itoa(id)
 				}
 			}
 			visit(p.Name, strconv.FormatInt(int64(pg), 16), "["+strings.Join(ids, ",")+"]")
