@@ -63,7 +63,7 @@ func cephChartOf(results Results) *cephChart {
 	chart := &cephChart{CephSpace: space, Ratios: cluster.Ratios}
 	for i, pool := range space.Pools {
 		if pool.Known {
-			chart.Rooms = append(chart.Rooms, poolRoom{pool, protection(cluster.Pools[i].Rule), share(pool.StoredGB, pool.StoredGB+pool.LeftGB.Nearfull)})
+			chart.Rooms = append(chart.Rooms, poolRoom{pool, protection(cluster.Pools[i].Rule), 1 - share(pool.LeftGB.Nearfull, pool.StoredGB+pool.LeftGB.Nearfull)})
 		}
 	}
 	slices.SortStableFunc(chart.Rooms, func(a, b poolRoom) int { return cmp.Compare(b.StoredGB, a.StoredGB) })
@@ -76,7 +76,7 @@ func cephChartOf(results Results) *cephChart {
 	add := func(name, meaning, class string, gb float64) {
 		chart.Steps = append(chart.Steps, cephStep{name, meaning, class, gb, share(gb, max(space.RawGB, space.UsedGB))})
 	}
-	add("Raw", "all disks together", "muted", space.RawGB)
+	add("Raw", "all its disks together", "muted", space.RawGB)
 	add("Usable", "with "+protection(cluster.Pools[results.Cloud.Ceph.MainPool].Rule), "muted", space.UsableGB)
 	add("Capacity", "up to Ceph’s nearfull warning", "muted", space.NearfullGB)
 	add("Safe", "leaves room to rebuild a lost disk", "muted", space.SafeGB)

@@ -117,7 +117,7 @@ func (c *cephAudit) checkSizes(pool int) {
 }
 
 // measured reports that the pools' data is stated. The full size of thin disks would raise false alarms.
-func (c *cephAudit) measured() bool { return c.cloud.CephGuess() == "" }
+func (c *cephAudit) measured() bool { return c.cloud.CephGuess() == "" || len(c.cloud.Instances) == 0 }
 
 func (c *cephAudit) checkFill(pool int) {
 	room := c.cluster.Room().Pool(pool)
@@ -214,7 +214,7 @@ func (c *cephAudit) checkHostLosses() {
 			hosts = append(hosts, loss.Names[0])
 		}
 		if len(matching) > 0 {
-			c.add(describe(matching[0], map[bool]string{true: "any of "}[len(hosts) > 1]+names(hosts)))
+			c.add(describe(matching[0], map[bool]string{true: "any one of "}[len(hosts) > 1]+names(hosts)))
 		}
 	}
 	stopped := func(l storage.Loss) (pools []string) {

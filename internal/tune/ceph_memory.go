@@ -76,7 +76,7 @@ func (h hostAudit) checkMemoryTarget() {
 		return
 	}
 	fitsGB := math.Floor(min(targetGB, r.totalGB/float64(r.osds))/stepGB) * stepGB
-	for fitsGB >= calc.DefaultOSDMemoryTargetGB && h.fails(with(fitsGB), limit) {
+	for fitsGB >= calc.DefaultOSDMemoryTargetGB && !with(fitsGB).fits(limit) {
 		fitsGB -= stepGB
 	}
 	use, when, fix := r.whenFull(limit), "Once Nova has filled it", "Raise the reserve, or lower the target of each such host, as in:"
