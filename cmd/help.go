@@ -111,7 +111,7 @@ func namedFlagGroups(command string) []namedFlags {
 		{"The cloud", "inventory nova-conf profile tuned as-configured down"},
 		{"Guests to spare", "protect-project protect-tag max max-age erase-ephemeral"},
 		guests,
-		{"Failures to survive", "tolerate domain heal"},
+		{"Failures to survive", "tolerate domain heal by-nova"},
 		{"Growth", "growth monthly history data-tb horizon lead-time from"},
 		{"New nodes", "node racks zones"},
 		{"Sampling", "interval count max-size-kb root systemd-unit"},

@@ -17,6 +17,7 @@ type balancer struct {
 	osds      []*balancedOSD // the fullest first
 	byID      map[int32]*balancedOSD
 	placed    [][]int32
+	raw       [][]int32 // by PG, once asked for: what CRUSH chooses
 	upmaps    map[int]Upmap
 }
 
@@ -52,6 +53,7 @@ func (m *Mapping) balance(pool int, r *reach, deviation float64) []Upmap {
 			b.upmaps[pg] = *u
 		}
 	}
+	b.raw = make([][]int32, p.PGNum)
 	slices.SortStableFunc(b.osds, fullestFirst)
 	for moved := len(b.osds) > 0; moved; {
 		moved = false
@@ -135,7 +137,10 @@ func (b *balancer) move(pg int, from, to *balancedOSD) bool {
 	u.Items = slices.DeleteFunc(u.Items, func(pair [2]int) bool { return pair[0] == pair[1] })
 	want := slices.Clone(b.placed[pg])
 	want[slices.Index(want, from.id)] = to.id
-	if !slices.Equal(b.mapper.upmapped(b.mapper.raw(pg, nil), &u), want) || !b.pool.placer.Allows(want) {
+	if b.raw[pg] == nil {
+		b.raw[pg] = slices.Clone(b.mapper.raw(pg, nil))
+	}
+	if !slices.Equal(b.mapper.upmapped(b.raw[pg], &u), want) || !b.pool.placer.Allows(want) {
 		return false
 	}
 	if b.placed[pg], b.upmaps[pg] = want, u; len(u.named()) == 0 {

@@ -92,7 +92,7 @@ func readFiles(named []textfile.File, found []string, anyFiles bool, readers fun
 
 // isForeign tells a sound file of another kind from one that should hold JSON and has, say, an error message.
 func isForeign(problem diag.Problem) bool {
-	return problem.Fix == supportedFormats && (problem.Line > 0 || !strings.Contains(strings.ToLower(filepath.Base(problem.File)), ".json"))
+	return problem.Fix == supportedFormats && (strings.HasPrefix(problem.Cause, unknownList) || !strings.Contains(strings.ToLower(filepath.Base(problem.File)), ".json"))
 }
 
 func warnSkipped(set *records.Set, problem diag.Problem) {

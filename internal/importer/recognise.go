@@ -17,6 +17,7 @@ import (
 
 const (
 	yamlPreamble     = `\A(?:\s*(?:#.*|---.*|%YAML.*)\n)*\s*`
+	unknownList      = "no list or sheet that import knows"
 	supportedFormats = "import reads the openstack client's lists, Ceph's output, Ironic, Ansible and lscpu data, " +
 		"flavors in Terraform or YAML, and spreadsheets with headings such as Name, RAM (GB), Cores, OSDs"
 )
@@ -219,7 +220,7 @@ func alreadyInventory(at diag.Position) error {
 }
 
 func unknownColumns(t *table.Table) error {
-	return t.At(t.Header).Problemf("no list or sheet that import knows has the columns %s",
+	return t.At(t.Header).Problemf(unknownList+" has the columns %s",
 		diag.Quote(strings.Join(t.Header.Filled(), ", "))).WithFix(supportedFormats)
 }
 
