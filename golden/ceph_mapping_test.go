@@ -76,6 +76,8 @@ func mapCeph(t testing.TB, dir string, names ...string) *ceph.Mapping {
 	return mapping
 }
 
+var cephCaseFiles = []string{"osd-dump.json", "crush-dump.json", "osd-df.json"}
+
 // osdsUnder lists the OSDs that bear one of these names, or lie in a bucket that does.
 func osdsUnder(c *ceph.Cluster, names ...string) (osds []int) {
 	for i, o := range c.OSDs {

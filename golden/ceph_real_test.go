@@ -86,7 +86,7 @@ func BenchmarkAgainstOsdmaptool(b *testing.B) {
 	mustRunCeph(b, exec.Command("ceph/oracle", "--map", dir, osdmap))
 	binary, dumps := filepath.Join(dir, "novacalc"), []string{}
 	mustRunCeph(b, exec.Command("go", "build", "-o", binary, ".."))
-	for _, name := range []string{"osd-dump.json", "crush-dump.json", "osd-df.json"} {
+	for _, name := range cephCaseFiles {
 		dumps = append(dumps, filepath.Join(dir, name))
 		if err := os.WriteFile(filepath.Join(dir, name), cephFile(b, dir, name), 0o600); err != nil {
 			b.Fatal(err)
