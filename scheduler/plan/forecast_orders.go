@@ -13,8 +13,8 @@ const (
 	mostOrders       = 8
 )
 
-// hostsPerSpareNode lets an order for a large cloud exceed the fewest nodes by 0.2% of its hosts, which is a day of brisk growth.
-const hostsPerSpareNode = 500
+// hostsPerSpareNode lets an order for a large cloud exceed the fewest nodes by 0.5% of its hosts, which is a few days of brisk growth.
+const hostsPerSpareNode = 200
 
 // share is the growth up to a tick, as a share of today's guests or data.
 func (f *forecaster) share(tick int) float64 {

@@ -49,7 +49,7 @@ func TestFailoverConfirmsThePurchasesOfALargeCloud(t *testing.T) {
 		if month := *forecast.RunsOut; passes(0, month) || !passes(0, month-1) {
 			t.Errorf("seed %d: month %d is not the first that fails", seed, month)
 		}
-		if add := *forecast.Quotes[0].Add; add != *size.Add {
+		if add := *forecast.Quotes[0].Add; add < *size.Add || add > *size.Add+2 { // a day's growth, and 0.5% of the hosts
 			t.Errorf("seed %d: the forecast orders %d nodes, and size %d for the same guests", seed, add, *size.Add)
 		}
 	}

@@ -94,7 +94,7 @@ func (s *interpolation) fewestNodes(least int, load float64, try func(n int) (*t
 		if tries > 0 && !known || tries >= trustedEstimates {
 			stride *= 2
 		}
-		n, step := int(math.Ceil(estimate))+s.within/2, min(stride, (high-low)/2)
+		n, step := int(math.Ceil(estimate))+s.within/4, min(stride, (high-low)/2)
 		if best == nil {
 			n = min(max(n, low+stride), MostNodes)
 		} else {

@@ -88,8 +88,10 @@ func (c *Checker) check(worstOnly bool) (Check, error) {
 		return check, nil
 	}
 	if c.suspects == nil {
-		for _, l := range losses[:min(len(losses), 2*worstKinds)] {
-			c.suspects = append(c.suspects, l.domains)
+		for i, l := range losses[:min(len(losses), 2*worstKinds)] {
+			if i%worstKinds < mostSuspects/2 {
+				c.suspects = append(c.suspects, l.domains)
+			}
 		}
 	}
 	weighed := 0

@@ -123,8 +123,8 @@ func (g *growing) takeBack(failure *Failure) {
 	g.stops, g.Next, g.most, g.Steps = g.stops[:len(g.stops)-1], failure, g.Steps-1, last.steps
 }
 
-// mostSuspects bounds the losses that checkSuspects tries, where one Checker serves many growths.
-const mostSuspects = 32
+// mostSuspects bounds the losses that checkSuspects tries. The one that has not failed for the longest goes.
+const mostSuspects = 8
 
 // suspect puts a loss first among those that checkSuspects tries.
 func (c *Checker) suspect(domains []*Domain) {

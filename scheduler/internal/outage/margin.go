@@ -48,7 +48,7 @@ func (c *Checker) hostsFor(n *need, enough int) int {
 		n.state, n.counted, n.admitting = c.state, 0, 0
 	}
 	for ; n.admitting < enough && n.counted < len(c.engine.Hosts) && n.shape != nil; n.counted++ {
-		if n.shape.Admits(c.engine.Hosts[n.counted]) {
+		if n.shape.Hosts.Has(n.counted) && n.shape.Admits(c.engine.Hosts[n.counted]) {
 			n.admitting++
 		}
 	}
