@@ -2,7 +2,7 @@ package cmd
 
 import (
 	"errors"
-	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -53,8 +53,10 @@ inactive; 2 bad input or a failure.`,
 }
 
 func (o *cephOptions) run(t *terminal, paths []string) error {
-	// Memory that is never touched costs nothing, and puts the first garbage collection after the end of most runs.
-	defer runtime.KeepAlive(make([]byte, 32<<20))
+	if len(paths) > 0 && !o.asked.Advise && !o.asked.EveryHost {
+		// Such a run leaves little garbage, and collecting it would take a tenth of its time.
+		defer debug.SetGCPercent(debug.SetGCPercent(1000))
+	}
 	cluster, warnings, err := o.read(t, paths)
 	if err != nil {
 		return err

@@ -43,7 +43,9 @@ func (r *resolver) resolve(d *document.Document, in Input) {
 	r.addRules(d.Rules)
 	newGuestResolver(r, d).addGuests(d)
 	r.settlePools(&ceph)
-	r.cloud.Guest = r.cloud.averageGuest()
+	if r.cloud.Guest = r.cloud.averageGuest(); r.cephOnly {
+		return
+	}
 	for _, h := range r.sized {
 		r.addSettings(h)
 	}

@@ -149,6 +149,9 @@ func (r *Result) addPools(before, after *Cluster, outage ceph.Outage) {
 			PoolRoom: after.room.Pool(i), Counts: "stored", PGs: state.PGs, Undersized: state.Undersized, Inactive: state.Inactive,
 			Moved: moves[i].Moved, PGsPerOSD: pgCounts(after.room.Layout, i),
 		}
+		if len(outage.Out) == 0 { // Ceph still counts the OSDs that are down
+			pool.MaxAvailGB = before.room.Pool(i).MaxAvailGB
+		}
 		if before.cloud != nil {
 			pool.Counts = before.cloud.Ceph.Pools[i].Counts()
 		}

@@ -61,8 +61,10 @@ func (v storageView) verdict(page *render.Page) {
 		page.Verdict(false, "%s, I/O stops: the monitors have no quorum.", when)
 	case l != nil && l.Lost > 0:
 		page.Verdict(false, "%s, data is lost unless it has moved off first.", when)
+	case l != nil && l.Inactive == 0 && !l.RecoveryFits:
+		page.Verdict(false, "%s, every PG is active, but recovery does not fit.", when)
 	case l != nil && l.Inactive > 0:
-		page.Verdict(false, "%s, every PG is active, but only after recovery.", when)
+		page.Verdict(false, "%s, I/O stops until recovery has run%s.", when, ifElse(l.RecoveryFits, "", ", and recovery does not fit"))
 	case v.Undersized > 0:
 		page.Verdict(true, "%s, every PG is active, and %s undersized.", when, pgsAre(v.Undersized))
 	default:
@@ -93,7 +95,7 @@ func (v storageView) listed() []storage.Pool {
 func (v storageView) room(page *render.Page) {
 	header := []string{"POOL", "STORED", "LEFT", "MAX AVAIL", "LIMITED BY", "FILL"}
 	writeTable(page, v.listed(), v.All, "pool", header, func(p storage.Pool) []any {
-		row := []any{p.Name, render.GiB(p.StoredGB), render.Figure("-"), render.Figure("-"), "not known", render.Figure("-")}
+		row := []any{p.Name, render.GiB(p.StoredGB), render.Figure("-"), render.Figure("-"), ifElse(len(p.PGsPerOSD) == 0, "no OSDs", "not known"), render.Figure("-")}
 		if p.Known {
 			row[2], row[3], row[4] = render.GiB(p.LeftGB.Nearfull), render.GiB(p.MaxAvailGB), poolLimit(p.PoolRoom)
 		}
