@@ -7,7 +7,7 @@ golangci_lint_version=2.15.0
 conda_packages=(ruff=0.16.9 mypy=2.3.0 highs)
 debian_packages=(
   gcc libc6-dev                                                      # race
-  python3-nova python3-placement python3-yaml                        # oracle
+  python3-nova python3-placement python3-yaml debootstrap            # oracle
   python3-keystone python3-glance python3-fixtures python3-werkzeug  # lab
   python3-openstackclient shellcheck
   coinor-cbc ganeti-htools                                           # peers
@@ -40,4 +40,22 @@ install_debian_packages() {
   [ "$(id -u)" = 0 ] || root=(sudo)
   "${root[@]}" apt-get update -qq
   "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# The oracle's second Nova, in a folder of its own; golden/oracle/debian13 runs it.
+install_debian13_nova() {
+  local folder=$tools/trixie mirror root=()
+  [ ! -e "$folder.installed" ] || return 0
+  install_debian_packages
+  [ "$(id -u)" = 0 ] || root=(sudo)
+  "${root[@]}" apt-get update -qq
+  # shellcheck disable=SC2016 # apt expands it
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  [ -n "$mirror" ] || { echo "apt has no Debian mirror to install Debian 13 from"; return 1; }
+  mkdir -p "$tools"
+  "${root[@]}" rm -rf --one-file-system "$folder"
+  "${root[@]}" debootstrap --variant=minbase trixie "$folder" "$mirror" >/dev/null &&
+    "${root[@]}" chroot "$folder" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+      -o Dpkg::Options::=--force-unsafe-io python3-nova python3-placement python3-yaml >/dev/null &&
+    touch "$folder.installed"
 }
