@@ -41,6 +41,7 @@ Exit status: 0 nothing found, or only notes; 1 there is a high or medium finding
 		RunE: func(*cobra.Command, []string) error { return o.run(t) },
 	}
 	o.cloud.bindAsConfigured(command)
+	o.cloud.bindWithin(command)
 	o.output.bind(command, "prometheus")
 	o.constants.bindForCloud(command)
 	o.bindAll(command, "finding and host")
@@ -68,10 +69,11 @@ func (o *auditOptions) run(t *terminal) (err error) {
 	if err != nil {
 		return err
 	}
-	byHost, confWarnings, err := o.confs.Read(cloud, files.novaConf, t.readFile)
+	byHost, confWarnings, err := o.confs.Read(cloud.Whole(), files.novaConf, t.readFile)
 	if err != nil {
 		return err
 	}
+	o.cloud.limitedTo = files.limitedTo
 	report, err := tune.Audit(cloud, tune.AuditOptions{Options: o.constants.options(), Margin: o.margin, HostConf: byHost})
 	if err != nil {
 		return err
@@ -79,5 +81,5 @@ func (o *auditOptions) run(t *terminal) (err error) {
 	answer := view.Audit(report, o.constants.String(), o.confs.Given(), o.view())
 	answer.No = report.Fails(o.failOn)
 	answer.Warnings = slices.Concat(tune.WithoutMistakes(cloud), confWarnings, o.constants.warnings(), answer.Warnings)
-	return o.output.print(t, answer)
+	return o.output.print(t, o.limited(answer))
 }

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"github.com/novacalc/novacalc/calc"
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/units"
+	"github.com/novacalc/novacalc/internal/view"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
 )
@@ -25,11 +27,13 @@ type cloudFlags struct {
 	tuned        bool
 	asConfigured bool
 	down         []string
+	within       []string
 
-	optional bool           // the command can do without an inventory
-	cephOnly bool           // hosts need no RAM or cores
-	all      *pflag.FlagSet // the command's
-	warnings []string       // those of the cloud that load read
+	optional  bool           // the command can do without an inventory
+	cephOnly  bool           // hosts need no RAM or cores
+	all       *pflag.FlagSet // the command's
+	warnings  []string       // those of the cloud that load read
+	limitedTo string         // --within in a sentence
 }
 
 // bindFiles adds -i, --nova-conf and --profile alone.
@@ -48,8 +52,13 @@ func (f *cloudFlags) bindAsConfigured(command *cobra.Command) {
 	f.asConfigured = true
 }
 
+func (f *cloudFlags) bindWithin(command *cobra.Command) {
+	command.Flags().StringArrayVar(&f.within, "within", nil, "ask only about the hosts of this `SELECTOR`, such as aggregate=gpu, zone=az1 or 'aggregate!=gpu'; may repeat")
+}
+
 func (f *cloudFlags) bind(command *cobra.Command) {
 	f.bindFiles(command)
+	f.bindWithin(command)
 	flags := command.Flags()
 	flags.BoolVar(&f.tuned, "tuned", false, "as if the calculator's advice were applied")
 	flags.BoolVar(&f.asConfigured, "as-configured", false, "never fill in the calculator's advice")
@@ -84,14 +93,21 @@ func (f *cloudFlags) load(t *terminal, workloads ...string) (*inventory.Cloud, e
 	if err != nil {
 		return nil, err
 	}
-	if f.warnings = cloud.Warnings; len(f.down) == 0 {
+	if f.warnings = cloud.Warnings; len(f.down) > 0 {
+		lost, err := cloud.Select(f.down...)
+		if err != nil {
+			return nil, err
+		}
+		cloud = cloud.WithDown(lost)
+	}
+	if len(f.within) == 0 {
 		return cloud, nil
 	}
-	lost, err := cloud.Select(f.down...)
-	if err != nil {
-		return nil, err
+	if cloud, err = cloud.Within(f.within...); err != nil {
+		return nil, fmt.Errorf("--within: %w", err)
 	}
-	return cloud.WithDown(lost), nil
+	f.limitedTo = view.LimitedTo(cloud)
+	return cloud, nil
 }
 
 // String gives the flags again, for the command to try next.
@@ -102,7 +118,7 @@ func (f *cloudFlags) String() string {
 	for _, repeated := range []struct {
 		flag   string
 		values []string
-	}{{"-i", f.inventory}, {"--nova-conf", f.novaConf}, {"--ignore-filter", ignored}, {"--down", f.down}} {
+	}{{"-i", f.inventory}, {"--nova-conf", f.novaConf}, {"--ignore-filter", ignored}, {"--down", f.down}, {"--within", f.within}} {
 		for _, value := range repeated.values {
 			words = append(words, repeated.flag, render.ShellWord(value))
 		}

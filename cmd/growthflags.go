@@ -136,6 +136,7 @@ func trimmedNames(names []string) (trimmed []string) {
 
 // findNodes finds the hosts and templates of --node. The name of an entry with a count stands for its first host.
 func (f *goalFlags) findNodes(cloud *inventory.Cloud) (nodes []*inventory.Host, problems error) {
+	cloud = cloud.Whole() // any host can be the model
 	for _, name := range withoutRepeats(f.nodes) {
 		node, err := cloud.Host(name)
 		if first, firstErr := cloud.Host(name + "-0"); err != nil && firstErr == nil {

@@ -108,7 +108,7 @@ func namedFlagGroups(command string) []namedFlags {
 	}
 	return []namedFlags{
 		{manual.CommonFlags, commonFlags(command)},
-		{"The cloud", "inventory nova-conf profile tuned as-configured down"},
+		{"The cloud", "inventory nova-conf profile tuned as-configured down within"},
 		{"Guests to spare", "protect-project protect-tag max max-age erase-ephemeral"},
 		guests,
 		{"Failures to survive", "tolerate domain heal by-nova"},

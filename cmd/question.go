@@ -50,7 +50,7 @@ func (q *question) schedulerOptions(t *terminal, label string) scheduler.Options
 }
 
 func (q *question) view() view.Options {
-	options := view.Options{All: q.all, CloudFlags: q.cloud.String()}
+	options := view.Options{All: q.all, CloudFlags: q.cloud.String(), Within: q.cloud.within}
 	if q.save != "" {
 		options.SavedFlags = q.cloud.savedAs(q.save).String()
 	}
@@ -60,7 +60,19 @@ func (q *question) view() view.Options {
 // print writes the answer, after the warnings from loading the cloud. It returns errNo if the answer is no.
 func (q *question) print(t *terminal, answer render.Answer) error {
 	answer.Warnings = slices.Concat(q.cloud.warnings, answer.Warnings)
-	return q.output.print(t, answer)
+	return q.output.print(t, q.limited(answer))
+}
+
+// limited makes an answer say what --within limited it to.
+func (q *question) limited(answer render.Answer) render.Answer {
+	if text := answer.Text; len(q.cloud.within) > 0 {
+		answer.Within = q.cloud.within
+		answer.Text = func(page *render.Page) {
+			page.Line("%s", q.cloud.limitedTo)
+			text(page)
+		}
+	}
+	return answer
 }
 
 // printAndSave first writes the cloud as it would be afterwards, if --save asks for it.

@@ -151,6 +151,9 @@ func (o *reportOptions) write(t *terminal, results report.Results) error {
 
 // assumptions keep a reader from taking a what-if for the cloud as it is.
 func (o *reportOptions) assumptions() (lines []string) {
+	if len(o.cloud.within) > 0 {
+		lines = append(lines, o.cloud.limitedTo)
+	}
 	if len(o.cloud.down) > 0 {
 		lines = append(lines, "This page supposes that these hosts are down: "+strings.Join(o.cloud.down, ", ")+".")
 	}

@@ -35,6 +35,7 @@ small, or its CPU ratio too high; 2 bad input or a failure.`,
 		RunE: func(*cobra.Command, []string) error { return o.run(t) },
 	}
 	o.cloud.bindAsConfigured(command)
+	o.cloud.bindWithin(command)
 	o.output.bind(command, deploy.Formats()...)
 	o.constants.bindForCloud(command)
 	o.bindAll(command, "host and kind of host")

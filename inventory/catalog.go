@@ -29,6 +29,11 @@ func (c *Cloud) ListedFlavors() []*Flavor {
 			inUse[flavor], used = true, append(used, flavor)
 		}
 	}
+	for guest := range c.Elsewhere() {
+		if !inUse[guest.Flavor] {
+			inUse[guest.Flavor], used = true, append(used, guest.Flavor)
+		}
+	}
 	var own []*Flavor
 	for _, f := range slices.Concat(c.Flavors, used) {
 		if !named[f.Name] && (!f.BuiltIn || inUse[f]) {

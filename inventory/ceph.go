@@ -23,7 +23,7 @@ func (c *Cloud) CephPoolGB(storedGB []float64) (sum float64) {
 func (c *Cloud) cephHosts() []ceph.Host {
 	mons, down, unplaced := setOf(c.Ceph.Mons), setOf(c.Ceph.MonsDown), setOf(c.Ceph.MonsUnplaced)
 	hosts := c.poolHosts(c.cephModel().cluster(), c.Ceph.MainPool)
-	for i, h := range c.Hosts {
+	for i, h := range c.AllHosts() {
 		hosts[i].Mon, hosts[i].MonDown = mons[h.Name], down[h.Name]
 		delete(mons, h.Name)
 	}
@@ -45,8 +45,8 @@ func (c *Cloud) poolHosts(cluster *hostedCluster, pool int) []ceph.Host {
 }
 
 func (c *Cloud) hostsOfPool(cluster *hostedCluster, spec *ceph.PoolSpec, withOut bool) []ceph.Host {
-	hosts := make([]ceph.Host, len(c.Hosts))
-	for i, h := range c.Hosts {
+	hosts := make([]ceph.Host, len(c.AllHosts()))
+	for i, h := range c.AllHosts() {
 		domain := cluster.domain(h, spec.FailureDomain)
 		host := ceph.Host{Domain: domain, AnyDomain: domain == noRack, Down: !h.Up}
 		for _, osd := range cluster.osdsOf[i] {
@@ -132,7 +132,7 @@ func (c *Ceph) monsPlaced() bool { return c.Mons != nil && len(c.MonsUnplaced) =
 // osdHosts names the first few hosts with OSDs that match; it is empty if none does.
 func (c *Cloud) osdHosts(matches func(*Host) bool) string {
 	var names []string
-	for _, h := range c.Hosts {
+	for _, h := range c.AllHosts() {
 		if h.OSDs > 0 && matches(h) {
 			names = append(names, h.Name)
 		}

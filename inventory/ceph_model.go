@@ -55,7 +55,8 @@ func (c *Cloud) cephModel() *cephModel {
 	}
 	var key uint64
 	mix := func(hash uint64) { key = (key ^ hash) * 0x100000001b3 }
-	for _, h := range c.Hosts {
+	hosts := c.AllHosts()
+	for _, h := range hosts {
 		mix(maphash.Comparable(hostSeed, facts{h.Name, h.Rack, h.Zone, h.Up || h.OSDs == 0, h.OSDsDown}))
 		for _, disks := range h.Disks {
 			mix(maphash.Comparable(hostSeed, disks))
@@ -69,7 +70,7 @@ func (c *Cloud) cephModel() *cephModel {
 		m = s.recent[i]
 		s.recent = slices.Delete(s.recent, i, i+1)
 	} else {
-		m, s.recent = newCephModel(&Cloud{Ceph: c.Ceph, Hosts: slices.Clone(c.Hosts)}, key), s.recent[max(0, len(s.recent)+1-keptModels):]
+		m, s.recent = newCephModel(&Cloud{Ceph: c.Ceph, Hosts: slices.Clone(hosts)}, key), s.recent[max(0, len(s.recent)+1-keptModels):]
 	}
 	s.recent = append(s.recent, m)
 	return m

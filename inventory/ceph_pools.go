@@ -35,6 +35,9 @@ func (p *CephPool) Counts() string {
 // ProvisionedByPool is the full size of the guests' disks and volumes in each pool.
 func (c *Cloud) ProvisionedByPool() []float64 {
 	gb := make([]float64, len(c.Ceph.Pools))
+	if c.outside != nil {
+		copy(gb, c.outside.provisionedGB)
+	}
 	for i := range c.Instances {
 		guest := &c.Instances[i]
 		gb[c.Ceph.VolumesPool] += float64(guest.CephGB(false))

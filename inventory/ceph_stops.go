@@ -31,11 +31,11 @@ const (
 // CephUnlisted reports that the cloud may use a Ceph whose OSDs are neither listed nor said to be elsewhere.
 // An import may have missed them, but a file written by hand with no sign of Ceph has none.
 func (c *Cloud) CephUnlisted() bool {
-	if c.Ceph.External || slices.ContainsFunc(c.Hosts, func(h *Host) bool { return h.OSDs > 0 }) {
+	if c.Ceph.External || slices.ContainsFunc(c.AllHosts(), func(h *Host) bool { return h.OSDs > 0 }) {
 		return false
 	}
 	signs := !c.CapturedAt.IsZero() || c.MeasuredGB() != nil || len(c.Ceph.Mons) > 0 || c.stated.Ceph != nil && c.stated.Ceph.External != nil
-	return slices.ContainsFunc(c.Hosts, func(h *Host) bool { return h.OnCeph || signs && (h.own == nil || h.own.Storage != "local") })
+	return slices.ContainsFunc(c.AllHosts(), func(h *Host) bool { return h.OnCeph || signs && (h.own == nil || h.own.Storage != "local") })
 }
 
 // CephStops prepares the question for many calls of WhyNot.
@@ -43,14 +43,15 @@ func (c *Cloud) CephStops() *CephStops {
 	s := &CephStops{Hosts: c.cephHosts(), usedGB: c.CephPoolGB(c.StoredByPool()), guess: c.CephGuess(), osdsUnknown: c.CephUnlisted()}
 	mons := cmp.Or(len(c.Ceph.Mons), 3)
 	spare := mons - (mons/2 + 1)
+	all := c.AllHosts()
 	for i := range s.Hosts {
 		host := &s.Hosts[i]
 		switch {
-		case i >= len(c.Hosts):
+		case i >= len(all):
 		case s.osdsUnknown:
 			host.OSDs, host.OSDSizeGB = 1, 0
-		case host.OSDs == 0 && c.Hosts[i].OSDs > 0: // its OSDs may serve other pools, so they count as copies, with next to no space
-			host.OSDs, host.OSDsDown, host.OSDSizeGB = c.Hosts[i].OSDs, c.Hosts[i].OSDsDown, 0.01
+		case host.OSDs == 0 && all[i].OSDs > 0: // its OSDs may serve other pools, so they count as copies, with next to no space
+			host.OSDs, host.OSDsDown, host.OSDSizeGB = all[i].OSDs, all[i].OSDsDown, 0.01
 		}
 		if host.OSDs > 0 && !c.Ceph.monsPlaced() && !c.Ceph.External {
 			s.MonsUnknown = true

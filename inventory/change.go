@@ -50,11 +50,15 @@ func (c *Cloud) withChanged(hosts []*Host, change func(*Host)) *Cloud {
 // shared pools. They are enabled, up and unused, and have no address.
 func (c *Cloud) WithAddedHosts(like *Host, n int) *Cloud {
 	changed := *c
+	like = c.Joined(like)
 	names := c.freshNames(like, n)
+	hasLike := func(a *Aggregate) bool {
+		return slices.ContainsFunc(like.Aggregates, func(own *Aggregate) bool { return own.Name == a.Name })
+	}
 	joined := map[*Aggregate]*Aggregate{}
 	changed.Aggregates = slices.Clone(c.Aggregates)
 	for i, aggregate := range c.Aggregates {
-		if slices.Contains(aggregate.Hosts, like.Name) {
+		if hasLike(aggregate) {
 			joined[aggregate] = &Aggregate{aggregate.Name, slices.Concat(aggregate.Hosts, names), aggregate.Metadata}
 			changed.Aggregates[i] = joined[aggregate]
 		}
@@ -74,7 +78,7 @@ func (c *Cloud) WithAddedHosts(like *Host, n int) *Cloud {
 		_, _ = c.resolveSettings(&fresh, c.Precedence, 0) // what passed with a monitor passes without
 	}
 	fresh.Traits = slices.DeleteFunc(slices.Clone(like.Traits), func(trait string) bool { return trait == "COMPUTE_STATUS_DISABLED" })
-	fresh.Aggregates = slices.DeleteFunc(slices.Clone(changed.Aggregates), func(a *Aggregate) bool { return !slices.Contains(a.Hosts, like.Name) })
+	fresh.Aggregates = slices.DeleteFunc(slices.Clone(changed.Aggregates), func(a *Aggregate) bool { return !hasLike(a) })
 	for _, name := range names {
 		added := fresh
 		added.Name, added.Nodename, added.Index = name, name, len(changed.Hosts)
@@ -126,6 +130,7 @@ type Site struct{ Rack, Zone string }
 // WithHostsAt is WithAddedHosts with one new host at each site. A host in another zone
 // than its model's changes aggregates for it; a zone that has none gets one of its name.
 func (c *Cloud) WithHostsAt(like *Host, sites []Site) *Cloud {
+	like = c.Joined(like)
 	changed := c.WithAddedHosts(like, len(sites))
 	added, moved := changed.Hosts[len(c.Hosts):], map[string]bool{}
 	for i, h := range added {

@@ -46,6 +46,8 @@ type Cloud struct {
 	// stated has the profile and the guest, ceph and rules sections as the files gave them,
 	// so that a written value can be told from a default.
 	stated document.Document
+	// outside is nil unless Within made the cloud.
+	outside *outside
 }
 
 // Ceph is the cluster that all hosts share.

@@ -2,9 +2,7 @@ package inventory
 
 import (
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/novacalc/novacalc/internal/diag"
 )
@@ -22,6 +20,9 @@ func (c *Cloud) Host(name string) (*Host, error) {
 		if i := slices.IndexFunc(hosts, func(h *Host) bool { return h.Name == name }); i >= 0 {
 			return hosts[i], nil
 		}
+	}
+	if slices.Contains(c.allHostNames(), name) {
+		return nil, c.notSelected(name)
 	}
 	return nil, diag.UnknownName("host", name, c.allHostNames())
 }
@@ -71,6 +72,11 @@ func (c *Cloud) Instance(ref string) (int, error) {
 	}
 	switch matches {
 	case 0:
+		for guest := range c.Elsewhere() {
+			if guest.Name == ref || ref != "" && guest.ID == ref {
+				return 0, c.notSelected(ref)
+			}
+		}
 		return 0, diag.UnknownName("guest", ref, c.instanceNames())
 	case 1:
 		return found, nil
@@ -94,78 +100,8 @@ func hostNames(hosts []*Host) []string {
 	return names
 }
 
-func (c *Cloud) allHostNames() []string { return append(hostNames(c.Hosts), hostNames(c.Templates)...) }
-
-// Select gives, in inventory order, the hosts that any selector names: a name,
-// a pattern (hci-*), rack=R, zone=Z, aggregate=A or label:KEY=VALUE. A selector
-// that names no host is an error.
-func (c *Cloud) Select(selectors ...string) ([]*Host, error) {
-	byName := make(map[string]*Host, len(c.Hosts))
-	for _, h := range c.Hosts {
-		byName[h.Name] = h
-	}
-	chosen := map[*Host]bool{}
-	for _, selector := range selectors {
-		if h := byName[selector]; h != nil {
-			chosen[h] = true
-		} else if err := c.selectInto(chosen, selector); err != nil {
-			return nil, err
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(c.Hosts), func(h *Host) bool { return !chosen[h] }), nil
-}
-
-func (c *Cloud) selectInto(chosen map[*Host]bool, selector string) error {
-	kind, wanted, hasKind := strings.Cut(selector, "=")
-	if !hasKind {
-		kind, wanted = "host", selector
-	}
-	valuesOf := selectorValues(kind)
-	if valuesOf == nil {
-		return fmt.Errorf("unknown selector %s; give a host's name, a pattern such as 'hci-*', rack=R, zone=Z, aggregate=A or label:KEY=VALUE", diag.Quote(selector))
-	}
-	var known []string
-	found := false
-	for _, h := range c.Hosts {
-		for _, value := range valuesOf(h) {
-			if matches, _ := path.Match(wanted, value); value != "" && (matches || value == wanted) {
-				chosen[h], found = true, true
-			} else if value != "" {
-				known = append(known, value)
-			}
-		}
-	}
-	if found {
-		return nil
-	}
-	if !hasKind && slices.Contains(hostNames(c.Templates), wanted) {
-		return fmt.Errorf("%s is a template (count: 0), not a host", diag.Quote(wanted))
-	}
-	slices.Sort(known)
-	return diag.UnknownName(kind, wanted, slices.Compact(known))
-}
-
-// selectorValues is nil for an unknown kind of selector.
-func selectorValues(kind string) func(*Host) []string {
-	if label, isLabel := strings.CutPrefix(kind, "label:"); isLabel {
-		return func(h *Host) []string { return []string{h.Labels[label]} }
-	}
-	switch kind {
-	case "host":
-		return func(h *Host) []string { return []string{h.Name} }
-	case "rack":
-		return func(h *Host) []string { return []string{h.Rack} }
-	case "zone":
-		return func(h *Host) []string { return []string{h.Zone} }
-	case "aggregate":
-		return func(h *Host) (names []string) {
-			for _, aggregate := range h.Aggregates {
-				names = append(names, aggregate.Name)
-			}
-			return names
-		}
-	}
-	return nil
+func (c *Cloud) allHostNames() []string {
+	return append(hostNames(c.AllHosts()), hostNames(c.Templates)...)
 }
 
 // firstFew lists names without letting a large cloud flood a message.

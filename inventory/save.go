@@ -12,10 +12,10 @@ import (
 
 // WriteYAML writes the cloud as an inventory that Load reads back with the same
 // answers: its profile, release and nova.conf go with it. Requests are not written.
-func (c *Cloud) WriteYAML(w io.Writer) error { return c.document().WriteYAML(w) }
+func (c *Cloud) WriteYAML(w io.Writer) error { return c.Whole().document().WriteYAML(w) }
 
 // WriteJSON is WriteYAML in JSON.
-func (c *Cloud) WriteJSON(w io.Writer) error { return c.document().WriteJSON(w) }
+func (c *Cloud) WriteJSON(w io.Writer) error { return c.Whole().document().WriteJSON(w) }
 
 // unless gives nil, which leaves the key out of the file, where the value is its default.
 func unless[T comparable](value, standard T) *T {
@@ -68,6 +68,9 @@ func (h *Host) entry() *document.Host {
 	}
 	e.Enabled, e.Up = unless(h.Enabled, true), unless(h.Up, true)
 	e.Rack, e.IP, e.Labels, e.Traits, e.OtherUsage = h.Rack, h.IP, h.Labels, h.Traits, h.OtherUsage
+	if h.added && h.Cell != "" {
+		e.Cell = h.Cell
+	}
 	e.OSDsDown = unless(int64(h.OSDsDown), 0)
 	e.IOOps, e.FailedBuilds = unless(int64(h.IOOps), 0), unless(int64(h.FailedBuilds), 0)
 	return &e

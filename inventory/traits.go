@@ -22,7 +22,7 @@ func (h *Host) FromPlacement() bool { return slices.Contains(h.Traits, copiedFro
 // it only if libvirt cannot lack it and they list no COMPUTE_ trait themselves.
 func (c *Cloud) HostTraits() [][]string {
 	byHand := map[string]bool{}
-	for _, h := range c.Hosts {
+	for _, h := range c.AllHosts() {
 		if !h.FromPlacement() {
 			for _, trait := range h.Traits {
 				byHand[trait] = true

@@ -65,7 +65,7 @@ func Usage(cloud *inventory.Cloud, by Grouping) (*CloudUsage, error) {
 		return nil, err
 	}
 	usage := &CloudUsage{By: by, Groups: []GroupLoad{}, Unavailable: []GroupLoad{}}
-	hasOSDs := slices.ContainsFunc(cloud.Hosts, func(h *inventory.Host) bool { return h.OSDs > 0 })
+	hasOSDs := slices.ContainsFunc(cloud.AllHosts(), func(h *inventory.Host) bool { return h.OSDs > 0 })
 	if hasOSDs || len(cloud.Ceph.Pools) > 1 || s.Storage().Limits() {
 		usage.Ceph = new(cloud.CephSpace())
 	}

@@ -16,7 +16,8 @@ import (
 type Answer struct {
 	Data     any // a struct, for JSON and YAML; Write adds the key "warnings"
 	Warnings []string
-	No       bool // exit 1
+	Within   []string // the selectors that it is limited to; Write adds the key "within" if there are any
+	No       bool     // exit 1
 	Text     func(*Page)
 	CSV      func() Table
 	Formats  map[string]func(io.Writer) error // the command's own, such as sh
@@ -53,7 +54,10 @@ func (a Answer) writeJSON(w io.Writer) error {
 	if err := json.MarshalWrite(&withoutTail{w: w, length: len("\n}")}, a.Data, options); err != nil {
 		return err
 	}
-	last, err := json.Marshal(map[string][]string{"warnings": a.Warnings}, options)
+	last, err := json.Marshal(struct {
+		Within   []string `json:"within,omitempty"`
+		Warnings []string `json:"warnings"`
+	}{a.Within, a.Warnings}, options)
 	if err != nil {
 		return err
 	}

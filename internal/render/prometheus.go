@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -10,21 +11,37 @@ import (
 // Gauge is one metric for node_exporter's textfile collector.
 type Gauge struct {
 	Name, Help string
-	samples    []string
+	samples    []sample
+}
+
+type sample struct {
+	value  float64
+	labels []string
 }
 
 // Set adds a sample. Labels are pairs of name and value.
 func (g *Gauge) Set(value float64, labels ...string) {
+	g.samples = append(g.samples, sample{value, slices.Clone(labels)})
+}
+
+// Label gives every sample so far one more label.
+func (g *Gauge) Label(name, value string) {
+	for i := range g.samples {
+		g.samples[i].labels = append(g.samples[i].labels, name, value)
+	}
+}
+
+func (s sample) line(name string) string {
+	labels := s.labels
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	var pairs []string
 	for i := 0; i+1 < len(labels); i += 2 {
 		pairs = append(pairs, labels[i]+`="`+escape.Replace(strings.ToValidUTF8(labels[i+1], "?"))+`"`)
 	}
-	sample := g.Name
 	if len(pairs) > 0 {
-		sample += "{" + strings.Join(pairs, ",") + "}"
+		name += "{" + strings.Join(pairs, ",") + "}"
 	}
-	g.samples = append(g.samples, sample+" "+strconv.FormatFloat(value, 'f', -1, 64))
+	return name + " " + strconv.FormatFloat(s.value, 'f', -1, 64)
 }
 
 // WriteGauges writes Prometheus's text format, leaving out gauges without samples.
@@ -33,7 +50,11 @@ func WriteGauges(w io.Writer, gauges ...*Gauge) error {
 		if len(g.samples) == 0 {
 			continue
 		}
-		if _, err := fmt.Fprintf(w, "# HELP %s %s\n# TYPE %s gauge\n%s\n", g.Name, g.Help, g.Name, strings.Join(g.samples, "\n")); err != nil {
+		lines := make([]string, len(g.samples))
+		for i, s := range g.samples {
+			lines[i] = s.line(g.Name)
+		}
+		if _, err := fmt.Fprintf(w, "# HELP %s %s\n# TYPE %s gauge\n%s\n", g.Name, g.Help, g.Name, strings.Join(lines, "\n")); err != nil {
 			return err
 		}
 	}

@@ -59,6 +59,9 @@ func (s Script) Write(w io.Writer) error {
 		last = "roll.sh"
 		out.WriteString(rollHeader)
 	}
+	for _, selector := range s.Cloud.Selectors() {
+		out.WriteString("# Planned with --within " + render.Printable(render.ShellWord(selector)) + "\n")
+	}
 	for _, comment := range s.Comments {
 		out.WriteString("#\n# " + render.Printable(comment) + "\n")
 	}
@@ -69,7 +72,7 @@ func (s Script) Write(w io.Writer) error {
 		}
 	}
 	include("settings.sh")
-	fmt.Fprintf(&out, "\ncommand=%s plan_id=%s guests_in_cloud=%d\n\nplan() {\n\tcat <<'END'\n", s.Command, s.id(), len(s.Cloud.Instances))
+	fmt.Fprintf(&out, "\ncommand=%s plan_id=%s guests_in_cloud=%d\n\nplan() {\n\tcat <<'END'\n", s.Command, s.id(), len(s.Cloud.Whole().Instances))
 	s.writePlan(&out)
 	out.WriteString("END\n}\n")
 	include("common.sh", "nova.sh", "check.sh", "move.sh", "ceph.sh", last)

@@ -127,7 +127,7 @@ func (v auditView) prometheus(w io.Writer) error {
 	for _, key := range series {
 		byHost.Set(float64(len(findings[key])), "host", key[0], "kind", key[1], "severity", key[2])
 	}
-	return render.WriteGauges(w, &compared, &all, &byHost, &actual, &recommended)
+	return v.writeGauges(w, &compared, &all, &byHost, &actual, &recommended)
 }
 
 func settingValue(value any) float64 {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/scheduler"
@@ -33,7 +34,14 @@ func (g *gauges) add(name, help string) func(value float64, labels ...string) {
 	return func(value float64, labels ...string) { gauge.Set(value, slices.Concat(g.asked, labels)...) }
 }
 
-func (g *gauges) write(w io.Writer) error { return render.WriteGauges(w, g.all...) }
+func (o Options) writeGauges(w io.Writer, all ...*render.Gauge) error {
+	for _, gauge := range all {
+		if len(o.Within) > 0 {
+			gauge.Label("within", strings.Join(o.Within, " "))
+		}
+	}
+	return render.WriteGauges(w, all...)
+}
 
 func oneIf(yes bool) float64 {
 	if yes {
@@ -62,7 +70,7 @@ func (v failoverView) prometheus(w io.Writer) error {
 	for _, entry := range v.NotJudged {
 		open(1, "what", entry.What)
 	}
-	return g.write(w)
+	return v.writeGauges(w, g.all...)
 }
 
 func (v fitView) prometheus(w io.Writer) error {
@@ -85,7 +93,7 @@ func (v fitView) prometheus(w io.Writer) error {
 		g.add("fit_reserve_kept", "1 if the guests that run now leave the reserve free.")(oneIf(!v.FailsAlready))
 		g.add("fit_unprotected_guests", "Guests that the reserve leaves out, since no spare room could restart them.")(float64(len(v.Unprotected)))
 	}
-	return g.write(w)
+	return v.writeGauges(w, g.all...)
 }
 
 func (v forecastView) prometheus(w io.Writer) error {
@@ -107,7 +115,7 @@ func (v forecastView) prometheus(w io.Writer) error {
 		g.add("forecast_order_due_seconds", "Time until the next order is due; negative if it is late.")(secondsUntil(&next.OrderBy), "node", v.Node)
 	}
 	g.add("forecast_unprotected_guests", "Guests that the reserve leaves out, since no spare room could restart them.")(float64(len(v.Unprotected)))
-	return g.write(w)
+	return v.writeGauges(w, g.all...)
 }
 
 // secondsUntil is infinite for a moment that does not come.

@@ -196,7 +196,7 @@ func (v usageView) prometheus(w io.Writer) error {
 		gauge("ceph_nearfull_bytes", "Data that the pool can hold below nearfull.").Set(c.NearfullGB * gib)
 		gauge("ceph_used_bytes", "Data stored, before replication.").Set(c.UsedGB * gib)
 	}
-	return render.WriteGauges(w, gauges...)
+	return v.writeGauges(w, gauges...)
 }
 
 func ifElse(condition bool, yes, no string) string {

@@ -3,7 +3,13 @@
 package view
 
 import (
+	"fmt"
+	"slices"
+
+	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/render"
+	"github.com/novacalc/novacalc/internal/units"
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
 )
 
@@ -15,6 +21,17 @@ type Options struct {
 	CloudFlags string
 	// SavedFlags name the cloud that --save wrote. They are empty without --save.
 	SavedFlags string
+	// Within are the selectors of --within.
+	Within []string
+}
+
+// LimitedTo is the sentence that heads an answer about a part of a cloud.
+func LimitedTo(cloud *inventory.Cloud) string {
+	words := fmt.Sprintf("Within %s: %d of %s.", diag.Few(cloud.Selectors(), 4), len(cloud.Hosts), units.Count(len(cloud.AllHosts()), "host"))
+	if slices.ContainsFunc(cloud.AllHosts(), func(h *inventory.Host) bool { return h.OSDs > 0 }) {
+		words += " Ceph is the whole cluster."
+	}
+	return words
 }
 
 // usedOf gives "40/460", in units of this many.

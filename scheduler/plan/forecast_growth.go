@@ -50,7 +50,7 @@ func growthOf(cloud *inventory.Cloud, o *ForecastOptions) (*growth, error) {
 	case o.Rate > 0:
 		return growthByRate(cloud, o.Rate)
 	case len(o.History) > 0:
-		return growthByHistory(o.History)
+		return growthByHistory(cutLike(cloud, o.History))
 	}
 	if err := checkRequests(o.Monthly); err != nil {
 		return nil, err
@@ -148,6 +148,8 @@ func growthByRate(cloud *inventory.Cloud, rate float64) (*growth, error) {
 	}
 	if used := cloud.MeasuredGB(); used != nil {
 		g.measured = compound(*used)
+	} else if cloud.Selectors() != nil && cloud.StoredGB() > 0 { // the other hosts' guests grow too, into the same pools
+		g.measured = compound(cloud.StoredGB())
 	} else if total == 0 {
 		return nil, errors.New("a rate needs guests to grow from, and the inventory lists none: give the guests of one month, as in m1.small=20")
 	}

@@ -38,6 +38,19 @@ func growthByHistory(history []*inventory.Cloud) (*growth, error) {
 	return g, nil
 }
 
+// cutLike limits each date's cloud as this one is limited: to the hosts that its selectors name then, and those that it has now.
+func cutLike(cloud *inventory.Cloud, history []*inventory.Cloud) []*inventory.Cloud {
+	if cloud.Selectors() == nil {
+		return history
+	}
+	cut := make([]*inventory.Cloud, len(history))
+	for i, then := range history {
+		hosts := slices.DeleteFunc(slices.Clone(then.AllHosts()), func(h *inventory.Host) bool { return !cloud.Selects(h) })
+		cut[i] = then.WithinHosts(append(hosts, cloud.Hosts...), cloud.Selectors())
+	}
+	return cut
+}
+
 // slope is that of the least-squares line.
 func slope(x, y []float64) float64 {
 	var meanX, products, squares float64

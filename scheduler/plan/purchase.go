@@ -84,7 +84,7 @@ func (p *planner) open(cloud *inventory.Cloud, heal Healing) (*trial, error) {
 
 // openEmpty takes the guests and the data out. Only Ceph's layout can then fail a check.
 func (p *planner) openEmpty(cloud *inventory.Cloud) (*trial, error) {
-	return p.open(cloud.WithStored(nil).WithInstances(nil), HealNever)
+	return p.open(cloud.Emptied(), HealNever)
 }
 
 // possibleHealing is the most healing that the failure domains of an empty trial allow.

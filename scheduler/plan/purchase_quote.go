@@ -59,7 +59,7 @@ func (q Quote) common() Quote { return q }
 // the templates, or else the kinds of host there are, until one is enough.
 func compareNodes[Q quoted](p *planner, nodes []*inventory.Host, quote func(*expansion) (Q, error)) ([]Q, error) {
 	const mostKinds = 4
-	guessed := len(nodes)+len(p.cloud.Templates) == 0
+	guessed, foreign := len(nodes)+len(p.cloud.Templates) == 0, len(nodes) == 0 && !slices.ContainsFunc(p.cloud.Templates, p.cloud.Selects)
 	if nodes = nodesOrDefault(p.today.Cloud, nodes); guessed {
 		nodes = nodes[:min(len(nodes), mostKinds)]
 	}
@@ -72,6 +72,11 @@ func compareNodes[Q quoted](p *planner, nodes []*inventory.Host, quote func(*exp
 		if quotes = append(quotes, q); guessed && q.common().shortfall(p.Goal) == 0 {
 			break
 		}
+	}
+	if foreign && !guessed && !slices.ContainsFunc(quotes, func(q Q) bool { return q.common().Add != nil }) {
+		// The templates were written for other hosts than those selected.
+		own, err := compareNodes(p, hostKinds(p.today.Cloud)[:1], quote)
+		return append(own, quotes...), err
 	}
 	priced := !slices.ContainsFunc(quotes, func(q Q) bool { return q.common().Add != nil && q.common().Price == nil })
 	slices.SortStableFunc(quotes, func(a, b Q) int {
@@ -136,6 +141,8 @@ func nodesOrDefault(cloud *inventory.Cloud, nodes []*inventory.Host) []*inventor
 	switch {
 	case len(nodes) > 0:
 		return nodes
+	case slices.ContainsFunc(cloud.Templates, cloud.Selects):
+		return slices.DeleteFunc(slices.Clone(cloud.Templates), func(h *inventory.Host) bool { return !cloud.Selects(h) })
 	case len(cloud.Templates) > 0:
 		return cloud.Templates
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -21,7 +22,11 @@ type sitePicker struct {
 
 // newSitePicker spreads over the racks or zones that are given, or else over those there are, where they matter.
 func newSitePicker(cloud *inventory.Cloud, node *inventory.Host, goal Goal) (sitePicker, error) {
+	node = cloud.Joined(node)
 	s := sitePicker{cloud, node, goal.Racks, goal.Zones, nil}
+	if err := s.checkSelected(); err != nil {
+		return s, err
+	}
 	matters := func(domain scheduler.Grouping) bool {
 		return goal.Domain == domain || node.OSDs > 0 && cloud.Ceph.FailureDomain == string(domain)
 	}
@@ -35,6 +40,22 @@ func newSitePicker(cloud *inventory.Cloud, node *inventory.Host, goal Goal) (sit
 		s.zones = s.known(func(h *inventory.Host) string { return h.Zone }, node.Zone != cloud.Conf.DefaultAvailabilityZone)
 	}
 	return s, nil
+}
+
+// checkSelected refuses a rack or zone that would take the new nodes out of the selection.
+func (s sitePicker) checkSelected() error {
+	for i, name := range slices.Concat(s.racks, s.zones) {
+		there := *s.node
+		if i < len(s.racks) {
+			there.Rack = name
+		} else {
+			there.Zone = name
+		}
+		if s.cloud.Selects(s.node) && !s.cloud.Selects(&there) {
+			return fmt.Errorf("new nodes in %s would be outside --within: leave it out of --racks or --zones", name)
+		}
+	}
+	return nil
 }
 
 func (s sitePicker) known(of func(*inventory.Host) string, withNode bool) (names []string) {

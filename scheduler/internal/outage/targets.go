@@ -100,7 +100,7 @@ func (t *targets) all() []*state.Host {
 // emptied is the host with nothing on it.
 func (c *Checker) emptied(h *state.Host) *state.Host {
 	if c.empty == nil {
-		cloud := c.engine.Cloud.WithInstances(nil)
+		cloud := c.engine.Cloud.Emptied()
 		cloud.Hosts = slices.Clone(cloud.Hosts)
 		for i, facts := range cloud.Hosts {
 			if len(facts.OtherUsage) > 0 {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/engine"
 	"github.com/novacalc/novacalc/scheduler/internal/migration"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
@@ -83,7 +84,8 @@ func (c *Checker) findUnprotected(lost []*Domain) error {
 
 // hostsRemain is false where a loss leaves no host in service. Then the cloud lacks room, and no guest is to blame.
 func (c *Checker) hostsRemain(domains []*Domain) bool {
-	return countDomains(domains, (*state.Host).Usable) > c.losses
+	cloud := c.engine.Cloud
+	return countDomains(domains, (*state.Host).Usable) > c.losses || slices.ContainsFunc(cloud.AllHosts()[len(cloud.Hosts):], (*inventory.Host).Usable)
 }
 
 // findWithoutHost notes the guests that Nova does not evacuate, or that some loss leaves no suitable host.

@@ -80,7 +80,7 @@ func (b *batch) addGroups() {
 	known := map[*state.Members]int{}
 	for k, kind := range b.kinds {
 		members, antiAffinity := kind.shape.Members, kind.find(state.ByAntiAffinity)
-		if antiAffinity == nil && (kind.find(state.ByAffinity) == nil || len(members.ByHost) > 0) {
+		if antiAffinity == nil && (kind.find(state.ByAffinity) == nil || !members.Homeless()) {
 			continue
 		}
 		if _, seen := known[members]; !seen {

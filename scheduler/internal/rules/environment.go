@@ -133,6 +133,19 @@ func (s *environmentBuilder) recount() {
 		here := s.populationOf(h)
 		s.racks[h.Rack], s.zones[h.Zone] = s.racks[h.Rack].plus(here), s.zones[h.Zone].plus(here)
 	}
+	for guest, h := range s.state.Cloud.Elsewhere() {
+		if h == nil {
+			continue
+		}
+		one := population{Guests: 1}
+		if guest.Group != nil && guest.Group == s.request.Group {
+			one.GroupGuests = 1
+		}
+		if guest.Project == s.request.Project {
+			one.ProjectGuests = 1
+		}
+		s.racks[h.Rack], s.zones[h.Zone] = s.racks[h.Rack].plus(one), s.zones[h.Zone].plus(one)
+	}
 }
 
 func (p population) plus(q population) population {

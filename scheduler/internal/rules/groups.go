@@ -47,7 +47,7 @@ func bindAffinity(b *binding) (state.Check, error) {
 	}
 	members := b.Members
 	return b.counting(b.Group,
-		func(h *state.Host) int { return allOrNone(len(members.ByHost) == 0 || members.ByHost[h.Index] > 0) },
+		func(h *state.Host) int { return allOrNone(members.Homeless() || members.ByHost[h.Index] > 0) },
 		because("make room where the group is, or use soft-affinity", "group %s is on another host", b.Group.Name))
 }
 

@@ -138,7 +138,7 @@ func BreaksAntiAffinity(guest *state.Guest) bool {
 
 // BreaksAffinity reports that a guest's affinity group is on several hosts.
 func BreaksAffinity(guest *state.Guest) bool {
-	return hasPolicy(guest, inventory.Affinity) && len(guest.Members.ByHost) > 1
+	return hasPolicy(guest, inventory.Affinity) && len(guest.Members.ByHost)+guest.Members.Elsewhere > 1
 }
 
 func hasPolicy(guest *state.Guest, policy inventory.Policy) bool {

@@ -21,7 +21,7 @@ func (s *State) pinsSharedCPUs() []bool {
 		}
 	}
 	noSets := cloud.Conf.CPUSharedSet == "" && cloud.Conf.CPUDedicatedSet == "" &&
-		!slices.ContainsFunc(cloud.Hosts, func(h *inventory.Host) bool { return h.DedicatedCPUs > 0 })
+		!slices.ContainsFunc(cloud.AllHosts(), func(h *inventory.Host) bool { return h.DedicatedCPUs > 0 })
 	for i, h := range cloud.Hosts {
 		pins[i] = h.DedicatedCPUs == 0 && (pins[i] || cloud.Conf.VCPUPinSet != "" || noSets && (somePinned || len(h.NUMA) == 0))
 	}

@@ -66,6 +66,9 @@ func New(cloud *inventory.Cloud) (*State, error) {
 	for _, h := range s.Hosts {
 		s.discountPinned(h)
 	}
+	if err := s.countElsewhere(); err != nil {
+		return nil, err
+	}
 	for _, account := range s.Accounts {
 		if account.Measured != nil { // the measured figure replaces what the instances draw
 			account.drawn, account.other = 0, *account.Measured
@@ -115,7 +118,12 @@ func (s *State) Instances() []inventory.Instance {
 // Members counts a server group's guests by host.
 type Members struct {
 	ByHost map[int]int // no zeros
+	// Elsewhere counts those on hosts that Cloud.Within left out.
+	Elsewhere int
 }
+
+// Homeless reports that no member runs anywhere.
+func (m *Members) Homeless() bool { return len(m.ByHost)+m.Elsewhere == 0 }
 
 // Members gives the group's counts, which follow the state; nil for no group.
 func (s *State) Members(group *inventory.ServerGroup) *Members {
