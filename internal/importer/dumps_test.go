@@ -276,7 +276,7 @@ func TestAListThatIsNotUTF8IsNeverSkipped(t *testing.T) {
 		if err := os.WriteFile(path, []byte(test.text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		_, skipped, err := readFiles(nil, []string{path}, readers)
+		_, skipped, err := readFiles(nil, []string{path}, false, readers)
 		if (err == nil) != test.skipped || !strings.Contains(fmt.Sprint(skipped, err), "not UTF-8") {
 			t.Errorf("%s: skipped %v, error %v", test.name, skipped, err)
 		}

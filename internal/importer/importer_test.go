@@ -23,7 +23,7 @@ func (files texts) open() (opened []inventory.File) {
 
 // imported gives the inventory as YAML, and the warnings.
 func imported(files []inventory.File, live *records.Set) (yaml, notes string, err error) {
-	set, _, err := readFiles(files, nil, readers)
+	set, _, err := readFiles(files, nil, false, readers)
 	if err != nil {
 		return "", "", err
 	}
