@@ -50,6 +50,7 @@ type Pool struct {
 	// PGsPerOSD is by ID. An estimate gives each OSD the count of the fullest of its kind, unless it has Up.
 	PGsPerOSD PGCounts      `json:"pgs_per_osd"`
 	Advice    []ceph.Advice `json:"advice"`
+	NewHostIn string        `json:"new_host_in,omitzero"` // such as "rack r2", where the pool is spread over more than hosts
 	Up        UpSets        `json:"up,omitzero"`
 }
 
@@ -75,7 +76,11 @@ func (c *Cluster) Ask(options Options) (*Result, error) {
 	}
 	outage, names := ceph.Outage{Down: down.osds, Out: out.osds}, slices.Concat(options.Down, options.Out)
 	r.addPools(c, after, outage)
-	if lost := down.and(out).and(c.downAndIn()); len(names)+len(lost.osds) > 0 || c.quorum(nil).Lost() {
+	lost := down.and(out).and(c.downAndIn())
+	if err := r.countMissingCopies(c, lost); err != nil {
+		return nil, err
+	}
+	if len(names)+len(lost.osds) > 0 || c.quorum(nil).Lost() {
 		r.Loss = new(c.lose(lost, names...))
 		if stillIn := after.downAndIn().osds; len(stillIn) > 0 {
 			r.Loss.StaysIn = c.staysIn(stillIn)
@@ -172,7 +177,7 @@ func (r *Result) advise(c *Cluster) {
 		r.Warnings = append(r.Warnings, "no advice: "+err.Error())
 	}
 	for i := range advice {
-		r.Pools[i].Advice = advice[i]
+		r.Pools[i].Advice, r.Pools[i].NewHostIn = advice[i], c.newHostIn(i, advice[i])
 	}
 }
 
