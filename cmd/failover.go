@@ -66,7 +66,10 @@ func (o *failoverOptions) run(ctx context.Context, t *terminal, args []string) e
 		return err
 	}
 	result.Require(o.required)
-	return o.print(t, view.Failover(result, o.view()))
+	answer := view.Failover(result, o.view())
+	view.AddHostPoolVerdicts(&answer, result.ByHostPool(cloud, o.scheduler.options()), result.Tolerance, o.view())
+	view.AddAcceptedLosses(&answer, cloud.AcceptedLosses(), o.view())
+	return o.print(t, answer)
 }
 
 // writeEvacuation names every target, since Nova's own choice may strand a guest. No running guest restarts to make room.

@@ -73,8 +73,20 @@ func (o *fitOptions) run(ctx context.Context, t *terminal, args []string) error 
 	if err != nil {
 		return err
 	}
+	var pools []scheduler.HostPoolFit
+	if room.FailsAlready {
+		count := func(part *inventory.Cloud) (*scheduler.Room, error) { return o.count(ctx, part, requests, options) }
+		if room, pools, err = scheduler.FitByHostPool(ctx, cloud, room, options, count); err != nil {
+			return err
+		}
+	}
 	room.Warnings = slices.Concat(leftOut, room.Warnings)
-	return o.print(t, view.Fit(room, o.by, o.atLeast, o.view()))
+	answer := view.Fit(room, o.by, o.atLeast, o.view())
+	view.AddShortHostPools(&answer, pools, o.view())
+	if o.tolerance.Losses > 0 {
+		view.AddAcceptedLosses(&answer, cloud.AcceptedLosses(), o.view())
+	}
+	return o.print(t, answer)
 }
 
 func (o *fitOptions) count(ctx context.Context, cloud *inventory.Cloud, requests []inventory.Request, options scheduler.Options) (*scheduler.Room, error) {

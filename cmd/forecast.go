@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/view"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
@@ -72,9 +73,15 @@ func (o *forecastOptions) run(ctx context.Context, t *terminal, args []string) e
 		return err
 	}
 	options.Monthly, options.Scheduler = requests, o.schedulerOptions(t, "trying with hosts")
-	result, err := plan.Forecast(ctx, cloud, options)
+	result, parts, err := plan.ForecastByHostPool(ctx, cloud, options)
 	if err != nil {
 		return err
 	}
-	return o.print(t, view.Forecast(result, options.Heal, o.view()))
+	show := func(result *plan.ForecastResult, shown view.Options) render.Answer {
+		return view.Forecast(result, options.Heal, shown)
+	}
+	answer := show(result, o.view())
+	view.ByHostPool(&answer, parts, o.view(), show)
+	view.AddAcceptedLosses(&answer, cloud.AcceptedLosses(), o.view())
+	return o.print(t, answer)
 }

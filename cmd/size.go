@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/view"
 	"github.com/novacalc/novacalc/scheduler"
 	"github.com/novacalc/novacalc/scheduler/plan"
@@ -58,11 +59,16 @@ func (o *sizeOptions) run(ctx context.Context, t *terminal, args []string) error
 	if size.Nodes, err = o.goal.findNodes(cloud); err != nil {
 		return err
 	}
-	result, err := plan.Size(ctx, cloud, size)
+	result, parts, err := plan.SizeByHostPool(ctx, cloud, size)
 	if err != nil {
 		return err
 	}
-	answer := view.Size(result, size.Heal, o.view())
+	show := func(result *plan.SizeResult, options view.Options) render.Answer {
+		return view.Size(result, size.Heal, options)
+	}
+	answer := show(result, o.view())
+	view.ByHostPool(&answer, parts, o.view(), show)
+	view.AddAcceptedLosses(&answer, cloud.AcceptedLosses(), o.view())
 	if o.save != "" && result.Add == nil {
 		answer.Warnings = append(answer.Warnings, o.save+" is not written: no number of nodes is enough")
 		return o.print(t, answer)

@@ -48,5 +48,9 @@ func (o *usageOptions) run(t *terminal) error {
 	if err != nil {
 		return err
 	}
-	return o.print(t, view.Usage(usage, o.view()))
+	answer := view.Usage(usage, o.view())
+	if pools := scheduler.FindHostPools(cloud, scheduler.ByHost, scheduler.Options{}); pools != nil {
+		view.AddHostPoolLoads(&answer, pools.Loads(), o.view())
+	}
+	return o.print(t, answer)
 }

@@ -74,6 +74,7 @@ type Spec struct {
 	BootFromVolume bool
 	VolumeGB       int64
 	Priority       int
+	Loss           Acceptance
 }
 
 // NoHost is the Host of an instance that holds no room anywhere.

@@ -52,6 +52,7 @@ func (r *guestResolver) addGuests(d *document.Document) {
 		r.addInstance(e)
 	}
 	r.nameTheUnnamed()
+	r.acceptLosses(d.AcceptLoss)
 	r.cloud.Requests = make([]Request, 0, len(d.Requests))
 	for _, e := range d.Requests {
 		r.addRequest(e)
@@ -85,13 +86,11 @@ func (r *guestResolver) countGuests(d *document.Document) (running int64, ok boo
 func (r *guestResolver) addInstance(e *document.Instance) {
 	spec := r.spec(&e.Entry, &e.Spec)
 	spec.MayBePinned = r.hasZones && spec.Zone == "" && !or(e.AnyZone, r.cloud.ZonePinsKnown)
-	shared := r.specs[spec]
-	if shared == nil {
-		shared = new(spec)
-		r.specs[spec] = shared
+	if e.AcceptLoss != nil {
+		spec.Loss = map[bool]Acceptance{true: LossAccepted, false: LossNotAccepted}[*e.AcceptLoss]
 	}
 	instance := Instance{
-		Spec: shared, Name: cmp.Or(e.Name, e.ID), ID: e.ID, Status: r.status(e), Tags: e.Tags,
+		Spec: r.shared(spec), Name: cmp.Or(e.Name, e.ID), ID: e.ID, Status: r.status(e), Tags: e.Tags,
 		CPUUtil: or(e.CPUUtil, -1), Movable: or(e.Movable, true),
 	}
 	instance.Host = r.hostOf(e, instance.Status)
@@ -105,6 +104,15 @@ func (r *guestResolver) addInstance(e *document.Instance) {
 		}
 		r.cloud.Instances = append(r.cloud.Instances, instance)
 	}
+}
+
+func (r *guestResolver) shared(spec Spec) *Spec {
+	shared := r.specs[spec]
+	if shared == nil {
+		shared = new(spec)
+		r.specs[spec] = shared
+	}
+	return shared
 }
 
 // nameTheUnnamed names guests after their flavor, numbered on from one entry to the next.

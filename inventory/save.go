@@ -55,6 +55,7 @@ func (c *Cloud) document() *document.Document {
 	if len(c.Filters)+len(c.Weighers) > 0 {
 		d.Rules = c.stated.Rules
 	}
+	d.AcceptLoss = c.stated.AcceptLoss
 	d.MoreInstances = c.instanceEntries(c.listCatalog(d))
 	return d
 }
@@ -172,6 +173,7 @@ func (c *Cloud) instanceEntries(refs references) iter.Seq[*document.Instance] {
 			e := &document.Instance{
 				Name: instance.Name, ID: instance.ID, Spec: refs.entry(instance.Spec),
 				Status: textUnless(instance.Status, defaultStatus), Tags: instance.Tags, Movable: unless(instance.Movable, true),
+				AcceptLoss: c.acceptance(instance),
 			}
 			if hasZones && instance.Zone == "" {
 				e.AnyZone = unless(!instance.MayBePinned, c.ZonePinsKnown)

@@ -40,6 +40,7 @@ type Document struct {
 	Groups        []*Group      `key:"server_groups" doc:"Server groups."`
 	Rules         *Rules        `key:"rules" doc:"Your own filters and weighers."`
 	Instances     []*Instance   `key:"instances" doc:"Guests that already exist."`
+	AcceptLoss    []*AcceptLoss `key:"accept_loss" most:"1000" doc:"Guests that may be lost with their host, and need no reserve."`
 	Requests      []*Request    `key:"requests" doc:"A workload: guests to boot, in order."`
 }
 

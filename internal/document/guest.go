@@ -49,11 +49,22 @@ type Instance struct {
 	Count *int64 `key:"count" max:"5000000" doc:"Default 1."`
 	Host  string `key:"host" doc:"Where it runs. Omitted only if its status holds no room."`
 	Spec
-	Status  string   `key:"status" doc:"Nova's status. Default active."`
-	Tags    []string `key:"tags" doc:"Nova's server tags."`
-	CPUUtil *float64 `key:"cpu_util" unit:"%" max:"1" doc:"Measured CPU utilisation: 0.3 is 30%."`
-	AnyZone *bool    `key:"any_zone" excludes:"availability_zone" doc:"It was booted without a zone, so it may move to another. Default: zone_pins_known."`
-	Movable *bool    `key:"movable" doc:"False keeps plans from moving it."`
+	Status     string   `key:"status" doc:"Nova's status. Default active."`
+	Tags       []string `key:"tags" doc:"Nova's server tags."`
+	CPUUtil    *float64 `key:"cpu_util" unit:"%" max:"1" doc:"Measured CPU utilisation: 0.3 is 30%."`
+	AnyZone    *bool    `key:"any_zone" excludes:"availability_zone" doc:"It was booted without a zone, so it may move to another. Default: zone_pins_known."`
+	Movable    *bool    `key:"movable" doc:"False keeps plans from moving it."`
+	AcceptLoss *bool    `key:"accept_loss" doc:"It may be lost with its host, and needs no reserve. Default: whether the file's accept_loss names it."`
+}
+
+// AcceptLoss names guests that need no reserve: those that match all of its keys.
+type AcceptLoss struct {
+	Entry `noun:"entry of accept_loss"`
+
+	Name    string `key:"name" doc:"A running guest's name, or a pattern such as ci-*."`
+	Flavor  string `key:"flavor" doc:"A flavor's name or a pattern. It holds for new guests too."`
+	Project string `key:"project" doc:"A project or a pattern. It holds for new guests too."`
+	Tag     string `key:"tag" doc:"One of a running guest's tags, or a pattern."`
 }
 
 // Request asks for Count like guests.

@@ -21,6 +21,17 @@ type Answer struct {
 	Text     func(*Page)
 	CSV      func() Table
 	Formats  map[string]func(io.Writer) error // the command's own, such as sh
+
+	keys     map[string]any
+	sections []func(*Page)
+}
+
+// Add gives the answer one more key beside those of Data, and a section that comes before its "Next:".
+func (a *Answer) Add(key string, value any, section func(*Page)) {
+	if a.keys == nil {
+		a.keys = map[string]any{}
+	}
+	a.keys[key], a.sections = value, append(a.sections, section)
 }
 
 // Write writes the answer in one format.
@@ -29,6 +40,10 @@ func (a Answer) Write(w io.Writer, format string, colour bool) error {
 	case "table":
 		page := Page{w: w, colour: colour}
 		a.Text(&page)
+		for _, section := range a.sections {
+			section(&page)
+		}
+		page.write(page.next)
 		return page.err
 	case "csv":
 		return a.CSV().writeCSV(w)
@@ -55,9 +70,10 @@ func (a Answer) writeJSON(w io.Writer) error {
 		return err
 	}
 	last, err := json.Marshal(struct {
-		Within   []string `json:"within,omitempty"`
-		Warnings []string `json:"warnings"`
-	}{a.Within, a.Warnings}, options)
+		More     map[string]any `json:",inline"`
+		Within   []string       `json:"within,omitempty"`
+		Warnings []string       `json:"warnings"`
+	}{a.keys, a.Within, a.Warnings}, options)
 	if err != nil {
 		return err
 	}

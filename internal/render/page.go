@@ -15,6 +15,7 @@ type Page struct {
 	w      io.Writer
 	colour bool
 	err    error
+	next   string
 }
 
 const (
@@ -52,7 +53,9 @@ func (p *Page) Verbatim(text string) { p.write(text) }
 
 // Next closes an answer with the command to try next.
 func (p *Page) Next(format string, args ...any) {
-	p.write("\nNext: " + Printable(fmt.Sprintf(format, args...)) + "\n")
+	if line := "\nNext: " + Printable(fmt.Sprintf(format, args...)) + "\n"; !strings.Contains(p.next, line) {
+		p.next += line
+	}
 }
 
 func (p *Page) paragraph(style, format string, args []any) {

@@ -97,7 +97,7 @@ func (v fitView) pools(page *render.Page) {
 
 // withReserve is what follows the verdict under --tolerate.
 func (v fitView) withReserve(page *render.Page) {
-	if v.FailsAlready {
+	if v.FailsAlready && v.Flavors[0].Reserve == nil {
 		page.Line("The cloud does not survive %s even now: %s", everyLossInWords(*v.Tolerance), v.Flavors[0].Reason)
 		writeUnprotected(page, v.Unprotected, v.All)
 		page.Next("novacalc failover %s%s", v.CloudFlags, toleranceFlags(*v.Tolerance))

@@ -41,6 +41,14 @@ func linear(monthly float64) func(float64) float64 {
 }
 
 func growthOf(cloud *inventory.Cloud, o *ForecastOptions) (*growth, error) {
+	g, err := ownGrowthOf(cloud, o)
+	if o.DataGB += o.otherDataGB; err == nil && o.dataElsewhere {
+		g.measured = linear(0)
+	}
+	return g, err
+}
+
+func ownGrowthOf(cloud *inventory.Cloud, o *ForecastOptions) (*growth, error) {
 	given := slices.DeleteFunc([]bool{o.Rate != 0, len(o.Monthly) > 0, len(o.History) > 0}, func(is bool) bool { return !is })
 	switch {
 	case len(given) > 1:

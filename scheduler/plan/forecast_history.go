@@ -68,6 +68,7 @@ func countKinds(history []*inventory.Cloud) (kinds []inventory.Spec, counts [][]
 	type key struct {
 		flavor, zone, project string
 		vcpus, ramMB, cephGB  int64
+		loss                  inventory.Acceptance
 	}
 	index := map[key]int{}
 	for at, cloud := range history {
@@ -75,7 +76,7 @@ func countKinds(history []*inventory.Cloud) (kinds []inventory.Spec, counts [][]
 			if guest.Host == inventory.NoHost {
 				continue
 			}
-			k := key{guest.Flavor.Name, guest.Zone, guest.Project, guest.Flavor.VCPUs, guest.Flavor.RAMMB, guest.CephGB(true)}
+			k := key{guest.Flavor.Name, guest.Zone, guest.Project, guest.Flavor.VCPUs, guest.Flavor.RAMMB, guest.CephGB(true), guest.Loss}
 			if _, known := index[k]; !known {
 				index[k], kinds, counts = len(kinds), append(kinds, inventory.Spec{}), append(counts, make([]float64, len(history)))
 			}

@@ -18,6 +18,11 @@ type Goal struct {
 	// New nodes are spread over Racks and Zones. Without them, nodes go to the rack and zone
 	// of the host that they copy, unless racks or zones are the failure domain: then they spread over all.
 	Racks, Zones []string
+
+	// Where pools of hosts are forecast apart, one of them counts Ceph's growth for all: it
+	// gets the others' monthly disks in otherDataGB, and they are marked with dataElsewhere.
+	otherDataGB   float64
+	dataElsewhere bool
 }
 
 // Healing says whether Ceph must be able to rebuild its data after every loss.

@@ -38,6 +38,9 @@ type compiledKey struct {
 	why  string // there is no evacuation
 }
 
+// lossAccepted is why such a guest is not evacuated. No check counts it.
+const lossAccepted = "its loss is accepted"
+
 // bucket is a part of compiledKey that is quick to hash.
 type bucket struct {
 	allocation *state.Allocation
@@ -77,7 +80,9 @@ func (c *Checker) evacuationOf(id state.GuestID) (_ *compiled, err error) {
 func (c *Checker) compile(id state.GuestID) (*compiled, error) {
 	guest, ways := &c.engine.Guests[id], c.engine.Rules.Ways(id, true)
 	key := compiledKey{spec: *guest.Spec, move: state.MoveOf(guest, guest.Host, state.Evacuate)}
-	if len(ways.Kinds) == 0 {
+	if guest.LossAccepted {
+		key.why = lossAccepted
+	} else if len(ways.Kinds) == 0 {
 		key.why = ways.Why
 	}
 	if !c.readsProject {

@@ -106,6 +106,7 @@ func (c *Checker) guestsToMove(lost []*state.Host, result *Evacuation) (guests, 
 		switch exempt := c.unprotected[id]; {
 		case err != nil:
 			return nil, nil, err
+		case why == lossAccepted:
 		case exempt.lacksDevices:
 			last = append(last, pack.Guest{Shape: shape, ID: id})
 		case exempt.reason != "" && (shape == nil || c.engine.Rules.HeldByAffinity(id) || !booked.book(c.targetsOf(shape))):

@@ -89,6 +89,9 @@ func (c *Checker) marginOf(lost []*state.Host) (m margin, err error) {
 			if err != nil {
 				return m, err
 			}
+			if ev.why == lossAccepted {
+				continue
+			}
 			closed := len(lost) + ev.groupHosts()
 			r := rival{ev.size, c.hostsFor(ev.need, guests+closed) - closed - 1}
 			// Nova's own evacuation may fail a NUMA or PCI claim although another host would do.

@@ -92,7 +92,7 @@ func (c *Checker) hostsRemain(domains []*Domain) bool {
 func (c *Checker) findWithoutHost(domains, lost []*Domain) error {
 	hostsLeft, spreads := c.hostsRemain(domains), map[*state.Shape]*spread{}
 	look := func(id state.GuestID, domain *Domain) (string, error) {
-		if ev, err := c.evacuationOf(id); err != nil || c.hasHostsToSpare(ev, domains) {
+		if ev, err := c.evacuationOf(id); err != nil || ev.why == lossAccepted || c.hasHostsToSpare(ev, domains) {
 			return "", err
 		}
 		shape, why, err := c.shapeOf(id)

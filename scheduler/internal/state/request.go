@@ -17,6 +17,8 @@ type Request struct {
 	Accounts []*CloudAccount // those that apply to it
 	ZoneTie  ZoneTie
 	TPM      bool // it has a vTPM; kept here because every evacuation checks it
+	// LossAccepted says that no room is kept to restart it.
+	LossAccepted bool
 }
 
 // Allocation is the part of a request that flavor and image decide.
@@ -55,6 +57,7 @@ func (s *State) Request(spec inventory.Spec) (*Request, error) {
 		s.allocations[key] = allocation
 	}
 	request := &Request{Spec: &own, Allocation: s.allocations[key], Members: s.Members(spec.Group), TPM: own.Nova().HasTPM(), ZoneTie: s.zoneTie(&own)}
+	request.LossAccepted = s.Cloud.AcceptsLoss(&own)
 	for _, account := range s.Accounts {
 		if account.AppliesTo(&own) {
 			request.Accounts = append(request.Accounts, account)

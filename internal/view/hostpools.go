@@ -1,0 +1,139 @@
+package view
+
+import (
+	"io"
+	"slices"
+
+	"github.com/novacalc/novacalc/internal/render"
+	"github.com/novacalc/novacalc/internal/units"
+	"github.com/novacalc/novacalc/scheduler"
+	"github.com/novacalc/novacalc/scheduler/plan"
+)
+
+const hostPoolsKey = "host_pools"
+
+// withinFlags gives --within for each selector, after a space.
+func withinFlags(selectors []string) (words string) {
+	for _, selector := range selectors {
+		words += " --within " + render.ShellWord(selector)
+	}
+	return words
+}
+
+func selectorsCell(pool *scheduler.HostPool) string {
+	return ifElse(len(pool.Within) == 1, render.ShellWord(pool.Within[0]), "each host's name")
+}
+
+// withGauges adds metrics after the answer's own.
+func (o Options) withGauges(answer *render.Answer, g *gauges) {
+	own := answer.Formats["prometheus"]
+	answer.Formats["prometheus"] = func(w io.Writer) error {
+		if err := own(w); err != nil {
+			return err
+		}
+		return o.writeGauges(w, g.all...)
+	}
+}
+
+// AddAcceptedLosses lists the guests that an answer about losses leaves out.
+func AddAcceptedLosses(answer *render.Answer, guests []string, options Options) {
+	if len(guests) > 0 {
+		answer.Add("accepted_losses", guests, func(page *render.Page) {
+			page.Section("Loss accepted: no room is kept for %s", units.Count(len(guests), "guest"))
+			page.Line("- %s", fewNames(guests, options.All))
+		})
+	}
+}
+
+// AddHostPoolLoads shows each pool of hosts in the answer of Usage.
+func AddHostPoolLoads(answer *render.Answer, loads []scheduler.HostPoolLoad, options Options) {
+	answer.Add(hostPoolsKey, loads, func(page *render.Page) {
+		header := []string{"POOL OF HOSTS", "HOSTS", "GUESTS", "VCPUS", "RAM", "--within"}
+		writeTable(page, loads, options.All, "pool", header, func(p scheduler.HostPoolLoad) []any {
+			return []any{p.Name, p.Hosts, p.Total.Guests, render.Percent(p.Total.VCPUs.Fraction()), render.Percent(p.Total.RAMMB.Fraction()), selectorsCell(p.HostPool)}
+		})
+		page.Line("No guest can move from one pool of hosts to another.")
+	})
+	g := gaugesOf(nil)
+	capacity := g.add("host_pool_capacity", "What Placement admits in a pool of hosts.")
+	used := g.add("host_pool_used", "What Placement has allocated in a pool of hosts.")
+	for _, pool := range loads {
+		for _, a := range amountsOf(pool.Total) {
+			capacity(float64(a.Capacity), "host_pool", pool.Name, "resource", a.name)
+			used(float64(a.Used), "host_pool", pool.Name, "resource", a.name)
+		}
+	}
+	options.withGauges(answer, g)
+}
+
+// AddHostPoolVerdicts shows each pool of hosts in the answer of Failover.
+func AddHostPoolVerdicts(answer *render.Answer, verdicts []plan.HostPoolVerdict, tolerance scheduler.Tolerance, options Options) {
+	if len(verdicts) == 0 {
+		return
+	}
+	failingFirst := slices.SortedStableFunc(slices.Values(verdicts), func(a, b plan.HostPoolVerdict) int { return b.Failed - a.Failed })
+	answer.Add(hostPoolsKey, verdicts, func(page *render.Page) {
+		writeTable(page, failingFirst, options.All, "pool", []string{"POOL OF HOSTS", "HOSTS", "VERDICT", "--within"}, func(p plan.HostPoolVerdict) []any {
+			return []any{p.Name, p.Hosts, ifElse(p.Survives, "survives", "fails in "+units.Count(p.Failed, "case")), selectorsCell(p.HostPool)}
+		})
+	})
+	g := gaugesOf(&tolerance)
+	survives := g.add("failover_host_pool_survives", "1 if a pool of hosts survives every loss.")
+	for _, pool := range verdicts {
+		survives(oneIf(pool.Survives), "host_pool", pool.Name)
+	}
+	options.withGauges(answer, g)
+}
+
+// AddShortHostPools names, in the answer of Fit, the pools of hosts that lack their reserve.
+func AddShortHostPools(answer *render.Answer, pools []scheduler.HostPoolFit, options Options) {
+	if len(pools) == 0 {
+		return
+	}
+	answer.Add(hostPoolsKey, pools, func(page *render.Page) {
+		short := slices.DeleteFunc(slices.Clone(pools), func(p scheduler.HostPoolFit) bool { return !p.IsShort() })
+		writeList(page, short, options.All, "pool", "Pools of hosts that lack their reserve, and count for nothing above", func(p scheduler.HostPoolFit) string {
+			return p.Name + " (" + selectorsCell(p.HostPool) + ")" + ifElse(len(p.Flavors) > 0, ", for "+fewNames(p.Flavors, options.All), "") + ": " + p.NoReserve
+		})
+	})
+}
+
+// ByHostPool makes an answer show each part in turn. Its data and its verdict stay those of the whole.
+func ByHostPool[T any](answer *render.Answer, parts []plan.Part[T], options Options, show func(*T, Options) render.Answer) {
+	if len(parts) == 0 {
+		return
+	}
+	var shown []func(*render.Page)
+	var table render.Table
+	for _, part := range parts {
+		if part.Answer == nil {
+			continue
+		}
+		own := show(part.Answer, options)
+		answer.Warnings = slices.Concat(answer.Warnings, own.Warnings)
+		shown = append(shown, func(page *render.Page) {
+			page.Section("Pool of hosts: %s", part.Name)
+			page.Line("Its new nodes must match%s.", ifElse(len(part.Within) > 3, " its hosts", withinFlags(part.Within)))
+			page.Blank()
+			own.Text(page)
+		})
+		rows := own.CSV()
+		table.Header = append(rows.Header, "host_pool")
+		for _, row := range rows.Rows {
+			table.Add(append(row, part.Name)...)
+		}
+	}
+	answer.CSV = func() render.Table { return table }
+	answer.Text = func(page *render.Page) {
+		page.Line("No guest can move between this cloud's pools of hosts, so each is planned apart.")
+		for _, text := range shown {
+			text(page)
+		}
+	}
+	answer.Add(hostPoolsKey, parts, func(page *render.Page) {
+		short := slices.DeleteFunc(slices.Clone(parts), func(p plan.Part[T]) bool { return p.Answer != nil || p.NoReserve == "" })
+		writeList(page, short, options.All, "pool", "Pools of hosts that get none of these guests, but lack their reserve", func(p plan.Part[T]) string {
+			return p.Name + ": " + p.NoReserve
+		})
+	})
+}
