@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"github.com/spf13/cobra"
 
 	"github.com/novacalc/novacalc/internal/view"
@@ -39,7 +40,7 @@ Exit status: 0, or 2 on bad input.`,
 			if !command.Flags().Changed("tolerate") {
 				o.plan.Tolerance.Losses = 0 // leaves it to Balance, which asks more of a stated tolerance
 			}
-			return o.run(t)
+			return o.run(command.Context(), t)
 		},
 	}
 	o.bind(command, "sh")
@@ -51,15 +52,17 @@ Exit status: 0, or 2 on bad input.`,
 	return command
 }
 
-func (o *balanceOptions) run(t *terminal) error {
+func (o *balanceOptions) run(ctx context.Context, t *terminal) error {
 	cloud, err := o.cloud.load(t)
 	if err != nil {
 		return err
 	}
 	o.plan.Scheduler = o.schedulerOptions(t, "searching")
-	balancing, err := plan.Balance(cloud, o.plan)
+	balancing, pools, err := plan.BalanceByHostPool(ctx, cloud, o.plan)
 	if err != nil {
 		return err
 	}
-	return o.printAndSave(t, view.Balance(balancing, cloud, o.view()), balancing.Cloud)
+	answer := view.Balance(balancing, cloud, o.view())
+	view.AddPoolsLeftOn(&answer, pools, o.view())
+	return o.printAndSave(t, answer, balancing.Cloud)
 }

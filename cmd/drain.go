@@ -52,7 +52,7 @@ func (o *drainOptions) run(t *terminal, selectors []string) error {
 	if err != nil {
 		return err
 	}
-	drainage, err := plan.Drain(cloud, hosts, plan.DrainOptions{Scheduler: o.scheduler.options(), LiveOnly: o.liveOnly})
+	drainage, err := plan.DrainAcceptedLast(cloud, hosts, plan.DrainOptions{Scheduler: o.scheduler.options(), LiveOnly: o.liveOnly})
 	if err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func (o *failoverOptions) writeEvacuation(t *terminal, cloud *inventory.Cloud) (
 	if len(lost) == 0 {
 		return errors.New("no host is down, so there is nothing to evacuate: name one with --down HOST")
 	}
-	drainage, err := plan.Drain(cloud, lost, plan.DrainOptions{Scheduler: o.scheduler.options(), LiveOnly: true})
+	drainage, err := plan.DrainAcceptedLast(cloud, lost, plan.DrainOptions{Scheduler: o.scheduler.options(), LiveOnly: true})
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ package render
 import (
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -69,16 +71,30 @@ func (a Answer) writeJSON(w io.Writer) error {
 	if err := json.MarshalWrite(&withoutTail{w: w, length: len("\n}")}, a.Data, options); err != nil {
 		return err
 	}
-	last, err := json.Marshal(struct {
-		More     map[string]any `json:",inline"`
-		Within   []string       `json:"within,omitempty"`
-		Warnings []string       `json:"warnings"`
-	}{a.keys, a.Within, a.Warnings}, options)
+	more := map[string]any{}
+	if maps.Copy(more, a.keys); len(a.Within) > 0 {
+		more["within"] = a.Within
+	}
+	for _, key := range slices.Sorted(maps.Keys(more)) {
+		if err := writeKey(w, key, more[key], options); err != nil {
+			return err
+		}
+	}
+	if err := writeKey(w, "warnings", a.Warnings, options); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, "\n}\n")
+	return err
+}
+
+// writeKey continues an object.
+func writeKey(w io.Writer, key string, value any, options json.Options) error {
+	text, err := json.Marshal(map[string]any{key: value}, options)
 	if err != nil {
 		return err
 	}
-	last[0] = ',' // in place of its own opening brace
-	_, err = w.Write(append(last, '\n'))
+	text[0] = ',' // in place of its own opening brace
+	_, err = w.Write(text[:len(text)-len("\n}")])
 	return err
 }
 

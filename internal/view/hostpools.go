@@ -12,14 +12,6 @@ import (
 
 const hostPoolsKey = "host_pools"
 
-// withinFlags gives --within for each selector, after a space.
-func withinFlags(selectors []string) (words string) {
-	for _, selector := range selectors {
-		words += " --within " + render.ShellWord(selector)
-	}
-	return words
-}
-
 func selectorsCell(pool *scheduler.HostPool) string {
 	return ifElse(len(pool.Within) == 1, render.ShellWord(pool.Within[0]), "each host's name")
 }
@@ -52,7 +44,7 @@ func AddHostPoolLoads(answer *render.Answer, loads []scheduler.HostPoolLoad, opt
 		writeTable(page, loads, options.All, "pool", header, func(p scheduler.HostPoolLoad) []any {
 			return []any{p.Name, p.Hosts, p.Total.Guests, render.Percent(p.Total.VCPUs.Fraction()), render.Percent(p.Total.RAMMB.Fraction()), selectorsCell(p.HostPool)}
 		})
-		page.Line("No guest can move from one pool of hosts to another.")
+		page.Line("Plans move no guest from one pool of hosts to another.")
 	})
 	g := gaugesOf(nil)
 	capacity := g.add("host_pool_capacity", "What Placement admits in a pool of hosts.")
@@ -98,6 +90,19 @@ func AddShortHostPools(answer *render.Answer, pools []scheduler.HostPoolFit, opt
 	})
 }
 
+// AddPoolsLeftOn names, in the answer of Balance, the pools of hosts in which nothing is switched off.
+func AddPoolsLeftOn(answer *render.Answer, pools []*scheduler.HostPool, options Options) {
+	if len(pools) == 0 {
+		return
+	}
+	answer.Add(hostPoolsKey, pools, func(page *render.Page) {
+		short := slices.DeleteFunc(slices.Clone(pools), func(p *scheduler.HostPool) bool { return !p.IsShort() })
+		writeList(page, short, options.All, "pool", "Pools of hosts that lack their reserve, and are left out above", func(p *scheduler.HostPool) string {
+			return p.Name + ": " + p.NoReserve
+		})
+	})
+}
+
 // ByHostPool makes an answer show each part in turn. Its data and its verdict stay those of the whole.
 func ByHostPool[T any](answer *render.Answer, parts []plan.Part[T], options Options, show func(*T, Options) render.Answer) {
 	if len(parts) == 0 {
@@ -113,7 +118,7 @@ func ByHostPool[T any](answer *render.Answer, parts []plan.Part[T], options Opti
 		answer.Warnings = slices.Concat(answer.Warnings, own.Warnings)
 		shown = append(shown, func(page *render.Page) {
 			page.Section("Pool of hosts: %s", part.Name)
-			page.Line("Its new nodes must match%s.", ifElse(len(part.Within) > 3, " its hosts", withinFlags(part.Within)))
+			page.Line("Its hosts, new ones too, are those of %s.", fewNames(part.Within, options.All))
 			page.Blank()
 			own.Text(page)
 		})
@@ -125,7 +130,7 @@ func ByHostPool[T any](answer *render.Answer, parts []plan.Part[T], options Opti
 	}
 	answer.CSV = func() render.Table { return table }
 	answer.Text = func(page *render.Page) {
-		page.Line("No guest can move between this cloud's pools of hosts, so each is planned apart.")
+		page.Line("Each pool of hosts is planned apart, as a cloud of its own on the same Ceph.")
 		for _, text := range shown {
 			text(page)
 		}

@@ -275,3 +275,22 @@ func disksGB(cloud *inventory.Cloud, requests []inventory.Request) (gb float64) 
 	}
 	return gb
 }
+
+// BalanceByHostPool is Balance. Where PowerSaving would switch nothing off because some pools
+// of hosts lack their reserve, it plans for the others, and gives all the pools too.
+func BalanceByHostPool(ctx context.Context, cloud *inventory.Cloud, options BalanceOptions) (*Balancing, []*scheduler.HostPool, error) {
+	whole, err := Balance(cloud, options)
+	if err != nil || whole.Policy != PowerSaving || whole.NoReserve == "" {
+		return whole, nil, err
+	}
+	pools, err := judgedPools(ctx, cloud, Goal{Tolerance: whole.Tolerance}, options.Scheduler)
+	if err != nil || pools == nil {
+		return whole, nil, err
+	}
+	sound := scheduler.WithReserve(pools.List)
+	if len(sound) == 0 || len(sound) == len(pools.List) {
+		return whole, nil, nil
+	}
+	rest, err := Balance(scheduler.Within(cloud, sound...), options)
+	return rest, pools.List, err
+}
