@@ -234,8 +234,8 @@ func checkOKToStop(t *testing.T, dir string, m *ceph.Mapping, hosts ...string) {
 	for _, loss := range m.Lose(ceph.Outage{Down: down}, make([]float64, len(m.Cluster().Pools))) {
 		inactive += loss.Inactive
 	}
-	if m.Stops(down) == answer.OK || inactive != len(answer.Inactive) {
-		t.Errorf("%s: stopping %v stops PGs: %v, %d of them; Ceph says %d", dir, hosts, m.Stops(down), inactive, len(answer.Inactive))
+	if (m.Spare(down) < 0) == answer.OK || inactive != len(answer.Inactive) {
+		t.Errorf("%s: stopping %v stops PGs: %v, %d of them; Ceph says %d", dir, hosts, (m.Spare(down) < 0), inactive, len(answer.Inactive))
 	}
 }
 

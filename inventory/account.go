@@ -24,8 +24,6 @@ type Account struct {
 	Measured *float64
 	// Pool names the Ceph pool that it is, if it is one. Data can be added to those without a guest.
 	Pool string
-	// InMainPool is how much of the main pool's room a GiB in this one takes on average.
-	InMainPool float64
 	// NoGuests marks a pool that only holds what is not a guest's, such as images or backups.
 	NoGuests bool
 
@@ -68,7 +66,7 @@ func (c *Cloud) Accounts() []Account {
 		a := c.poolAccount(p)
 		a.Capacity, a.Measured = spaces.capacityGB(room, p, c.Ceph.source.given.Ratios.Nearfull), &stored[p]
 		a.Bounds = slices.DeleteFunc(slices.Clone(bounds), func(b *Bound) bool { return b.PerGB[p] == 0 })
-		a.Notes, a.Incomplete, a.InMainPool = spaces.notes, spaces.incomplete, spaces.inMainPool[p]
+		a.Notes, a.Incomplete = spaces.notes, spaces.incomplete
 		accounts[p] = a
 	}
 	return append(accounts, c.Quotas...)

@@ -7,32 +7,6 @@ import (
 	"github.com/novacalc/novacalc/calc/ceph"
 )
 
-// CephPool lays the main pool over the hosts, so that its Lose takes indexes in
-// Hosts. A disabled host's OSDs still serve. Monitors on machines that are not
-// in the inventory are taken to be up.
-func (c *Cloud) CephPool() *ceph.Pool { return ceph.New(c.Ceph.rule(), c.cephHosts()) }
-
-// CephPoolGB is all the data on the OSDs of the main pool, as if that pool held it.
-func (c *Cloud) CephPoolGB(storedGB []float64) (sum float64) {
-	for p, perGB := range c.cephModel().space().inMainPool {
-		sum += perGB * storedGB[p]
-	}
-	return sum
-}
-
-func (c *Cloud) cephHosts() []ceph.Host {
-	mons, down, unplaced := setOf(c.Ceph.Mons), setOf(c.Ceph.MonsDown), setOf(c.Ceph.MonsUnplaced)
-	hosts := c.poolHosts(c.cephModel().cluster(), c.Ceph.MainPool)
-	for i, h := range c.AllHosts() {
-		hosts[i].Mon, hosts[i].MonDown = mons[h.Name], down[h.Name]
-		delete(mons, h.Name)
-	}
-	for name := range mons {
-		hosts = append(hosts, ceph.Host{Mon: true, MonDown: down[name], MonUnplaced: unplaced[name]})
-	}
-	return hosts
-}
-
 // poolHosts gives each host the OSDs that a pool can use, at their mean size.
 // Those that are out count as down, if the pool has too few failure domains without them.
 func (c *Cloud) poolHosts(cluster *hostedCluster, pool int) []ceph.Host {
@@ -123,8 +97,6 @@ func (c *hostedCluster) domain(h *Host, kind string) string {
 	}
 	return h.Name
 }
-
-func (c *Ceph) rule() ceph.Rule { return c.source.given.Pools[c.MainPool].Rule }
 
 // monsPlaced reports that it is known of every host whether it runs a monitor.
 func (c *Ceph) monsPlaced() bool { return c.Mons != nil && len(c.MonsUnplaced) == 0 }

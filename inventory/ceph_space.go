@@ -37,8 +37,6 @@ type poolSpaces struct {
 	domains []ceph.Space // by pool: the arithmetic of its failure domains
 	none    []bool       // by pool: it has too few of them to store anything
 	notes   []string
-	// inMainPool is, by pool, how much of the main pool's room a GiB takes on average.
-	inMainPool []float64
 	// incomplete says that the inventory tells more of the space than is counted.
 	incomplete bool
 }
@@ -77,9 +75,6 @@ func (c *Cloud) measurePools(m *cephModel) *poolSpaces {
 		rebuilt.Crush, rebuilt.HasOSDMap, s.incomplete = nil, false, true
 		s.room, _ = newRoom(&rebuilt)
 		s.notes = append(s.notes, fmt.Sprintf("Ceph's space is %s: %v", map[bool]string{true: "not counted", false: "only estimated"}[s.room == nil], refusal))
-	}
-	if s.inMainPool = slices.Repeat([]float64{1}, len(cluster.Pools)); s.room != nil && len(cluster.Pools) > 1 {
-		s.inMainPool = s.room.Overlap(c.Ceph.MainPool)
 	}
 	return s
 }

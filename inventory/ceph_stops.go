@@ -3,19 +3,15 @@ package inventory
 import (
 	"cmp"
 	"slices"
-
-	"github.com/novacalc/novacalc/calc/ceph"
 )
 
 // CephStops says which hosts may stop now. Where OSDs, racks or monitors are unknown, it assumes the worst.
 type CephStops struct {
-	Pool    *ceph.Pool  // with the OSDs that are assumed
-	Hosts   []ceph.Host // of Pool; the cloud's come first, in their order
-	Assumed []string    // what is unknown, and how to state it
+	*CephJudge
+	Assumed []string // what is unknown, and how to state it
 	// MonsUnknown reports that any host that Ceph Needs may hold a monitor, so that they stop one at a time.
 	MonsUnknown bool
 
-	usedGB      float64
 	guess       string
 	osdsUnknown bool
 	monsSpare   int // see Monitors
@@ -31,7 +27,7 @@ const (
 // CephUnlisted reports that the cloud may use a Ceph whose OSDs are neither listed nor said to be elsewhere.
 // An import may have missed them, but a file written by hand with no sign of Ceph has none.
 func (c *Cloud) CephUnlisted() bool {
-	if c.Ceph.External || slices.ContainsFunc(c.AllHosts(), func(h *Host) bool { return h.OSDs > 0 }) {
+	if c.Ceph.External || len(c.Ceph.source.given.OSDs) > 0 || slices.ContainsFunc(c.AllHosts(), func(h *Host) bool { return h.OSDs > 0 }) {
 		return false
 	}
 	signs := !c.CapturedAt.IsZero() || c.MeasuredGB() != nil || len(c.Ceph.Mons) > 0 || c.stated.Ceph != nil && c.stated.Ceph.External != nil
@@ -40,30 +36,20 @@ func (c *Cloud) CephUnlisted() bool {
 
 // CephStops prepares the question for many calls of WhyNot.
 func (c *Cloud) CephStops() *CephStops {
-	s := &CephStops{Hosts: c.cephHosts(), usedGB: c.CephPoolGB(c.StoredByPool()), guess: c.CephGuess(), osdsUnknown: c.CephUnlisted()}
-	mons := cmp.Or(len(c.Ceph.Mons), 3)
-	spare := mons - (mons/2 + 1)
-	all := c.AllHosts()
-	for i := range s.Hosts {
-		host := &s.Hosts[i]
-		switch {
-		case i >= len(all):
-		case s.osdsUnknown:
-			host.OSDs, host.OSDSizeGB = 1, 0
-		case host.OSDs == 0 && all[i].OSDs > 0: // its OSDs may serve other pools, so they count as copies, with next to no space
-			host.OSDs, host.OSDsDown, host.OSDSizeGB = all[i].OSDs, all[i].OSDsDown, 0.01
+	s := &CephStops{CephJudge: c.CephJudge(), guess: c.CephGuess(), osdsUnknown: c.CephUnlisted()}
+	mons := cmp.Or(s.monitors, 3)
+	spare := mons - (mons/2 + 1) - (s.monitors - s.monitorsUp)
+	for _, host := range s.Hosts {
+		if len(host.assumedOSDs) == 0 || c.Ceph.monsPlaced() {
+			continue
 		}
-		if host.OSDs > 0 && !c.Ceph.monsPlaced() && !c.Ceph.External {
-			s.MonsUnknown = true
-		}
-		if host.MonDown || host.Down && (host.Mon || host.OSDs > 0 && !c.Ceph.monsPlaced()) {
+		if s.MonsUnknown = !c.Ceph.External; !host.Up && !host.Monitor {
 			spare--
 		}
 	}
-	if s.MonsUnknown {
-		spare = min(spare, 1)
+	if s.monsSpare = max(spare, 0); s.MonsUnknown {
+		s.monsSpare = min(s.monsSpare, 1)
 	}
-	s.Pool, s.monsSpare = ceph.New(c.Ceph.rule(), s.Hosts), max(spare, 0)
 	switch {
 	case s.osdsUnknown:
 		s.Assumed = append(s.Assumed, osdsUnknownNote)
@@ -76,33 +62,45 @@ func (c *Cloud) CephStops() *CephStops {
 	return s
 }
 
+// HoldsCopies reports whether the host at this index runs, or may run, OSDs.
+func (s *CephStops) HoldsCopies(host int) bool { return len(s.Hosts[host].assumedOSDs) > 0 }
+
 // Needs reports whether the host at this index runs, or may run, OSDs or a monitor.
-func (s *CephStops) Needs(host int) bool { return s.Hosts[host].OSDs > 0 || s.Hosts[host].Mon }
+func (s *CephStops) Needs(host int) bool { return s.HoldsCopies(host) || s.Hosts[host].Monitor }
 
 // Monitors says that at most spare of the hosts for which holds is true may stop at once.
 func (s *CephStops) Monitors() (holds func(host int) bool, spare int) {
 	if s.MonsUnknown {
-		return func(i int) bool { return s.Needs(i) && !s.Hosts[i].Down }, s.monsSpare
+		return func(i int) bool { return s.Needs(i) && s.Hosts[i].Up }, s.monsSpare
 	}
-	return func(i int) bool { return s.Hosts[i].Mon && !s.Hosts[i].MonDown && !s.Hosts[i].Down }, s.monsSpare
+	return func(i int) bool { return s.Hosts[i].InQuorum }, s.monsSpare
 }
 
-// WhyNot is empty if the hosts at these indexes may stop together.
+func (s *CephStops) needed(hosts []int) []int {
+	return slices.DeleteFunc(slices.Clone(hosts), func(i int) bool { return !s.Needs(i) || !s.Hosts[i].Up })
+}
+
+// Allows reports whether the hosts at these indexes may stop together. As for `ceph osd ok-to-stop`, only their own PGs count.
+func (s *CephStops) Allows(hosts []int) bool {
+	needed := s.needed(hosts)
+	return len(needed) == 0 || s.full == nil && !s.Quorum(needed).Lost() && (!s.MonsUnknown || len(needed) <= s.monsSpare) && s.Spare(needed) >= 0
+}
+
+// WhyNot is empty if Allows is true.
 func (s *CephStops) WhyNot(hosts []int) string {
-	needed := slices.DeleteFunc(slices.Clone(hosts), func(i int) bool { return !s.Needs(i) || s.Hosts[i].Down })
-	if len(needed) == 0 {
+	if s.Allows(hosts) {
 		return ""
 	}
-	loss := s.Pool.Lose(needed, s.usedGB)
-	switch {
-	case loss.IOContinues && (!s.MonsUnknown || len(needed) <= s.monsSpare):
-		return ""
+	needed := s.needed(hosts)
+	switch loss := s.Lose(needed); {
 	case s.osdsUnknown:
 		return "I/O may stop: " + osdsUnknownNote
 	case loss.Full && s.guess != "":
 		return loss.Reasons[0] + "; " + s.guess
-	case loss.IOContinues:
-		return "I/O may stop: " + monsUnknownNote
+	case !loss.IOContinues:
+		return loss.Reasons[0]
+	case s.Spare(needed) < 0:
+		return "I/O may stop: min_size is not met if the OSDs of unknown use hold copies"
 	}
-	return loss.Reasons[0]
+	return "I/O may stop: " + monsUnknownNote
 }

@@ -82,9 +82,8 @@ func newReserveFit(ctx context.Context, cloud *inventory.Cloud, by Grouping, tol
 	}
 	f.checker.IgnoreQuorum = true
 	f.room.Unprotected = f.checker.Unprotected()
-	if f.room.Risks, err = f.checker.Risks(); err == nil {
-		f.today, err = f.checker.Check()
-	}
+	f.room.Risks = f.checker.Risks()
+	f.today, err = f.checker.Check()
 	return f, err
 }
 

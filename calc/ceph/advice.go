@@ -53,7 +53,7 @@ func Advise(room *Room) ([][]Advice, error) {
 	a.settled.moving, a.settled.otherGB = true, make([]float64, len(room.otherGB))
 	a.settled.findOtherUse()
 	for pool := range all {
-		if room.sized(pool) && len(e.pools[pool].members) > 0 {
+		if room.Sized(pool) && len(e.pools[pool].members) > 0 {
 			if all[pool], err = a.advise(pool); err != nil {
 				return nil, err
 			}

@@ -14,6 +14,7 @@ type estimate struct {
 	pools   []*poolEstimate
 	room    func() *Room
 	groups  func() [][]int
+	fullest func() []bool // by OSD: it leads its group
 }
 
 type poolEstimate struct {
@@ -50,6 +51,7 @@ func newEstimate(c *Cluster) (*estimate, error) {
 func reachOfPools(c *Cluster) (*estimate, error) {
 	e := &estimate{cluster: c}
 	e.room, e.groups = sync.OnceValue(func() *Room { return NewRoom(e) }), sync.OnceValue(e.groupOSDs)
+	e.fullest = sync.OnceValue(e.findFullest)
 	type placement struct {
 		rule        int
 		root, class string

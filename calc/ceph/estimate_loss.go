@@ -151,16 +151,68 @@ func (e *estimate) inactive(pool int, hits []hit, lost []float64) int {
 	return pgs
 }
 
-// Stops says whether some PG with a copy on these OSDs may be left with fewer than min_size.
-func (e *estimate) Stops(down []int) bool {
+// Spare takes the worst case: some PG has a copy in every failure domain that is hit.
+func (e *estimate) Spare(down []int) int {
+	spare := Unharmed
+	var (
+		last *reach
+		hits []hit
+		lost []float64
+	)
 	for i, p := range e.pools {
-		if slices.ContainsFunc(down, func(osd int) bool { return shareOn(p.shares, osd).GB > 0 }) {
-			if hits := e.hits(p, Outage{Down: down}); e.inactive(i, hits, p.copiesLost(hits)) > 0 {
-				return true
+		if !slices.ContainsFunc(down, func(osd int) bool { return shareOn(p.shares, osd).GB > 0 }) {
+			continue
+		}
+		if p.reach != last {
+			last, hits = p.reach, e.hits(p, Outage{Down: down})
+			lost = p.copiesLost(hits)
+		}
+		if e.inactive(i, hits, lost) > 0 {
+			return -1
+		}
+		if spare = min(spare, p.copies-(len(lost)-1)-e.cluster.Pools[i].CopiesForIO()); e.cluster.StretchType != "" {
+			spare = 0
+		}
+	}
+	return spare
+}
+
+// Kind lists the kinds of the OSDs, and which of them share a failure domain with each other or with those that are down.
+// The fullest OSD of a kind stands for no other.
+func (e *estimate) Kind(osds []int) string {
+	key := []byte{0}
+	for _, osd := range osds {
+		if e.fullest()[osd] || e.cluster.OSDs[osd].Down {
+			key = binary.AppendUvarint(key, uint64(osd+1))
+		}
+	}
+	for i, p := range e.pools {
+		if slices.ContainsFunc(e.pools[:i], func(other *poolEstimate) bool { return other.reach == p.reach }) {
+			continue
+		}
+		key = append(key, 0)
+		numbers := map[[2]int]int{}
+		for at, osd := range slices.Concat(p.down, osds) {
+			for _, m := range p.membersOf(osd) {
+				domain := [2]int{p.kinds[m.kind].choice, m.domain}
+				if numbers[domain] == 0 {
+					numbers[domain] = len(numbers) + 1
+				}
+				if at >= len(p.down) {
+					key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(m.kind+1)), uint64(numbers[domain]))
+				}
 			}
 		}
 	}
-	return false
+	return string(key)
+}
+
+func (e *estimate) findFullest() []bool {
+	fullest := make([]bool, len(e.cluster.OSDs))
+	for _, osds := range e.groups() {
+		fullest[osds[0]] = true
+	}
+	return fullest
 }
 
 // Lose gives expected counts, and the worst case wherever a count of 0 would be a verdict.

@@ -166,7 +166,7 @@ func TestEstimatedVerdictsAreTheWorstCase(t *testing.T) {
 		}
 		want, got := ceph.New(pool.Rule, hosts).Lose(lost, 0), loseIn(t, c, ceph.Outage{Out: osds})
 		if got.Lost == 0 != want.DataKept || got.Inactive == 0 != want.IOContinues || got.Undersized == 0 != (want.CopiesLeft == pool.Width()) ||
-			got.StayUndersized == 0 != (want.DomainsLeft >= pool.Width()) || mustLayOut(t, c).Stops(osds) != (len(osds) > 0 && !want.IOContinues) {
+			got.StayUndersized == 0 != (want.DomainsLeft >= pool.Width()) || (mustLayOut(t, c).Spare(osds) < 0) != (len(osds) > 0 && !want.IOContinues) {
 			t.Fatalf("%+v on %d racks without hosts %v: %+v, want %+v", pool.Rule, racks, lost, got, want)
 		}
 	}
@@ -196,7 +196,7 @@ func TestEstimatedCounts(t *testing.T) {
 			t.Errorf("%s: %v, want %v", name, got, c.want)
 		}
 	}
-	if !mustLayOut(t, byRack).Stops([]int{6, 7}) {
+	if mustLayOut(t, byRack).Spare([]int{6, 7}) >= 0 {
 		t.Error("two hosts of no known rack may hold two copies, and yet may stop together")
 	}
 	// The three hosts left hold a copy of everything on 2,000 GiB each.

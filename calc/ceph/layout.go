@@ -12,9 +12,15 @@ type Layout interface {
 	Shares(pool int) []Share
 	// Lose judges an outage, on top of what is down or out now, with this much stored in each pool.
 	Lose(outage Outage, storedGB []float64) []PoolLoss
-	// Stops says whether a PG with a copy on these OSDs would be inactive if they were down too. It is far cheaper than Lose.
-	Stops(down []int) bool
+	// Spare is how many more copies each PG with one on these OSDs could lose and stay active, if they were down too.
+	// It is negative if such a PG would be inactive, and Unharmed if there is none. It is far cheaper than Lose.
+	Spare(down []int) int
+	// Kind is the same for two sets of OSDs only if their loss does the same.
+	Kind(osds []int) string
 }
+
+// Unharmed is the Spare of an outage that takes no copy.
+const Unharmed = 1 << 20
 
 // Share is how much of a pool lies on one OSD. In an estimate it is what the OSD holds if it is the fullest of its kind.
 type Share struct {
@@ -48,7 +54,11 @@ type PoolLoss struct {
 	RecoveryFits bool    `json:"recovery_fits"`
 	FullestOSD   int     `json:"fullest_osd"` // its ID; -1 if no size is known
 	FullestFill  float64 `json:"fullest_fill"`
+	FullestName  string  `json:"fullest_name,omitzero"` // set by Room.Sum
 }
+
+// Heals reports that the pool gets all its copies back.
+func (l PoolLoss) Heals() bool { return l.Lost == 0 && l.StayUndersized == 0 && l.RecoveryFits }
 
 // NewLayout works out where a cluster's data lies: exactly, if it has both maps and they list every OSD and pool.
 func NewLayout(c *Cluster) (Layout, error) {

@@ -47,7 +47,7 @@ func (r *Room) Limits(ratio float64, varies []bool) []Limit {
 	// An OSD's load is the part of its capacity that each column takes. One that has no more of any than another cannot fill first.
 	loads := make([]float64, width*len(r.otherGB))
 	for p, shares := range r.unlike {
-		if !r.sized(p) {
+		if !r.Sized(p) {
 			continue
 		}
 		gb := r.StoredGB[p]
@@ -116,7 +116,7 @@ func (r *Room) ownLimits(pool int, ratio float64) (limits []Limit) {
 // tightest has no Kind if nothing is known to limit the pool.
 func (r *Room) tightest(pool int, ratio float64) (tightest Limit) {
 	var limits []Limit
-	if r.sized(pool) {
+	if r.Sized(pool) {
 		limits = r.osdLimits([]int{r.firstToFill(pool, ratio)}, ratio)
 	}
 	least := math.Inf(1)
@@ -130,7 +130,7 @@ func (r *Room) tightest(pool int, ratio float64) (tightest Limit) {
 
 // hasMaxAvail reports that Ceph's own figure still holds, and may know more than the layout does.
 func (r *Room) hasMaxAvail(pool int) bool {
-	return r.cluster.Pools[pool].MaxAvailGB != nil && !r.moving && (r.Layout.Estimated() != "" || !r.sized(pool))
+	return r.cluster.Pools[pool].MaxAvailGB != nil && !r.moving && (r.Layout.Estimated() != "" || !r.Sized(pool))
 }
 
 // maxAvailLimit counts in GiB of this pool. MAX AVAIL is the room up to the full ratio, when the pools held what they state.

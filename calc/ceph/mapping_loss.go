@@ -90,22 +90,74 @@ func (m *Mapping) usedAfter(judged *judgedOutage, storedGB []float64) []float64 
 	return used
 }
 
-// Stops says whether a PG with a copy on these OSDs would be inactive without them.
-func (m *Mapping) Stops(down []int) bool {
+// Spare looks at each PG with a copy on these OSDs, in their order, until one is inactive.
+func (m *Mapping) Spare(down []int) int {
 	m.indexPGs()
-	states := m.statesIn(Outage{Down: down})
+	states, spare := m.statesIn(Outage{Down: down}), Unharmed
 	stopped := func(osd int32) bool { return m.now.isUp(osd) && !states.up[osd] }
-	for _, p := range m.pools {
-		for _, osd := range down {
+	for _, osd := range down {
+		for _, p := range m.pools {
 			for _, pg := range p.touches[osd] {
 				osds := p.osdsOf(int(pg))
-				if _, active := states.serving(p, osds); !active && slices.ContainsFunc(osds, stopped) {
-					return true
+				switch copies, active := states.serving(p, osds); {
+				case active && copies-p.CopiesForIO() >= spare || !slices.ContainsFunc(osds, stopped):
+				case !active:
+					return -1
+				case m.cluster.StretchType != "": // its site may be down to one copy
+					spare = 0
+				default:
+					spare = copies - p.CopiesForIO()
 				}
 			}
 		}
 	}
-	return false
+	return spare
+}
+
+// Kind is the OSDs themselves, since no two hold the same PGs.
+func (m *Mapping) Kind(osds []int) string {
+	return Outage{Out: slices.Sorted(slices.Values(osds))}.key()
+}
+
+// Weakest is the index of the host, given by its OSDs, whose loss on top of those down takes the most PGs below min_size.
+// It is -1 if none takes any.
+func (m *Mapping) Weakest(down []int, hosts [][]int) int {
+	m.mapAll()
+	states, hostOf, pgs := m.statesIn(Outage{Down: down}), make([]int, len(m.index)), make([]int, 1+len(hosts))
+	for h, osds := range hosts {
+		for _, osd := range osds {
+			hostOf[m.cluster.OSDs[osd].ID] = 1 + h
+		}
+	}
+	var serving []int // the hosts of a PG's copies
+	for _, p := range m.pools {
+		for pg := range p.PGNum {
+			serving = serving[:0]
+			for _, osd := range p.osdsOf(pg) {
+				if states.isUp(osd) {
+					serving = append(serving, hostOf[osd])
+				}
+			}
+			countCritical(pgs, serving, p.CopiesForIO())
+		}
+	}
+	pgs[0] = 0
+	return slices.Index(pgs, slices.Max(pgs)) - 1
+}
+
+// countCritical counts an active PG for each host without which it has too few copies.
+func countCritical(pgs, serving []int, minSize int) {
+	for i, host := range serving {
+		left := len(serving)
+		for _, other := range serving[i:] {
+			if other == host {
+				left--
+			}
+		}
+		if left < minSize && len(serving) >= minSize && !slices.Contains(serving[:i], host) {
+			pgs[host]++
+		}
+	}
 }
 
 // indexPGs finds the PGs that depend on each OSD: those that it holds, those for which CRUSH

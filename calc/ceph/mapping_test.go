@@ -143,7 +143,7 @@ func TestRemappingTouchedPGsEqualsRemappingAll(t *testing.T) {
 				t.Fatalf("trial %d, %+v: got %+v, want %+v", trial, outage, got, room.OSD(got.FullestOSD))
 			}
 		}
-		if got := m.Stops(slices.Concat(outage.Down, outage.Out)); got != anyStops {
+		if got := m.Spare(slices.Concat(outage.Down, outage.Out)) < 0; got != anyStops {
 			t.Fatalf("trial %d, %+v: Stops is %v", trial, outage, got)
 		}
 	}
@@ -213,7 +213,7 @@ func TestStretchMode(t *testing.T) {
 	} {
 		outage := ceph.Outage{Down: test.down}
 		got, after := m.Lose(outage, []float64{0})[0], m.After(outage).Lose(ceph.Outage{}, []float64{0})[0]
-		if got.Inactive != test.inactive || after.Inactive != test.inactive || m.Stops(test.down) != (test.inactive > 0) {
+		if got.Inactive != test.inactive || after.Inactive != test.inactive || (m.Spare(test.down) < 0) != (test.inactive > 0) {
 			t.Errorf("%s: %d and %d inactive, want %d", test.name, got.Inactive, after.Inactive, test.inactive)
 		}
 	}
@@ -279,7 +279,7 @@ func BenchmarkMapping(b *testing.B) {
 		{"map every PG", func() { mustMap(b, c).Shares(0) }},
 		{"map and lose each host", func() { loseEach(mustMap(b, c)) }},
 		{"lose a host again", func() { asked.Lose(ceph.Outage{Out: hosts[0]}, stored) }},
-		{"stop a host", func() { asked.Stops(hosts[0]) }},
+		{"stop a host", func() { asked.Spare(hosts[0]) }},
 	} {
 		b.Run(job.name, func(b *testing.B) {
 			for b.Loop() {

@@ -196,7 +196,7 @@ func (r *Room) OSD(index int) OSDFill {
 func (r *Room) Pool(pool int) PoolRoom {
 	spec := &r.cluster.Pools[pool]
 	room := PoolRoom{Name: spec.Name, StoredGB: r.StoredGB[pool], QuotaGB: spec.QuotaGB}
-	if room.Known = r.sized(pool) || r.hasMaxAvail(pool); !room.Known {
+	if room.Known = r.Sized(pool) || r.hasMaxAvail(pool); !room.Known {
 		return room
 	}
 	ratios := r.cluster.Ratios
@@ -207,7 +207,7 @@ func (r *Room) Pool(pool int) PoolRoom {
 	room.FitsGB = at(func(ratio float64) float64 { return ratio * usableGB })
 	room.LeftGB = at(func(ratio float64) float64 { return max(0, r.LeftGB(pool, ratio)) })
 	room.LimitedBy, room.MaxAvailGB = r.tightest(pool, ratios.Nearfull).Kind, round(r.MaxAvailGB(pool))
-	if r.sized(pool) {
+	if r.Sized(pool) {
 		room.OSD = new(r.OSD(r.firstToFill(pool, ratios.Nearfull)))
 	}
 	return room
@@ -223,13 +223,13 @@ func (r *Room) LeftGB(pool int, ratio float64) float64 {
 	return limit.Free(r.StoredGB) / limit.PerGB[pool]
 }
 
-// sized reports that the pool has OSDs, and that the size of each is known.
-func (r *Room) sized(pool int) bool { return r.sizesKnown[pool] }
+// Sized reports that the pool has OSDs, and that the size of each is known.
+func (r *Room) Sized(pool int) bool { return r.sizesKnown[pool] }
 
 // usableGB is what a pool holds alone when its fullest OSD has no byte left.
 func (r *Room) usableGB(pool int) float64 {
 	spec := &r.cluster.Pools[pool]
-	if !r.sized(pool) {
+	if !r.Sized(pool) {
 		gb := *spec.MaxAvailGB
 		for p, perGB := range r.Overlap(pool) {
 			gb += perGB * r.cluster.Pools[p].StoredGB
@@ -260,7 +260,7 @@ func (r *Room) MaxAvailGB(pool int) float64 {
 		limit := r.maxAvailLimit(pool, r.cluster.Ratios.Full)
 		return max(0, limit.Free(r.StoredGB))
 	}
-	if !r.sized(pool) {
+	if !r.Sized(pool) {
 		return 0
 	}
 	var weights float64

@@ -16,34 +16,12 @@ type Loss struct {
 	Names []string `json:"names"` // empty for those that are down already
 	OSDs  int      `json:"osds"`
 
-	// The sums over Pools:
-	Undersized     int     `json:"undersized"`
-	Inactive       int     `json:"inactive"`
-	Lost           int     `json:"lost"`
-	StayUndersized int     `json:"stay_undersized"`
-	Moved          int     `json:"moved"`
-	MovedGB        float64 `json:"moved_gb"`
-	RecoveryFits   bool    `json:"recovery_fits"`
-	// Fullest is the OSD that stops recovery or else the fullest after it; nil if no size is known.
-	Fullest *ceph.OSDFill `json:"fullest"`
+	ceph.Impact // its Pools are left out of all hosts' losses but the worst
 
-	Quorum *Quorum `json:"quorum"` // nil if the monitors are not known
+	Quorum *ceph.Quorum `json:"quorum"` // nil if the monitors are not known
 	// StaysIn says why Ceph would not mark the OSDs out by itself. It is only given for a named loss.
-	StaysIn string          `json:"stays_in,omitzero"`
-	Pools   []ceph.PoolLoss `json:"pools,omitzero"` // left out of all hosts' losses but the worst
+	StaysIn string `json:"stays_in,omitzero"`
 }
-
-// Quorum counts the monitors.
-type Quorum struct {
-	Monitors int `json:"monitors"`
-	Left     int `json:"left"`
-	Needed   int `json:"needed"`
-	// AtRisk is how many of those left may be among the lost, since their hosts are not known.
-	AtRisk int `json:"at_risk"`
-}
-
-// Lost reports that too few monitors are left.
-func (q *Quorum) Lost() bool { return q != nil && q.Left < q.Needed }
 
 // downAndIn is the OSDs that are down and whose data is yet to be rebuilt.
 func (c *Cluster) downAndIn() (s selection) {
@@ -56,22 +34,8 @@ func (c *Cluster) downAndIn() (s selection) {
 }
 
 func (c *Cluster) lose(lost selection, names ...string) Loss {
-	loss := Loss{Names: names, OSDs: len(lost.osds), RecoveryFits: true, Quorum: c.quorum(lost.hosts)}
-	loss.Pools = c.room.Layout.Lose(ceph.Outage{Out: lost.osds}, c.room.StoredGB)
-	fullest := ceph.PoolLoss{FullestOSD: -1, FullestFill: -1, RecoveryFits: true}
-	for _, p := range loss.Pools {
-		loss.Undersized, loss.Inactive, loss.Lost = loss.Undersized+p.Undersized, loss.Inactive+p.Inactive, loss.Lost+p.Lost
-		loss.StayUndersized, loss.Moved, loss.MovedGB = loss.StayUndersized+p.StayUndersized, loss.Moved+p.Moved, loss.MovedGB+p.MovedGB
-		if p.FullestOSD >= 0 && cmp.Or(trueFirst(fullest.RecoveryFits, p.RecoveryFits), cmp.Compare(fullest.FullestFill, p.FullestFill)) < 0 {
-			fullest = p
-		}
-	}
-	if i, found := slices.BinarySearchFunc(c.spec().OSDs, fullest.FullestOSD, func(o ceph.OSD, id int) int { return o.ID - id }); found {
-		osd := c.room.OSD(i)
-		osd.Fill, osd.UsedGB, osd.Measured = fullest.FullestFill, fullest.FullestFill*osd.SizeGB, false
-		loss.Fullest, loss.RecoveryFits = &osd, fullest.RecoveryFits
-	}
-	return loss
+	pools := c.room.Layout.Lose(ceph.Outage{Out: lost.osds}, c.room.StoredGB)
+	return Loss{Names: names, OSDs: len(lost.osds), Impact: c.room.Sum(pools), Quorum: c.quorum(lost.hosts)}
 }
 
 func trueFirst(a, b bool) int {
@@ -84,20 +48,17 @@ func trueFirst(a, b bool) int {
 	return 1
 }
 
-func (c *Cluster) quorum(lost []*host) *Quorum {
-	if len(c.monitors) == 0 {
-		return nil
-	}
-	q := &Quorum{Monitors: len(c.monitors), Needed: len(c.monitors)/2 + 1}
+func (c *Cluster) quorum(lost []*host) *ceph.Quorum {
+	left, unplaced := 0, 0
 	for _, m := range c.monitors {
 		if m.down || slices.Contains(lost, m.host) {
 			continue
 		}
-		if q.Left++; m.host == nil && q.AtRisk < len(lost) {
-			q.AtRisk++
+		if left++; m.host == nil {
+			unplaced++
 		}
 	}
-	return q
+	return ceph.NewQuorum(len(c.monitors), left, unplaced, len(lost))
 }
 
 // HostLosses judges the loss of each host with OSDs, the worst first. Unless every one is asked for,

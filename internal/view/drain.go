@@ -59,6 +59,7 @@ func (v drainView) text(page *render.Page) {
 	}
 	writeMoves(page, v.Moves, v.All)
 	writeLines(page, "Stranded", v.strandedLines(), v.All)
+	writeCephLoss(page, v.Ceph, "with "+hosts+" off")
 	v.writeAssumed(page)
 	if len(v.Moves) > 0 {
 		page.Next(movesNext)

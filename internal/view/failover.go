@@ -8,6 +8,7 @@ import (
 
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/units"
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
 	"github.com/novacalc/novacalc/scheduler/plan"
 )
@@ -32,6 +33,7 @@ func (v failoverView) text(page *render.Page) {
 	v.down(page)
 	v.cases(page)
 	v.worst(page)
+	v.worstForCeph(page)
 	writeUnprotected(page, v.Unprotected, v.All)
 	v.next(page)
 }
@@ -122,6 +124,18 @@ func (v failoverView) worst(page *render.Page) {
 	v.moves(page, c.Moves)
 }
 
+// worstForCeph need not be the first case, which may be worse for the guests.
+func (v failoverView) worstForCeph(page *render.Page) {
+	worst := &v.Cases[0]
+	for i := range v.Cases {
+		if c := &v.Cases[i]; inventory.CompareCephLosses(&c.Ceph, &worst.Ceph) < 0 {
+			worst = c
+		}
+	}
+	when := ifElse(len(worst.Lost) == 0, "as it stands", "without "+v.lost(worst))
+	writeCephLoss(page, &worst.Ceph, when+ifElse(len(v.Cases) > 1, ", its worst loss", ""))
+}
+
 func (v failoverView) disks(page *render.Page, guests []string) {
 	if len(guests) > 0 {
 		page.Line("- Local disks are lost, of %s: %s.", units.Count(len(guests), "guest"), fewNames(guests, v.All))
@@ -163,10 +177,11 @@ func (v failoverView) needsPlan() bool { return v.Required.ByNova && v.Restart =
 func (v failoverView) csv() render.Table {
 	table := render.Table{Header: []string{
 		"lost", "survives", "guests", "restart", "stranded", "loses_disks", "data_kept", "io_continues", "can_heal", "heal_fits",
+		"undersized", "inactive", "moved_gb",
 	}}
 	for _, c := range v.Cases {
 		table.Add(strings.Join(c.Lost, " "), c.Survives, c.Guests, string(c.Restart), strings.Join(c.Stranded, " "), strings.Join(c.LosesDisks, " "),
-			c.Ceph.DataKept, c.Ceph.IOContinues, c.Ceph.CanHeal, c.Ceph.HealFits)
+			c.Ceph.DataKept, c.Ceph.IOContinues, c.Ceph.CanHeal, c.Ceph.HealFits, c.Ceph.Undersized, c.Ceph.Inactive, c.Ceph.MovedGB)
 	}
 	return table
 }

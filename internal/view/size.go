@@ -47,6 +47,9 @@ func (v sizeView) text(page *render.Page) {
 		page.Section("Left over")
 		page.Table(leftoverTable(best.Left))
 	}
+	if v.Ceph != nil && v.heal != plan.HealNever {
+		writeCephLoss(page, &v.Ceph.CephLoss, "then, without "+fewNames(v.Ceph.Domains, v.All)+", its worst loss")
+	}
 	switch {
 	case best.Add != nil && v.SavedFlags != "":
 		page.Next("novacalc failover %s%s", v.SavedFlags, toleranceFlags(v.Tolerance))

@@ -113,15 +113,7 @@ func (v storageView) room(page *render.Page) {
 }
 
 func (v storageView) loss(page *render.Page, l *storage.Loss) {
-	in := func(count func(ceph.PoolLoss) int) string {
-		var names []string
-		for _, p := range l.Pools {
-			if count(p) > 0 {
-				names = append(names, p.Pool)
-			}
-		}
-		return fewNames(names, v.All)
-	}
+	in := func(count func(ceph.PoolLoss) int) string { return fewNames(l.PoolsWith(count), v.All) }
 	if l.Lost > 0 {
 		page.Line("- %s unreadable, in %s, and lost unless the disks come back.", pgsAre(l.Lost), in(func(p ceph.PoolLoss) int { return p.Lost }))
 	}
@@ -154,7 +146,7 @@ func (v storageView) recoveryFit(l *storage.Loss) string {
 	}
 }
 
-func monitorsLeft(q *storage.Quorum) string {
+func monitorsLeft(q *ceph.Quorum) string {
 	switch {
 	case q == nil:
 		return "Quorum is not judged: add `ceph mon dump -f json`, or mons in an inventory."

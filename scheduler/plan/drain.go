@@ -3,6 +3,7 @@ package plan
 import (
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
 	"github.com/novacalc/novacalc/scheduler/plan/internal/drain"
 )
 
@@ -22,6 +23,8 @@ type Drainage struct {
 	Reasons  []StrandedGuest `json:"reasons"`
 	// MustNotStop says why Ceph cannot do without all of the hosts at once. It is empty if they may be switched off.
 	MustNotStop string `json:"must_not_stop"`
+	// Ceph is what their loss does to each pool; nil if no pool has OSDs.
+	Ceph *inventory.CephLoss `json:"ceph"`
 	// Assumed is what that verdict had to assume about Ceph.
 	Assumed  []string `json:"assumed"`
 	Warnings []string `json:"-"`
@@ -31,6 +34,21 @@ type Drainage struct {
 
 // Cloud is the inventory as it would be afterwards, with the hosts disabled.
 func (d *Drainage) Cloud() *inventory.Cloud { return cloudAfter(d.planner) }
+
+func indexesOf(hosts []*state.Host) []int {
+	indexes := make([]int, len(hosts))
+	for i, h := range hosts {
+		indexes[i] = h.Index
+	}
+	return indexes
+}
+
+func cephLossOf(stops *inventory.CephStops, hosts []int) *inventory.CephLoss {
+	if !stops.HasOSDs() {
+		return nil
+	}
+	return new(stops.Lose(hosts))
+}
 
 // Drain plans the moves that empty the hosts. Guests of a host that is down are
 // evacuated. Where that makes the room needed, guests of other hosts move first.
@@ -53,11 +71,8 @@ func Drain(cloud *inventory.Cloud, hosts []*inventory.Host, options DrainOptions
 	for _, guest := range d.Reasons {
 		d.Stranded = append(d.Stranded, guest.Guest)
 	}
-	indexes := make([]int, len(drained))
-	for i, h := range drained {
-		indexes[i] = h.Index
-	}
-	stops := cloud.CephStops()
+	stops, indexes := cloud.CephStops(), indexesOf(drained)
+	d.Ceph = cephLossOf(stops, indexes)
 	d.MustNotStop, d.Assumed = stops.WhyNot(indexes), append([]string{}, stops.Assumed...)
 	if p.GaveUp() {
 		p.Rules.Warn("the search for room reached its limit, so some guests may be stranded that need not be; take fewer hosts at once")

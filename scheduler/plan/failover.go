@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/novacalc/novacalc/calc/ceph"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
 	"github.com/novacalc/novacalc/scheduler/internal/engine"
@@ -72,12 +71,12 @@ type NotJudged struct {
 
 // FailoverDown is what becomes of the guests of the hosts that are down already.
 type FailoverDown struct {
-	Hosts      []string  `json:"hosts"`
-	Guests     int       `json:"guests"`
-	Restart    Restart   `json:"restart"`
-	Moves      []Move    `json:"moves"` // the plan, if Restart is planned
-	LosesDisks []string  `json:"loses_disks"`
-	Ceph       ceph.Loss `json:"ceph"` // as it stands
+	Hosts      []string           `json:"hosts"`
+	Guests     int                `json:"guests"`
+	Restart    Restart            `json:"restart"`
+	Moves      []Move             `json:"moves"` // the plan, if Restart is planned
+	LosesDisks []string           `json:"loses_disks"`
+	Ceph       inventory.CephLoss `json:"ceph"` // as it stands
 }
 
 // FailoverCase is one loss.
@@ -94,9 +93,9 @@ type FailoverCase struct {
 	Reasons    []StrandedGuest `json:"reasons"`
 	LosesDisks []string        `json:"loses_disks"` // guests whose local disks go with the host
 	// Like names the domains of the case that was tried in this one's place. It holds the Moves.
-	Like  []string  `json:"like"`
-	Moves []Move    `json:"moves"` // the plan, if Restart is planned
-	Ceph  ceph.Loss `json:"ceph"`
+	Like  []string           `json:"like"`
+	Moves []Move             `json:"moves"` // the plan, if Restart is planned
+	Ceph  inventory.CephLoss `json:"ceph"`
 }
 
 // Failover checks every loss within the tolerance: can each guest restart, and does
@@ -108,15 +107,16 @@ func Failover(ctx context.Context, cloud *inventory.Cloud, tolerance scheduler.T
 		return nil, err
 	}
 	tolerance.Domain = cmp.Or(tolerance.Domain, scheduler.ByHost)
-	result := &FailoverResult{Tolerance: tolerance, HasCeph: cloud.CephPool().Space().Domains > 0, OSDsDown: cloud.CephDown(), Unprotected: checker.Unprotected()}
-	if err := checker.TryAll(func(report *outage.Report) { result.fill(e, report) }); err != nil {
+	judge := checker.Ceph()
+	result := &FailoverResult{Tolerance: tolerance, HasCeph: judge.HasOSDs(), OSDsDown: judge.Down(), Unprotected: checker.Unprotected()}
+	if err := checker.TryAll(func(report *outage.Report) { result.fill(e, judge, report) }); err != nil {
 		return nil, err
 	}
 	result.Warnings = slices.Concat(e.Warnings(), result.Warnings, overfullWarning(findOverfull(e.State)))
 	if guess := cloud.CephGuess(); guess != "" && slices.ContainsFunc(result.Cases, func(c FailoverCase) bool { return c.Ceph.Full || c.Ceph.CanHeal && !c.Ceph.HealFits }) {
 		result.Warnings = append(result.Warnings, "Ceph lacks space, but "+guess)
 	}
-	if domains := len(checker.Domains()); tolerance.Losses > domains {
+	if domains := len(result.Cases[0].Domains); tolerance.Losses > domains {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("--tolerate %d is more than the number of %ss that are up, which is %d", tolerance.Losses, tolerance.Domain, domains))
 	}
 	return result, e.Err()
@@ -131,13 +131,13 @@ func newChecker(ctx context.Context, cloud *inventory.Cloud, tolerance scheduler
 	return e, checker, err
 }
 
-func (r *FailoverResult) fill(e *engine.Engine, report *outage.Report) {
+func (r *FailoverResult) fill(e *engine.Engine, judge *inventory.CephJudge, report *outage.Report) {
 	r.Exhaustive, r.Possible, r.Down = report.Complete, report.Possible, failoverDown(e, report)
-	r.Cases = make([]FailoverCase, len(report.Cases))
+	r.Down.Ceph, r.Cases = judge.Lose(nil), make([]FailoverCase, len(report.Cases))
 	worst := report.First.Restart
 	for i := range report.Cases {
 		c := &r.Cases[i]
-		if *c = failoverCase(e, &report.Cases[i], &report.First); r.Losses == 0 {
+		if *c = failoverCase(e, judge, &report.Cases[i], &report.First); r.Losses == 0 {
 			c.Lost, c.Guests, c.LosesDisks, c.Moves = r.Down.Hosts, r.Down.Guests, r.Down.LosesDisks, r.Down.Moves
 			c.Domains = c.Lost
 		}
@@ -177,7 +177,7 @@ func (r *FailoverResult) Require(required Requirements) {
 	slices.SortStableFunc(r.Cases, func(a, b FailoverCase) int { return outage.FailingFirst(a.Survives, b.Survives) })
 }
 
-func notJudged(cloud *inventory.Cloud, hasOSDs bool, now *ceph.Loss) []NotJudged {
+func notJudged(cloud *inventory.Cloud, hasOSDs bool, now *inventory.CephLoss) []NotJudged {
 	switch {
 	case cloud.CephUnlisted():
 		return []NotJudged{{"ceph", "the cloud may use Ceph, and no host lists OSDs: give osds, or external: true under ceph"}}
@@ -201,7 +201,6 @@ func notJudged(cloud *inventory.Cloud, hasOSDs bool, now *ceph.Loss) []NotJudged
 
 func failoverDown(e *engine.Engine, report *outage.Report) FailoverDown {
 	down := FailoverDown{Hosts: namesOfHosts(report.Down), LosesDisks: []string{}, Restart: restartOf(report.First.Restart), Moves: movesOf(e, report.First.Steps)}
-	down.Ceph = e.Cloud.CephPool().Lose(nil, e.Cloud.StoredGB())
 	for _, guest := range e.Cloud.Instances {
 		if guest.Host == inventory.NoHost || e.Hosts[guest.Host].Up {
 			continue
@@ -213,7 +212,7 @@ func failoverDown(e *engine.Engine, report *outage.Report) FailoverDown {
 	return down
 }
 
-func failoverCase(e *engine.Engine, c *outage.Case, first *outage.Evacuation) FailoverCase {
+func failoverCase(e *engine.Engine, judge *inventory.CephJudge, c *outage.Case, first *outage.Evacuation) FailoverCase {
 	result := FailoverCase{
 		Domains: outage.NamesOf(c.Domains), Like: outage.NamesOf(c.Like), Restart: restartOf(max(c.Restart, first.Restart)),
 		Moves: movesOf(e, c.Steps), Ceph: c.Ceph,
@@ -225,6 +224,11 @@ func failoverCase(e *engine.Engine, c *outage.Case, first *outage.Evacuation) Fa
 			if guest := &e.Guests[id]; rules.HasLocalDisks(guest.Spec, h.Host) {
 				result.LosesDisks = append(result.LosesDisks, guest.Name)
 			}
+		}
+	}
+	for _, domain := range c.Domains {
+		for _, other := range domain.Others {
+			result.Lost = append(result.Lost, judge.Hosts[other].Name)
 		}
 	}
 	for _, stranded := range slices.Concat(first.Stranded, c.Stranded) {

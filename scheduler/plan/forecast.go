@@ -188,7 +188,7 @@ func (o *ForecastOptions) complete(cloud *inventory.Cloud) error {
 	case cloud.CephSpace().Domains == 0:
 		return errors.New("cannot count data: no host has OSDs")
 	}
-	return checkSized(slices.Concat(cloud.Hosts, nodesOrDefault(cloud, o.Nodes))...)
+	return checkSized(slices.Concat(cloud.AllHosts(), nodesOrDefault(cloud, o.Nodes))...)
 }
 
 // grow lets the cloud grow without new nodes, for so many ticks or as long as it keeps its reserve.
@@ -213,9 +213,9 @@ func (f *forecaster) findRunOut() (outage.Grown, error) {
 	f.planner.cloud, t.check = t.Cloud, grown.Check // orders build on the settings that this answer counts
 	r.Unprotected, r.HostSettings = t.checker.Unprotected(), f.planner.hostSettings(t)
 	r.Warnings = slices.Concat(f.growth.warnings, t.warnings("by then"))
-	switch r.Risks, err = t.checker.Risks(); {
-	case err != nil || grown.Next == nil:
-		return grown, err
+	switch r.Risks = t.checker.Risks(); {
+	case grown.Next == nil:
+		return grown, nil
 	case grown.Next.Limit != limitTooMany:
 	case grown.Steps < f.Horizon*ticksPerMonth:
 		return grown, errors.New(grown.Next.Reason)

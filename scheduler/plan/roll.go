@@ -74,8 +74,8 @@ func Roll(cloud *inventory.Cloud, hosts []*inventory.Host, options RollOptions) 
 	if err != nil {
 		return nil, err
 	}
-	if degraded := p.ListHosts(func(h *state.Host) bool { return roll.HasOSDsDown(stops.Hosts[h.Index]) }); len(degraded) > 0 {
-		p.Rules.Warn("OSDs of %s are down, and their data is taken as not rebuilt; plan again once they are back, or once Ceph has rebuilt it and they are out of the inventory", fewHosts(degraded))
+	if degraded := stops.Down(); degraded != "" {
+		p.Rules.Warn("OSDs of %s are down, and their data is taken as not rebuilt; plan again once they are back, or once Ceph has rebuilt it and they are out of the inventory", degraded)
 	}
 	if found.GaveUp {
 		p.Rules.Warn("the search for room reached its limit, so a better plan may exist")

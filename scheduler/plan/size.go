@@ -32,6 +32,7 @@ type SizeResult struct {
 	Setup
 	Unprotected []scheduler.Unprotected `json:"unprotected"`
 	Risks       []scheduler.Risk        `json:"risks"`
+	Ceph        *WorstCephLoss          `json:"ceph"`
 	// Quotes has the best first: the cheapest if all have a price, else the one with the fewest nodes.
 	Quotes   []SizeQuote `json:"quotes"`
 	Warnings []string    `json:"-"`
@@ -49,10 +50,17 @@ type SizeQuote struct {
 	Hosts       int                     `json:"hosts"` // in all, afterwards
 	Left        []Leftover              `json:"left"`
 	Unprotected []scheduler.Unprotected `json:"unprotected"`
+	Ceph        *WorstCephLoss          `json:"ceph"` // nil without OSDs, a loss or enough nodes
 
 	cloud    *inventory.Cloud
 	risks    []scheduler.Risk
 	warnings []string
+}
+
+// WorstCephLoss is the tolerated loss that Ceph takes worst once the nodes and the workload are there.
+type WorstCephLoss struct {
+	Domains []string `json:"domains"`
+	inventory.CephLoss
 }
 
 // Size finds the fewest new nodes with which Place boots the whole workload, in a good order,
@@ -77,7 +85,7 @@ func Size(ctx context.Context, cloud *inventory.Cloud, options SizeOptions) (*Si
 	best := &quotes[0]
 	return &SizeResult{
 		Node: best.Node, Add: best.Add, LimitedBy: best.LimitedBy, Tolerance: options.Tolerance, Setup: best.Setup,
-		Unprotected: best.Unprotected, Risks: best.risks, Quotes: quotes, Warnings: best.warnings,
+		Unprotected: best.Unprotected, Risks: best.risks, Ceph: best.Ceph, Quotes: quotes, Warnings: best.warnings,
 	}, nil
 }
 
@@ -93,7 +101,7 @@ func (o *SizeOptions) check(cloud *inventory.Cloud) error {
 	if err := checkRequests(o.Requests); err != nil || o.DataGB == 0 {
 		return err
 	}
-	return checkSized(slices.Concat(nodesOrDefault(cloud, o.Nodes), cloud.Hosts)...)
+	return checkSized(slices.Concat(nodesOrDefault(cloud, o.Nodes), cloud.AllHosts())...)
 }
 
 func checkRequests(requests []inventory.Request) error {

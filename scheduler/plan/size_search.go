@@ -37,9 +37,7 @@ func (o *SizeOptions) quote(x *expansion) (q SizeQuote, err error) {
 	}
 	best, shown := s.best, cmp.Or(s.best, s.small)
 	q = SizeQuote{Quote: x.quote(best), Hosts: len(x.cloud.Hosts), Left: []Leftover{}, Unprotected: shown.checker.Unprotected()}
-	if q.risks, err = shown.checker.Risks(); err != nil {
-		return q, err
-	}
+	q.risks = shown.checker.Risks()
 	if s.why != nil {
 		q.LimitedBy, q.Reason = s.why.Limit, s.why.Reason
 	}
@@ -48,6 +46,9 @@ func (o *SizeOptions) quote(x *expansion) (q SizeQuote, err error) {
 		return q, nil
 	}
 	q.Hosts, q.Left, q.cloud = len(best.Hosts), best.leftovers(o.Losses), best.Saved()
+	if lost, loss := best.checker.WorstForCeph(); loss != nil {
+		q.Ceph = &WorstCephLoss{outage.NamesOf(lost), *loss}
+	}
 	q.LimitedBy = cmp.Or(q.LimitedBy, tightest(q.Left).Resource)
 	q.warnings = append(best.warnings(fmt.Sprintf("with %d more %s", best.added, q.Node)), best.ramWarnings(o.Losses)...)
 	if s.reordered {
@@ -106,7 +107,7 @@ func (s *sizing) try(n int, order bootOrder, verify verification) (t *trial, err
 	}
 	switch {
 	case err != nil:
-	case s.DataGB > 0 && !slices.ContainsFunc(t.Hosts, func(h *state.Host) bool { return h.OSDs > 0 }):
+	case s.DataGB > 0 && len(t.Cloud.CephCluster().OSDs) == 0:
 		t.check.Failure = &outage.Failure{Limit: t.Storage().Limit, Reason: "no host has OSDs to store the data"}
 	case t.check.Failure == nil && s.Headroom > 0:
 		left := t.leftovers(s.Losses)

@@ -46,7 +46,7 @@ func (b *Baseline) Holds(after *Checker) (bool, error) {
 			return false, err
 		}
 	}
-	classes, choices, _, err := after.cases()
+	classes, choices, _, err := after.cases(false)
 	if err != nil {
 		return false, err
 	}
@@ -103,7 +103,7 @@ func (b *Baseline) load() error {
 	if b.byLoss != nil {
 		return nil
 	}
-	b.byLoss = map[string]damage{}
+	b.byLoss, b.IgnoreCeph = map[string]damage{}, true
 	return b.TryAll(func(report *Report) {
 		b.down = b.damageOf(report.First)
 		for _, loss := range report.Cases {

@@ -1,11 +1,11 @@
 package outage
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
-	"github.com/novacalc/novacalc/calc/ceph"
 	"github.com/novacalc/novacalc/inventory"
-	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
 // LimitCeph is the limit of a loss that Ceph does not survive.
@@ -17,95 +17,201 @@ type Risk struct {
 	Reason string `json:"reason"`
 }
 
-// poolView says what a verdict on Ceph takes into account.
-type poolView struct {
-	asItStands bool // OSDs that are down count as missing copies, and not as rebuilt
-	noMonitors bool
+// Ceph judges losses as the cluster stands, with the data that is stored now.
+func (c *Checker) Ceph() *inventory.CephJudge {
+	if c.asItStands == nil {
+		c.asItStands = c.engine.Cloud.CephJudge()
+	}
+	c.asItStands = c.asItStands.With(c.engine.StoredGB())
+	return c.asItStands
 }
 
-func (c *Checker) cephWithout(view poolView, hosts []*state.Host) ceph.Loss {
-	if c.pools[view] == nil {
-		cloud := *c.engine.Cloud
-		if view.noMonitors {
-			cloud.Ceph.Mons = nil
-		}
-		if c.pools[view] = cloud.CephPool(); !view.asItStands {
-			c.pools[view] = c.pools[view].Rebuilt()
-		}
+// rebuiltCeph takes the data of the OSDs that are down as rebuilt, if Ceph can do that.
+func (c *Checker) rebuiltCeph() *inventory.CephJudge {
+	now := c.Ceph()
+	if !now.Degraded() || !now.Lose(nil).RecoveryFits {
+		return now
 	}
-	indexes := make([]int, len(hosts))
-	for i, h := range hosts {
-		indexes[i] = h.Index
+	if c.rebuilt == nil {
+		c.rebuilt = now.Rebuilt()
 	}
-	return c.pools[view].Lose(indexes, c.engine.Storage().InMainPool())
+	c.rebuilt = c.rebuilt.With(c.engine.StoredGB())
+	return c.rebuilt
 }
 
-// LacksDomains says why Ceph has too few failure domains for its pool even before a loss. It is nil if it has enough, or no OSDs.
+// cephHostsOf lists the domains' hosts as indexes in the judge's list.
+func cephHostsOf(domains ...*Domain) (hosts []int) {
+	for _, domain := range domains {
+		for _, h := range domain.Hosts {
+			hosts = append(hosts, h.Index)
+		}
+		hosts = append(hosts, domain.Others...)
+	}
+	return hosts
+}
+
+// lossDomains adds to the failure domains the hosts that only Ceph's map lists. Where the question is
+// about a part of the cloud, the hosts outside it are lost only with a rack or zone of that part.
+func (c *Checker) lossDomains(domainType string) []*Domain {
+	domains, hosts := domainsOf(c.engine.Hosts, domainType), c.Ceph().Hosts
+	byName := map[string]*Domain{}
+	for _, domain := range domains {
+		byName[domain.Name] = domain
+	}
+	for i := len(c.engine.Hosts); i < len(hosts); i++ {
+		if !hosts[i].Up {
+			continue
+		}
+		name := cmp.Or(map[string]string{"rack": hosts[i].Rack, "zone": hosts[i].Zone}[domainType], hosts[i].Name)
+		if byName[name] == nil && c.engine.Cloud.Selectors() == nil {
+			byName[name] = &Domain{Name: name, index: len(domains)}
+			domains = append(domains, byName[name])
+		}
+		if domain := byName[name]; domain != nil {
+			domain.Others = append(domain.Others, i)
+		}
+	}
+	return domains
+}
+
+// cephKey is the same for domains that can stand for each other in a loss of n.
+func (c *Checker) cephKey(domain *Domain, n int) string {
+	hosts := cephHostsOf(domain)
+	if n == 1 {
+		return c.asItStands.Kind(hosts)
+	}
+	return c.asItStands.Kind(hosts) + c.asItStands.Place(hosts)
+}
+
+// cephLosses has one loss of each kind that Ceph can tell apart, whatever the guests. With its maps, that is every loss.
+type cephLosses struct {
+	losses   [][]*Domain
+	complete bool
+}
+
+type tolerance struct {
+	losses     int
+	domainType string
+}
+
+func (c *Checker) lossesForCeph(t tolerance) cephLosses {
+	if known, ok := c.cephLosses[t]; ok {
+		return known
+	}
+	judge, domains := c.Ceph(), c.lossDomains(t.domainType)
+	n := min(t.losses, len(domains))
+	classes := groupDomains(domains, func(domain *Domain) string { return c.cephKey(domain, n) })
+	for _, class := range classes {
+		class.size = judge.RawGB(cephHostsOf(class.domains[0]))
+	}
+	slices.SortStableFunc(classes, func(a, b *class) int { return cmp.Compare(b.size, a.size) })
+	choices, complete := c.choose(classes, n, func(domains []*Domain) int { return judge.Copies(cephHostsOf(domains...)) })
+	list, seen := cephLosses{complete: complete}, map[string]bool{}
+	for _, ch := range choices {
+		lost := ch.domains(classes)
+		if kind := judge.Kind(cephHostsOf(lost...)); !seen[kind] {
+			seen[kind], list.losses = true, append(list.losses, lost)
+		}
+	}
+	c.cephLosses[t] = list
+	return list
+}
+
+func (c *Checker) toleratedByCeph() cephLosses {
+	return c.lossesForCeph(tolerance{c.losses, c.domainType})
+}
+
+// LacksDomains says why a pool has too few failure domains even before a loss. It is nil if each has enough, or no OSDs.
 func (c *Checker) LacksDomains() *Failure {
-	domains, pool := c.engine.Cloud.CephPool().Space().Domains, &c.engine.Cloud.Ceph
-	if width := PoolWidth(c.engine.Cloud); domains > 0 && domains < width {
-		return &Failure{LimitCeph, fmt.Sprintf("Ceph needs %d failure domains (%s) and has %d", width, pool.FailureDomain, domains)}
+	if reason := c.engine.Cloud.CephLacksDomains(); reason != "" {
+		return &Failure{LimitCeph, reason}
 	}
 	return nil
 }
 
-// PoolWidth is the number of failure domains that the copies or chunks of Ceph's data take.
-func PoolWidth(cloud *inventory.Cloud) int {
-	return ceph.Rule{Replicas: cloud.Ceph.Replicas, K: cloud.Ceph.ECData, M: cloud.Ceph.ECParity}.Width()
-}
-
 // checkCeph gives the first loss that Ceph does not survive, or else why it stays degraded after some loss.
-func (c *Checker) checkCeph(classes []*class, choices []choice) (failure *Failure, unhealed string) {
+func (c *Checker) checkCeph() (failure *Failure, unhealed string) {
 	if c.IgnoreCeph {
 		return nil, ""
 	}
-	for _, ch := range choices {
-		domains := ch.domains(classes)
-		switch loss := c.cephWithout(poolView{noMonitors: c.IgnoreQuorum}, HostsOf(domains)); {
-		case !loss.IOContinues || c.Heal && !loss.HealFits:
-			return &Failure{LimitCeph, fmt.Sprintf("Ceph falls short %s (%s)", without(domains), loss.Reasons[0])}, ""
+	judge := c.rebuiltCeph()
+	if c.IgnoreQuorum {
+		judge = judge.WithoutMonitors()
+	}
+	fallsShort := func(domains []*Domain, loss *inventory.CephLoss) *Failure {
+		return &Failure{LimitCeph, fmt.Sprintf("Ceph falls short %s (%s)", without(domains), loss.Reasons[0])}
+	}
+	for _, domains := range c.toleratedByCeph().losses {
+		switch loss := judge.Lose(cephHostsOf(domains...)); {
+		case !loss.IOContinues || c.Heal && !loss.HealsBut(c.NeverHeal):
+			return fallsShort(domains, &loss), ""
 		case !loss.HealFits && unhealed == "":
 			unhealed = fmt.Sprintf("Ceph stays degraded %s (%s)", without(domains), loss.Reasons[0])
 		}
 	}
-	if c.HealOneHost {
-		failure = c.checkOneHostHeals(classes)
+	if !c.HealOneHost {
+		return nil, unhealed
 	}
-	return failure, unhealed
+	for _, domains := range c.lossesForCeph(tolerance{min(c.losses, 1), "host"}).losses {
+		if loss := judge.WithoutMonitors().Lose(cephHostsOf(domains...)); !loss.HealsBut(c.NeverHeal) {
+			return fallsShort(domains, &loss), unhealed
+		}
+	}
+	return nil, unhealed
 }
 
-// checkOneHostHeals tries each host of one domain of each class, which stands for the others.
-func (c *Checker) checkOneHostHeals(classes []*class) *Failure {
-	for _, class := range classes {
-		for _, h := range class.domains[0].Hosts {
-			if loss := c.cephWithout(poolView{noMonitors: true}, []*state.Host{h}); !loss.HealFits {
-				return &Failure{LimitCeph, fmt.Sprintf("Ceph falls short without %s (%s)", h.Name, loss.Reasons[0])}
+// UnhealedPools names the pools that do not heal from the loss of some host, if there are others that do.
+func (c *Checker) UnhealedPools() (names []string) {
+	judge, pools := c.rebuiltCeph(), 0
+	for _, domains := range c.lossesForCeph(tolerance{min(c.losses, 1), "host"}).losses {
+		loss := judge.Lose(cephHostsOf(domains...))
+		for _, pool := range loss.Pools {
+			if pools = len(loss.Pools); !pool.Heals() && !slices.Contains(names, pool.Pool) {
+				names = append(names, pool.Pool)
 			}
 		}
 	}
-	return nil
+	if len(names) == pools {
+		return nil
+	}
+	return names
+}
+
+// WorstForCeph is the tolerated loss that Ceph takes worst, as Check sees it. The verdict is nil without OSDs or a loss.
+func (c *Checker) WorstForCeph() (lost []*Domain, worst *inventory.CephLoss) {
+	judge := c.rebuiltCeph().WithoutMonitors()
+	if !judge.HasOSDs() || c.losses == 0 {
+		return nil, nil
+	}
+	for _, domains := range c.toleratedByCeph().losses {
+		if loss := judge.Lose(cephHostsOf(domains...)); worst == nil || inventory.CompareCephLosses(&loss, worst) < 0 {
+			lost, worst = domains, &loss
+		}
+	}
+	return lost, worst
 }
 
 // Risks are what Check passes over under IgnoreQuorum, and TryAll fails all the same.
-func (c *Checker) Risks() ([]Risk, error) {
-	risks, down := []Risk{}, c.engine.Cloud.CephDown()
-	if down == "" && len(c.engine.Cloud.Ceph.Mons) == 0 {
-		return risks, nil
-	}
-	classes, choices, _, err := c.cases()
-	find := func(what string, view poolView, fix string) {
-		for _, ch := range choices {
-			domains := ch.domains(classes)
-			loss := c.cephWithout(view, HostsOf(domains))
-			if !loss.IOContinues && c.cephWithout(poolView{noMonitors: true}, HostsOf(domains)).IOContinues {
+func (c *Checker) Risks() []Risk {
+	risks, down := []Risk{}, c.Ceph().Down()
+	rebuilt := c.rebuiltCeph()
+	find := func(what string, judge *inventory.CephJudge, fix string) {
+		for _, domains := range c.toleratedByCeph().losses {
+			hosts := cephHostsOf(domains...)
+			if loss := judge.Lose(hosts); !loss.IOContinues && rebuilt.WithoutMonitors().Lose(hosts).IOContinues {
 				risks = append(risks, Risk{what, fmt.Sprintf("%s, %s; %s", without(domains), loss.Reasons[0], fix)})
 				return
 			}
 		}
 	}
-	find("quorum", poolView{}, "bring back the monitors that are down, or run more in other failure domains")
-	if down != "" {
-		find("osds_down", poolView{asItStands: true, noMonitors: true}, "this lasts until those on "+down+" are back or Ceph has rebuilt their data")
+	if len(c.engine.Cloud.Ceph.Mons) > 0 {
+		find("quorum", rebuilt, "bring back the monitors that are down, or run more in other failure domains")
 	}
-	return risks, err
+	if down != "" {
+		find("osds_down", c.Ceph().WithoutMonitors(), "this lasts until those on "+down+" are back or Ceph has rebuilt their data")
+	}
+	return risks
 }
+
+// PoolWidth is the most failure domains that the copies or chunks of a pool take.
+func PoolWidth(cloud *inventory.Cloud) int { return cloud.CephWidth() }

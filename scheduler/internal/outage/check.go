@@ -72,7 +72,11 @@ func (c *Checker) check(worstOnly bool) (Check, error) {
 	if err != nil || check.Failure != nil {
 		return check, err
 	}
-	classes, choices, complete, err := c.cases()
+	if check.Failure, check.Unhealed = c.checkCeph(); check.Failure != nil {
+		c.cephFailed = true
+		return check, nil
+	}
+	classes, choices, complete, err := c.cases(false)
 	if err != nil {
 		return Check{}, err
 	}
@@ -80,12 +84,8 @@ func (c *Checker) check(worstOnly bool) (Check, error) {
 	if err != nil {
 		return Check{}, err
 	}
-	if check.Complete = complete; worstOnly && len(losses) > 2*worstKinds {
-		losses, choices, check.Complete = losses[:2*worstKinds], choices[:worstKinds], false
-	}
-	if check.Failure, check.Unhealed = c.checkCeph(classes, choices); check.Failure != nil {
-		c.cephFailed = &lossList{classes, choices}
-		return check, nil
+	if check.Complete = complete && (c.IgnoreCeph || c.toleratedByCeph().complete); worstOnly && len(losses) > 2*worstKinds {
+		losses, check.Complete = losses[:2*worstKinds], false
 	}
 	if c.suspects == nil {
 		for i, l := range losses[:min(len(losses), 2*worstKinds)] {
@@ -115,12 +115,6 @@ func (c *Checker) evacuateDown() (Check, error) {
 		return Check{Failure: c.strandedFailure("with "+first.Stranded[0].Host.Name+" down", first)}, nil
 	}
 	return Check{NeedsPlan: first.Restart == Planned}, err
-}
-
-// lossList is some kinds of loss.
-type lossList struct {
-	classes []*class
-	choices []choice
 }
 
 // loss is one to check, with what counting proves about it.
@@ -168,15 +162,27 @@ func (c *Checker) failureOf(domains []*Domain, m margin) (*Failure, error) {
 	return c.strandedFailure(without(domains), result), nil
 }
 
-func (c *Checker) cases() (classes []*class, choices []choice, complete bool, err error) {
+// cases lists the kinds of loss that differ for the guests, and withCeph those that differ for Ceph too.
+func (c *Checker) cases(withCeph bool) (classes []*class, choices []choice, complete bool, err error) {
 	if c.recount(); c.losses == 0 {
 		return nil, []choice{{}}, true, nil
 	}
-	domains := c.Domains()
-	if classes, err = c.classify(domains); err != nil {
+	domains, cephKey := c.Domains(), func(*Domain) string { return "" }
+	if withCeph {
+		domains, cephKey = c.lossDomains(c.domainType), func(domain *Domain) string { return c.cephKey(domain, c.losses) }
+	}
+	if classes, err = c.classify(domains, cephKey); err != nil {
 		return nil, nil, false, err
 	}
-	if choices, complete = c.choose(classes, min(c.losses, len(domains))); !complete {
+	cost := func(domains []*Domain) int {
+		hosts := HostsOf(domains)
+		moves := len(hosts) + migration.CountGuests(hosts)
+		if withCeph {
+			moves += c.asItStands.Copies(cephHostsOf(domains...))
+		}
+		return moves
+	}
+	if choices, complete = c.choose(classes, min(c.losses, len(domains)), cost); !complete {
 		choices, err = c.withLeastMargin(classes, choices)
 	}
 	return classes, choices, complete, err

@@ -1,12 +1,12 @@
 package outage
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
 
 	"github.com/novacalc/novacalc/calc/ceph"
-	"github.com/novacalc/novacalc/scheduler/internal/migration"
 )
 
 // The budget of a question with more than one loss. Single losses are always all tried.
@@ -59,25 +59,30 @@ func everyChoice(classes []*class, n int) iter.Seq[choice] {
 }
 
 // choose lists the kinds of loss to try, and reports whether those are all that there are.
-func (c *Checker) choose(classes []*class, n int) (choices []choice, complete bool) {
+func (c *Checker) choose(classes []*class, n int, cost func([]*Domain) int) (choices []choice, complete bool) {
 	moves := 0
 	for ch := range everyChoice(classes, n) {
 		if n > 1 && (len(choices) >= mostKinds || moves > mostMoves) {
 			return c.withWorstForCeph(classes, choices), false
 		}
 		choices = append(choices, ch)
-		hosts := HostsOf(ch.domains(classes))
-		moves += len(hosts) + migration.CountGuests(hosts)
+		if n > 1 {
+			moves += cost(ch.domains(classes))
+		}
 	}
 	return choices, true
 }
 
 // withWorstForCeph adds the losses that leave the fewest monitors, copies and space. They need not hold many guests.
 func (c *Checker) withWorstForCeph(classes []*class, choices []choice) []choice {
-	for _, left := range []func(ceph.Loss) float64{
-		func(loss ceph.Loss) float64 { return float64(loss.MonsLeft) },
-		func(loss ceph.Loss) float64 { return float64(loss.CopiesLeft) },
-		func(loss ceph.Loss) float64 { return loss.HealLimitGB },
+	if c.IgnoreCeph {
+		return choices
+	}
+	judge := c.Ceph()
+	for _, left := range []func([]int) float64{
+		func(hosts []int) float64 { return float64(cmp.Or(judge.Quorum(hosts), &ceph.Quorum{}).Left) },
+		func(hosts []int) float64 { return float64(judge.Spare(hosts)) },
+		func(hosts []int) float64 { return -judge.RawGB(hosts) },
 	} {
 		worst := c.greedyWorst(classes, len(choices[0]), left)
 		if !slices.ContainsFunc(choices, func(ch choice) bool { return slices.Equal(ch, worst) }) {
@@ -123,7 +128,7 @@ func (c *Checker) withLeastMargin(classes []*class, choices []choice) ([]choice,
 const mostGreedyLosses = 16
 
 // greedyWorst takes one domain after another, each time the one that leaves the least.
-func (c *Checker) greedyWorst(classes []*class, n int, left func(ceph.Loss) float64) (chosen choice) {
+func (c *Checker) greedyWorst(classes []*class, n int, left func(hosts []int) float64) (chosen choice) {
 	var lost []*Domain
 	taken := make([]int, len(classes))
 	for range n {
@@ -136,7 +141,7 @@ func (c *Checker) greedyWorst(classes []*class, n int, left func(ceph.Loss) floa
 				worst = i
 				break
 			}
-			if amount := left(c.cephWithout(poolView{}, HostsOf(append(lost, class.domains[taken[i]])))); amount < least {
+			if amount := left(cephHostsOf(append(lost, class.domains[taken[i]])...)); amount < least {
 				worst, least = i, amount
 			}
 		}

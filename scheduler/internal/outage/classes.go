@@ -33,27 +33,33 @@ func (n numbering[T]) of(thing T) uint32 {
 }
 
 // classify sorts the domains into classes, the worst loss first.
-func (c *Checker) classify(domains []*Domain) ([]*class, error) {
+func (c *Checker) classify(domains []*Domain, cephKey func(*Domain) string) ([]*class, error) {
 	hostClass, err := c.classifyHosts(HostsOf(domains))
 	if err != nil {
 		return nil, err
 	}
-	var classes []*class
-	keys := numbering[string]{}
-	for _, domain := range domains {
-		var key []byte
+	classes := groupDomains(domains, func(domain *Domain) string {
+		key := binary.AppendUvarint(nil, uint64(len(domain.Hosts)))
 		for _, h := range domain.Hosts {
 			key = binary.LittleEndian.AppendUint32(key, hostClass[h.Index])
 		}
-		number := int(keys.of(string(key)))
+		return string(key) + cephKey(domain)
+	})
+	c.measure(classes)
+	slices.SortStableFunc(classes, func(a, b *class) int { return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(b.used, a.used)) })
+	return classes, nil
+}
+
+func groupDomains(domains []*Domain, key func(*Domain) string) (classes []*class) {
+	keys := numbering[string]{}
+	for _, domain := range domains {
+		number := int(keys.of(key(domain)))
 		if number == len(classes) {
 			classes = append(classes, &class{})
 		}
 		classes[number].domains = append(classes[number].domains, domain)
 	}
-	c.measure(classes)
-	slices.SortStableFunc(classes, func(a, b *class) int { return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(b.used, a.used)) })
-	return classes, nil
+	return classes
 }
 
 func (c *Checker) measure(classes []*class) {
@@ -167,15 +173,12 @@ func (c *Checker) factsOf(h *state.Host) string {
 	if known, ok := c.facts[h]; ok {
 		return known
 	}
-	facts, ceph := *h.Host, &c.engine.Cloud.Ceph
+	facts := *h.Host
 	facts.Name, facts.Nodename, facts.Index, facts.At, facts.IP, facts.Labels = "", "", 0, diag.Position{}, "", nil
-	facts.Settings, facts.Aggregates = inventory.Settings{}, nil
-	if ceph.FailureDomain != "rack" {
-		facts.Rack = ""
-	}
+	facts.Settings, facts.Aggregates, facts.Rack = inventory.Settings{}, nil, ""
 	s := &h.Settings
 	all := []any{
-		&facts, slices.Contains(ceph.Mons, h.Name),
+		&facts,
 		s.ReservedMemoryMB.Value, s.ReservedCPUs.Value, s.ReservedDiskMB.Value, s.CPURatio.Value, s.RAMRatio.Value, s.DiskRatio.Value,
 	}
 	for _, aggregate := range h.Aggregates {

@@ -144,8 +144,8 @@ func (c *Checker) checkSuspects() (*Failure, error) {
 	if check, err := c.evacuateDown(); err != nil || check.Failure != nil {
 		return check.Failure, err
 	}
-	if c.recount(); c.cephFailed != nil {
-		if failure, _ := c.checkCeph(c.cephFailed.classes, c.cephFailed.choices); failure != nil {
+	if c.recount(); c.cephFailed {
+		if failure, _ := c.checkCeph(); failure != nil {
 			return failure, nil
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/novacalc/novacalc/calc/ceph"
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/engine"
 	"github.com/novacalc/novacalc/scheduler/internal/migration"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
@@ -23,7 +23,9 @@ type Checker struct {
 	Heal bool
 	// HealOneHost also fails Check if Ceph cannot rebuild its data after the loss of a single host.
 	HealOneHost bool
-	// IgnoreCeph leaves Ceph out of Check.
+	// NeverHeal names pools that those two pass over.
+	NeverHeal []string
+	// IgnoreCeph leaves Ceph out of Check and TryAll.
 	IgnoreCeph bool
 	// IgnoreQuorum leaves the monitors' quorum out of Check, since no room restores it. Risks reports it.
 	IgnoreQuorum bool
@@ -42,12 +44,14 @@ type Checker struct {
 
 	unprotected map[state.GuestID]exemption // nil until the first question
 	suspects    [][]*Domain                 // the losses that are likeliest to fail
-	cephFailed  *lossList                   // those of the last check that Ceph failed
+	cephFailed  bool                        // in some check
 	state       int                         // numbers the states in which hosts are counted
 	rivals      []rival                     // reused by marginOf
 
 	// These are filled on first use.
-	pools     map[poolView]*ceph.Pool
+	asItStands, rebuilt *inventory.CephJudge
+	cephLosses          map[tolerance]cephLosses
+
 	facts     map[*state.Host]string
 	lastFacts struct {
 		values []any
@@ -83,7 +87,7 @@ func New(ctx context.Context, e *engine.Engine, losses int, domainType string) (
 	}
 	return &Checker{
 		ctx: ctx, engine: &migration.Log{Engine: e}, losses: losses, domainType: domainType,
-		pools: map[poolView]*ceph.Pool{}, facts: map[*state.Host]string{},
+		cephLosses: map[tolerance]cephLosses{}, facts: map[*state.Host]string{},
 		readsProject: e.Rules.ReadsProject(),
 		compiled:     map[bucket][]*compiled{}, checks: numbering[state.Check]{}, needs: map[string]*need{},
 		targets: map[*state.Shape]*targets{},
@@ -94,6 +98,8 @@ func New(ctx context.Context, e *engine.Engine, losses int, domainType string) (
 type Domain struct {
 	Name  string
 	Hosts []*state.Host
+	// Others are its hosts that only Ceph knows, as indexes in the Hosts of the Checker's Ceph.
+	Others []int
 
 	index int // in inventory order
 }

@@ -88,7 +88,7 @@ func TestLikeCasesEndAsIfJudgedThemselves(t *testing.T) {
 				}
 				hosts := HostsOf(c.Domains)
 				own, err := checker.try(hosts, withSearch)
-				if err != nil || (len(own.Stranded) > 0) != (len(c.Stranded) > 0) || !cmp.Equal(checker.cephWithout(poolView{asItStands: true}, hosts), c.Ceph) {
+				if err != nil || (len(own.Stranded) > 0) != (len(c.Stranded) > 0) || !cmp.Equal(checker.engine.Cloud.CephJudge().Lose(cephHostsOf(c.Domains...)), c.Ceph) {
 					t.Errorf("seed %d, %s: %v, %+v on its own, and %+v by its like", seed, without(c.Domains), err, own, c)
 				}
 				for _, stranded := range c.Stranded {
@@ -119,7 +119,7 @@ func TestCheckAgreesWithTryAllAndChangesNothing(t *testing.T) {
 		err = checker.TryAll(func(report *Report) {
 			lacksRoom := func(s migration.Stranded) bool { return s.Limit != LimitUnmovable }
 			fails := func(c Case) bool {
-				return slices.ContainsFunc(c.Stranded, lacksRoom) || !checker.cephWithout(poolView{}, HostsOf(c.Domains)).IOContinues
+				return slices.ContainsFunc(c.Stranded, lacksRoom) || !checker.rebuiltCeph().Lose(cephHostsOf(c.Domains...)).IOContinues
 			}
 			if all := !slices.ContainsFunc(report.First.Stranded, lacksRoom) && !slices.ContainsFunc(report.Cases, fails); all != survives {
 				t.Errorf("seed %d: Check says %t and TryAll %t", seed, survives, all)
@@ -141,7 +141,7 @@ func TestTooManyLossesStillFindTheMonitors(t *testing.T) {
 	}
 	checker := newChecker(t, testcloud.Load(t, text.String(), "", ""), 3, "host")
 	err := checker.TryAll(func(report *Report) {
-		if worst := report.Cases[0]; report.Complete || report.Possible != 1313400 || worst.Ceph.IOContinues || worst.Ceph.MonsLeft != 2 {
+		if worst := report.Cases[0]; report.Complete || report.Possible != 1313400 || worst.Ceph.IOContinues || worst.Ceph.Quorum.Left != 2 {
 			t.Errorf("complete %t of %g; worst %+v", report.Complete, report.Possible, worst)
 		}
 	})

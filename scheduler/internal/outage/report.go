@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/novacalc/novacalc/calc/ceph"
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/migration"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
@@ -37,7 +37,7 @@ type Case struct {
 	Domains []*Domain // in inventory order
 	Like    []*Domain // the loss that was tried in its place, or nil
 	Evacuation
-	Ceph ceph.Loss
+	Ceph inventory.CephLoss
 }
 
 // kind is the verdict on one kind of loss.
@@ -60,7 +60,7 @@ func (c *Checker) TryAll(see func(*Report)) error {
 		return err
 	}
 	report.First = report.First.withUnprotected()
-	classes, choices, complete, err := c.cases()
+	classes, choices, complete, err := c.cases(!c.IgnoreCeph)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,11 @@ func (c *Checker) TryAll(see func(*Report)) error {
 	}
 	slices.SortStableFunc(kinds, worstFirst)
 	report.Complete = complete
-	report.Possible = combinations(len(c.Domains()), len(choices[0]))
+	domains := 0
+	for _, class := range classes {
+		domains += len(class.domains)
+	}
+	report.Possible = combinations(domains, len(choices[0]))
 	report.Cases = c.list(classes, kinds, len(report.First.Stranded))
 	see(report)
 	return nil
@@ -89,7 +93,7 @@ func (c *Checker) tryAsNova(classes []*class, choices []choice) ([]*kind, error)
 		hosts := HostsOf(k.Domains)
 		k.guests = migration.CountGuests(hosts)
 		var err error
-		k.Ceph, kinds[i] = c.cephWithout(poolView{asItStands: true}, hosts), k
+		k.Ceph, kinds[i] = c.cephWithout(k.Domains), k
 		if k.Evacuation, err = c.try(hosts, novaOnly); cmp.Or(err, c.ctx.Err()) != nil {
 			return nil, cmp.Or(err, c.ctx.Err())
 		}
@@ -127,7 +131,14 @@ func worstFirst(a, b *kind) int {
 		FailingFirst(a.Ceph.DataKept, b.Ceph.DataKept), FailingFirst(a.Ceph.IOContinues, b.Ceph.IOContinues),
 		len(b.Stranded)-len(a.Stranded), int(b.Restart-a.Restart),
 		FailingFirst(a.Ceph.CanHeal, b.Ceph.CanHeal), FailingFirst(a.Ceph.HealFits, b.Ceph.HealFits),
-		b.guests-a.guests)
+		b.guests-a.guests, inventory.CompareCephLosses(&a.Ceph, &b.Ceph))
+}
+
+func (c *Checker) cephWithout(domains []*Domain) inventory.CephLoss {
+	if c.IgnoreCeph {
+		return inventory.CephLoss{}
+	}
+	return c.Ceph().Lose(cephHostsOf(domains...))
 }
 
 // FailingFirst orders false ahead of true.
@@ -161,6 +172,9 @@ func (c *Checker) list(classes []*class, kinds []*kind, strandedInAll int) (case
 				break
 			}
 			like := Case{Like: own.Domains, Ceph: k.Ceph, Evacuation: Evacuation{Restart: k.Restart}}
+			if fullest := k.Ceph.Fullest; fullest != nil && slices.ContainsFunc(HostsOf(domains), func(h *state.Host) bool { return h.Name == fullest.Host }) {
+				like.Ceph = c.cephWithout(domains)
+			}
 			like.Stranded = counterparts(k.Stranded, hosts, HostsOf(domains))
 			like.Domains = slices.SortedFunc(slices.Values(domains), byIndex)
 			cases = append(cases, like)

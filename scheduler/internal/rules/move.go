@@ -20,17 +20,22 @@ func bindSameStorage(b *binding) (state.Check, error) {
 	if rebuilt := b.move.Kind == state.Evacuate && !b.move.FromCeph; rebuilt || !hasOwnDisks(b.Spec) {
 		return nil, nil
 	}
-	fromCeph := b.move.FromCeph
-	if !share(b, [1]bool{fromCeph}, func() bool {
-		return slices.ContainsFunc(b.state.Hosts, func(h *state.Host) bool { return h.OnCeph != fromCeph })
-	}) {
+	fromCeph, pool := b.move.FromCeph, b.move.FromPool
+	key := [2]any{fromCeph, pool}
+	same := func(h *state.Host) bool { return h.OnCeph == fromCeph && (!fromCeph || h.CephPool == pool) }
+	if !share(b, [1]any{key}, func() bool { return slices.ContainsFunc(b.state.Hosts, func(h *state.Host) bool { return !same(h) }) }) {
 		return nil, nil
 	}
 	why := because("", "it keeps disks in Ceph, and the guest's are local")
-	if fromCeph {
+	switch pools := b.state.Cloud.Ceph.Pools; {
+	case fromCeph && share(b, key[1], func() bool {
+		return slices.ContainsFunc(b.state.Hosts, func(h *state.Host) bool { return h.OnCeph && !same(h) })
+	}):
+		why = because("", "the guest's disks are in the pool %s, which is not its images_rbd_pool", pools[pool].Name)
+	case fromCeph:
 		why = because("", "it keeps disks locally, and the guest's are in Ceph")
 	}
-	return b.fact(fromCeph, func(h *state.Host) bool { return h.OnCeph == fromCeph }, why)
+	return b.fact(key, same, why)
 }
 
 // bindSameCell holds for a cold move too: by default, policy lets nobody resize across cells.

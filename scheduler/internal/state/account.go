@@ -185,14 +185,6 @@ func (s Storage) Used() (sum float64) {
 	return sum
 }
 
-// InMainPool is all the data on the OSDs of the cloud's CephPool, as if that pool held it.
-func (s Storage) InMainPool() (sum float64) {
-	for _, pool := range s.Pools {
-		sum += pool.InMainPool * pool.Used()
-	}
-	return sum
-}
-
 // Draw is what a guest on this host takes in all pools.
 func (Storage) Draw(spec *inventory.Spec, h *inventory.Host) int64 { return spec.CephGB(h.OnCeph) }
 

@@ -24,6 +24,7 @@ const (
 type Move struct {
 	Kind     MoveKind
 	FromCeph bool
+	FromPool int // the source's images_rbd_pool, if FromCeph
 	Cell     string
 	Zone     string // the guest stays there; empty if it may leave
 
@@ -37,6 +38,9 @@ type Move struct {
 // MoveOf describes a move of the guest away from this host.
 func MoveOf(guest *Guest, source *Host, kind MoveKind) Move {
 	move := Move{Kind: kind, FromCeph: source.OnCeph, Cell: source.Cell}
+	if source.OnCeph {
+		move.FromPool = source.CephPool
+	}
 	// A guest that was forced out of the zone that it is pinned to may go back.
 	if guest.ZoneTie != FreeToLeave && (guest.Zone == "" || guest.Zone == source.Zone) {
 		move.Zone = source.Zone

@@ -18,7 +18,8 @@ func (s *search) lowerBound(plan *Plan) (bound int, limit string) {
 			bound, limit = to, by
 		}
 	}
-	if !slices.ContainsFunc(s.ceph.Hosts, HasOSDsDown) { // more hosts of a degraded domain may stop at no further cost
+	raise(s.ceph.boundByConflicts(hosts), "min_size")
+	if !s.ceph.Exact() && s.ceph.Down() == "" { // more hosts of a degraded domain may stop at no further cost
 		raise(s.ceph.boundByDomains(hosts), "min_size")
 	}
 	raise(s.ceph.boundByMonitors(hosts), "quorum")
@@ -66,23 +67,39 @@ func (s *search) boundByRoom(hosts []*state.Host, class string) int {
 	return max(batchesFor(total, free), batchesFor(len(hosts), most))
 }
 
-// boundByDomains is the bound set by min_size, which limits the failure domains that may be down at once.
-func (s *cephLimits) boundByDomains(hosts []*state.Host) int {
-	var domains []int // a host of each
-	seen := map[string]bool{}
+// boundByConflicts counts some hosts of which no two may stop together, since they share a PG that cannot spare both.
+// Without Ceph's maps, boundByDomains says more.
+func (s *cephLimits) boundByConflicts(hosts []*state.Host) int {
+	if !s.Exact() {
+		return 0
+	}
+	var apart []int
 	for _, h := range hosts {
-		if r := s.roles[h.Index]; r.OSDs > 0 && !seen[r.Domain] {
-			seen[r.Domain], domains = r.Domain != "", append(domains, h.Index)
+		if s.HoldsCopies(h.Index) && !slices.ContainsFunc(apart, func(other int) bool { return s.Spare([]int{h.Index, other}) >= 0 }) {
+			apart = append(apart, h.Index)
 		}
 	}
-	slices.SortStableFunc(domains, func(a, b int) int { return s.roles[a].OSDs - s.roles[b].OSDs })
-	withoutMonitors := *s.cloud
-	withoutMonitors.Ceph.Mons, withoutMonitors.Ceph.MonsDown = nil, nil
-	pool, most := withoutMonitors.CephStops().Pool, 0
-	for most < len(domains) && pool.Lose(domains[:most+1], 0).IOContinues {
-		most++
+	return len(apart)
+}
+
+// boundByDomains is the bound set by min_size, which limits the failure domains of each pool that may be down at once.
+func (s *cephLimits) boundByDomains(hosts []*state.Host) (bound int) {
+	byPools := map[string][]int{} // a host of each domain, among hosts that serve the same pools
+	seen := map[[2]string]bool{}
+	for _, h := range hosts {
+		if key := [2]string{s.PoolsOn(h.Index), s.Place([]int{h.Index})}; s.HoldsCopies(h.Index) && !seen[key] {
+			seen[key], byPools[key[0]] = key[1] != "", append(byPools[key[0]], h.Index)
+		}
 	}
-	return batchesFor(len(domains), most)
+	for _, domains := range byPools {
+		slices.SortStableFunc(domains, func(a, b int) int { return len(s.Hosts[a].OSDs) - len(s.Hosts[b].OSDs) })
+		most := 0
+		for most < len(domains) && s.Spare(domains[:most+1]) >= 0 {
+			most++
+		}
+		bound = max(bound, batchesFor(len(domains), most))
+	}
+	return bound
 }
 
 // boundByMonitors is the bound set by the quorum: only the monitors beyond a majority may stop at once.

@@ -54,19 +54,19 @@ func (p *pass) blockIfCannotStop(h *state.Host) bool {
 // batchOntoDone makes the moves of the largest batch that Ceph and most allow. It fails
 // unless all of the batch's guests fit on hosts that are done.
 func (p *pass) batchOntoDone(most int) (Batch, bool) {
-	batch, outage := p.NewBatch(), p.ceph.newOutage()
+	batch, stopped := p.NewBatch(), p.ceph.noneStopped()
 	for _, h := range p.waiting {
 		if len(batch.Hosts) == most {
 			break
 		}
-		if !outage.allows(h) {
+		if !stopped.allows(h) {
 			continue
 		}
 		if !batch.Add(h) {
 			batch.Abandon()
 			return Batch{}, false
 		}
-		outage.add(h)
+		stopped.add(h)
 	}
 	steps := batch.End()
 	p.Replay(steps)
@@ -77,10 +77,10 @@ func (p *pass) batchOntoDone(most int) (Batch, bool) {
 func (p *pass) batchOntoAny(most int) Batch {
 	mark := p.Mark()
 	p.Open(p.waiting...)
-	batch, outage := p.NewBatch(), p.ceph.newOutage()
+	batch, stopped := p.NewBatch(), p.ceph.noneStopped()
 	for _, h := range p.waiting {
-		if len(batch.Hosts) < most && outage.allows(h) && (batch.Add(h) || batch.AddByReplanning(h)) {
-			outage.add(h)
+		if len(batch.Hosts) < most && stopped.allows(h) && (batch.Add(h) || batch.AddByReplanning(h)) {
+			stopped.add(h)
 		}
 		if len(batch.Hosts) == 0 {
 			break

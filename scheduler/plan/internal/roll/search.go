@@ -58,7 +58,7 @@ const (
 
 // Search plans the batches, of at most mostHosts each, and leaves the state as it was. The hosts must be up.
 func Search(p *drain.Planner, stops *inventory.CephStops, hosts []*state.Host, mostHosts int) (*Plan, error) {
-	s := &search{Planner: p, ceph: newCephLimits(p.Cloud, stops), mostHosts: mostHosts}
+	s := &search{Planner: p, ceph: newCephLimits(stops), mostHosts: mostHosts}
 	s.passesLeft = sizeOfAllPasses / (len(p.Guests) + len(p.Hosts) + 1)
 	// The first batch's guests have no patched host to go to and move twice, so it should be light.
 	lightest := s.ordered(hosts, func(a, b *state.Host) int { return len(a.Guests) - len(b.Guests) })

@@ -1,0 +1,371 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/novacalc/novacalc/calc/ceph"
+	"github.com/novacalc/novacalc/calc/ceph/crush"
+)
+
+// CephJudge judges losses of hosts for every question, PG by PG. It is for one goroutine.
+type CephJudge struct {
+	// Hosts has the cloud's AllHosts in their order, and then those that only ceph.map lists.
+	Hosts []CephHost
+
+	cloud     *Cloud
+	cluster   *ceph.Cluster
+	room      *ceph.Room
+	assumed   ceph.Layout // the worst for the PGs' copies, where the inventory leaves their places open; else nil
+	estimated string
+	pools     []int // those that have OSDs
+	down      []int // the OSDs whose data is yet to be rebuilt
+	sized     bool
+	full      *ceph.OSDFill
+
+	monitors, monitorsUp, unplaced, unplacedUp int
+
+	kinds   []string // by host: its osdKind, once that is known
+	impacts map[string]ceph.Impact
+}
+
+// CephHost is a machine as Ceph sees it. A disabled host's OSDs still serve.
+type CephHost struct {
+	Name, Rack, Zone string
+	OSDs             []int // indexes in CephCluster's list
+	Up               bool
+	Monitor          bool
+	InQuorum         bool
+	OSDsDown         bool // some, and their data is yet to be rebuilt
+
+	assumedOSDs []int // OSDs, and one that it may have
+}
+
+// CephJudge takes Ceph as it stands: the copies on OSDs that are down are missing, unless those are out too.
+// Monitors on machines that neither the inventory nor the map lists are taken to be up.
+func (c *Cloud) CephJudge() *CephJudge {
+	m := c.cephModel()
+	cluster := m.cluster()
+	j := &CephJudge{cloud: c, cluster: cluster.Cluster, Hosts: c.cephHosts(cluster)}
+	j.addMonitors()
+	room, refusal := m.asItIs()
+	if refusal != nil {
+		unmapped := *cluster.Cluster
+		unmapped.Crush, unmapped.HasOSDMap = nil, false
+		room, _ = newRoom(&unmapped) // only a map can be refused
+	}
+	if j.layOut(room); refusal != nil {
+		j.estimated = fmt.Sprintf("Ceph's maps cannot be run: %v", refusal)
+	}
+	return j.With(c.StoredByPool())
+}
+
+func (j *CephJudge) layOut(room *ceph.Room) {
+	osds := room.Layout.Cluster().OSDs
+	j.room, j.kinds, j.pools, j.down, j.estimated = room, make([]string, len(j.Hosts)), nil, nil, ""
+	for i := range osds {
+		if osds[i].Down && osds[i].Reweight > 0 {
+			j.down = append(j.down, i)
+		}
+	}
+	for p := range j.cluster.Pools {
+		if len(room.Shares(p)) > 0 || slices.ContainsFunc(j.down, func(osd int) bool { return serves(&osds[osd], &j.cluster.Pools[p]) }) {
+			j.pools, j.estimated = append(j.pools, p), room.Layout.Estimated()
+		}
+	}
+	j.sized = len(j.pools) > 0 && !slices.ContainsFunc(j.pools, func(p int) bool { return !room.Sized(p) && len(room.Shares(p)) > 0 })
+	j.assumed = j.assumeWorst(room.Layout.Cluster())
+}
+
+// With is the judge with this much stored in each pool.
+func (j *CephJudge) With(storedGB []float64) *CephJudge {
+	if j.impacts != nil && slices.Equal(storedGB, j.room.StoredGB) {
+		return j
+	}
+	changed := *j
+	changed.room, changed.impacts = j.room.With(storedGB), map[string]ceph.Impact{}
+	changed.full = changed.room.FullOSD()
+	return &changed
+}
+
+// Rebuilt is the judge once Ceph has rebuilt the data of the OSDs that are down, if there are failure domains for that.
+func (j *CephJudge) Rebuilt() *CephJudge {
+	room := j.cloud.cephModel().space().room
+	if len(j.down) == 0 || room == nil {
+		return j
+	}
+	rebuilt := *j
+	rebuilt.Hosts, rebuilt.impacts = slices.Clone(j.Hosts), nil
+	rebuilt.layOut(room)
+	return rebuilt.With(j.room.StoredGB)
+}
+
+// WithoutMonitors leaves the quorum out of every verdict.
+func (j *CephJudge) WithoutMonitors() *CephJudge {
+	without := *j
+	without.monitors = 0
+	return &without
+}
+
+// HasOSDs reports that some pool has OSDs.
+func (j *CephJudge) HasOSDs() bool { return len(j.pools) > 0 }
+
+// Exact reports that every PG is mapped, so that no host stands for another.
+func (j *CephJudge) Exact() bool { return j.HasOSDs() && j.estimated == "" }
+
+// Degraded reports that some OSD is down, and its data yet to be rebuilt.
+func (j *CephJudge) Degraded() bool { return len(j.down) > 0 }
+
+// Down names the first few hosts with OSDs whose data is yet to be rebuilt; it is empty if there is none.
+func (j *CephJudge) Down() string {
+	var names []string
+	for _, h := range j.Hosts {
+		if h.OSDsDown {
+			names = append(names, h.Name)
+		}
+	}
+	return firstFew(names)
+}
+
+func (c *Cloud) cephHosts(cluster *hostedCluster) []CephHost {
+	all := c.AllHosts()
+	hosts := make([]CephHost, len(all))
+	for i, h := range all {
+		hosts[i] = CephHost{Name: h.Name, Rack: h.Rack, Zone: h.Zone, OSDs: cluster.osdsOf[i], Up: h.Up}
+	}
+	hosts = append(hosts, c.hostsOnlyInMap(cluster)...)
+	for i := range hosts {
+		h := &hosts[i]
+		h.OSDsDown = slices.ContainsFunc(h.OSDs, func(osd int) bool { return cluster.OSDs[osd].Down && cluster.OSDs[osd].Reweight > 0 })
+	}
+	return hosts
+}
+
+// hostsOnlyInMap gives each the rack and zone that the inventory has for the hosts beside it.
+func (c *Cloud) hostsOnlyInMap(cluster *hostedCluster) (hosts []CephHost) {
+	given := c.Ceph.source.given.OSDs
+	if len(given) == 0 {
+		return nil
+	}
+	listed, beside, rackType := map[string]bool{"": true}, map[string]*Host{}, "rack"
+	for _, h := range c.AllHosts() {
+		if listed[h.Name] = true; len(cluster.osdsOf[h.Index]) == 0 {
+			continue
+		}
+		location := cluster.OSDs[cluster.osdsOf[h.Index][0]].Location
+		for kind, name := range location {
+			if name == h.Rack && location["rack"] == "" { // an import writes, say, datacenters as racks
+				rackType = kind
+			}
+		}
+		beside[location[rackType]] = h
+	}
+	at := map[string]int{}
+	for i, o := range given {
+		name, rack := cmp.Or(o.Host, o.Location["host"]), o.Location[rackType]
+		if listed[name] || c.Ceph.source.mapped[name] != nil {
+			continue
+		}
+		if _, seen := at[name]; !seen {
+			host := CephHost{Name: name, Rack: rack, Zone: o.Location["zone"]}
+			if other := beside[rack]; other != nil && rack != "" {
+				host.Rack, host.Zone = cmp.Or(other.Rack, rack), other.Zone
+			}
+			at[name], hosts = len(hosts), append(hosts, host)
+		}
+		host := &hosts[at[name]]
+		host.OSDs, host.Up = append(host.OSDs, i), host.Up || !o.Down
+	}
+	return hosts
+}
+
+func (j *CephJudge) addMonitors() {
+	c, listed := j.cloud, len(j.cloud.AllHosts())
+	down, unplaced := setOf(c.Ceph.MonsDown), setOf(c.Ceph.MonsUnplaced)
+	j.monitors, j.unplaced = len(c.Ceph.Mons), len(unplaced)
+	for _, name := range c.Ceph.Mons {
+		at := slices.IndexFunc(j.Hosts, func(h CephHost) bool { return h.Name == name })
+		if inMap := slices.IndexFunc(j.Hosts[listed:], func(h CephHost) bool { return SameMachine(h.Name, name) }); at < 0 && inMap >= 0 {
+			at = listed + inMap
+		}
+		up := !down[name] && (at < 0 || j.Hosts[at].Up)
+		if at >= 0 {
+			j.Hosts[at].Monitor, j.Hosts[at].InQuorum = true, up
+		}
+		if up {
+			j.monitorsUp++
+		}
+		if up && unplaced[name] {
+			j.unplacedUp++
+		}
+	}
+}
+
+// assumeWorst lays out a cluster in which each host without a rack has one of its own, and each host whose OSDs
+// are not known to hold no copy has an OSD. It is nil if the inventory leaves neither open.
+func (j *CephJudge) assumeWorst(known *ceph.Cluster) ceph.Layout {
+	c, cluster := j.cloud, *known
+	hosts, unlisted := c.AllHosts(), c.CephUnlisted()
+	byRack := slices.ContainsFunc(cluster.Pools, func(p ceph.PoolSpec) bool { return p.FailureDomain == "rack" })
+	rackless := func(osd int) bool { return byRack && cluster.OSDs[osd].Location["rack"] == noRack }
+	var changed []int
+	for i, h := range hosts {
+		own := j.Hosts[i].OSDs
+		if j.Hosts[i].assumedOSDs = own; len(own) == 0 && (unlisted || h.OSDs > 0) || len(own) > 0 && rackless(own[0]) {
+			changed = append(changed, i)
+		}
+	}
+	for i := len(hosts); i < len(j.Hosts); i++ {
+		j.Hosts[i].assumedOSDs = j.Hosts[i].OSDs
+	}
+	if len(changed) == 0 || cluster.Crush != nil && !slices.ContainsFunc(cluster.OSDs, func(o ceph.OSD) bool { return o.Planned }) {
+		return nil
+	}
+	cluster.OSDs, cluster.Pools = slices.Clone(cluster.OSDs), slices.Clone(cluster.Pools)
+	for _, i := range changed {
+		h, own := hosts[i], &j.Hosts[i].assumedOSDs
+		if len(*own) == 0 {
+			osd := ceph.OSD{Host: h.Name, Reweight: crush.One, Planned: true, Down: !h.Up || h.OSDsDown > 0, Location: osdPlaces{}.locate(h, "")}
+			if n := len(cluster.OSDs); n > 0 {
+				osd.ID, osd.Class = cluster.OSDs[n-1].ID+1, cluster.Pools[c.Ceph.MainPool].Class
+			}
+			*own, cluster.OSDs = []int{len(cluster.OSDs)}, append(cluster.OSDs, osd)
+			j.Hosts[i].OSDsDown = osd.Down
+		}
+		location := maps.Clone(cluster.OSDs[(*own)[0]].Location)
+		location["rack"] = cmp.Or(h.Rack, noRack+h.Name)
+		for _, osd := range *own {
+			cluster.OSDs[osd].Location = location
+		}
+	}
+	for p := range cluster.Pools {
+		if pool := &cluster.Pools[p]; unlisted {
+			pool.Class, pool.Root = "", ""
+		}
+	}
+	layout, err := ceph.NewLayout(&cluster)
+	if err != nil { // its rules have been read before
+		return nil
+	}
+	return layout
+}
+
+func (j *CephJudge) osdsOf(hosts []int) (osds []int) {
+	for _, h := range hosts {
+		osds = append(osds, j.Hosts[h].OSDs...)
+	}
+	return osds
+}
+
+func (j *CephJudge) assumedOSDsOf(hosts []int) (osds []int) {
+	for _, h := range hosts {
+		osds = append(osds, j.Hosts[h].assumedOSDs...)
+	}
+	return osds
+}
+
+// copies is the layout that says which PGs keep enough copies.
+func (j *CephJudge) copies() ceph.Layout { return cmp.Or(j.assumed, j.room.Layout) }
+
+// Spare is how many more copies the worst hit PG of these hosts could lose, beyond theirs, and stay active. It is negative if one is inactive.
+func (j *CephJudge) Spare(hosts []int) int { return j.copies().Spare(j.assumedOSDsOf(hosts)) }
+
+// PoolsOn is the same for hosts whose OSDs serve the same pools.
+func (j *CephJudge) PoolsOn(host int) (key string) {
+	cluster := j.copies().Cluster()
+	for p := range cluster.Pools {
+		if slices.ContainsFunc(j.Hosts[host].assumedOSDs, func(osd int) bool { return serves(&cluster.OSDs[osd], &cluster.Pools[p]) }) {
+			key += cluster.Pools[p].Name + "\x00"
+		}
+	}
+	return key
+}
+
+// Copies is the number of PG copies that a loss of these hosts remaps, which is what judging it costs. An estimate remaps none.
+func (j *CephJudge) Copies(hosts []int) (copies int) {
+	if !j.Exact() {
+		return 0
+	}
+	for _, p := range j.cluster.Pools {
+		copies += p.PGNum * p.Width()
+	}
+	return copies * len(j.osdsOf(hosts)) / len(j.cluster.OSDs)
+}
+
+// RawGB is the size of the hosts' OSDs. One of unknown size counts as 1.
+func (j *CephJudge) RawGB(hosts []int) (gb float64) {
+	for _, h := range hosts {
+		for _, osd := range j.Hosts[h].OSDs {
+			gb += max(j.cluster.OSDs[osd].SizeGB, 1)
+		}
+	}
+	return gb
+}
+
+func (j *CephJudge) osdKind(hosts []int) string {
+	if len(hosts) == 1 && j.kinds[hosts[0]] != "" {
+		return j.kinds[hosts[0]]
+	}
+	kind := j.room.Layout.Kind(j.osdsOf(hosts))
+	if j.assumed != nil {
+		kind += "|" + j.assumed.Kind(j.assumedOSDsOf(hosts))
+	}
+	if len(hosts) == 1 {
+		j.kinds[hosts[0]] = kind
+	}
+	return kind
+}
+
+// Kind is the same for two losses only if they get the same verdict.
+func (j *CephJudge) Kind(hosts []int) string {
+	kind := j.osdKind(hosts)
+	for _, h := range hosts {
+		if j.Hosts[h].InQuorum {
+			kind += "m"
+		}
+	}
+	return kind
+}
+
+// Place names the failure domains that these hosts may share with others.
+// Hosts of one Kind and Place can stand for each other in a larger loss too.
+func (j *CephJudge) Place(hosts []int) (place string) {
+	cluster := j.copies().Cluster()
+	var kinds []string
+	for _, p := range cluster.Pools {
+		if !slices.Contains([]string{"", "osd", "host"}, p.FailureDomain) && !slices.Contains(kinds, p.FailureDomain) {
+			kinds = append(kinds, p.FailureDomain)
+		}
+	}
+	for _, h := range hosts {
+		for _, kind := range kinds {
+			if osds := j.Hosts[h].assumedOSDs; len(osds) > 0 {
+				place += cluster.OSDs[osds[0]].Location[kind] + "\x00"
+			}
+		}
+	}
+	return place
+}
+
+// CephLacksDomains says why a pool has too few failure domains even before a loss. It is empty if each has enough, or no OSDs.
+func (c *Cloud) CephLacksDomains() string {
+	m := c.cephModel()
+	for p, space := range m.space().domains {
+		pool := &m.cluster().Pools[p]
+		oneEach := pool.PerDomain <= 1 && (m.cluster().Crush == nil || p == c.Ceph.MainPool)
+		if oneEach && c.Ceph.Pools[p].HoldsGuests() && space.Domains > 0 && space.Domains < pool.Width() {
+			return fmt.Sprintf("%s needs %d failure domains (%s) and has %d", c.Ceph.poolName(p, "Ceph"), pool.Width(), pool.FailureDomain, space.Domains)
+		}
+	}
+	return ""
+}
+
+// CephWidth is the most copies or chunks that a pool keeps.
+func (c *Cloud) CephWidth() (width int) {
+	for _, pool := range c.Ceph.source.given.Pools {
+		width = max(width, pool.Width())
+	}
+	return width
+}
