@@ -108,7 +108,7 @@ func (v storageView) room(page *render.Page) {
 		page.Blank()
 		page.Line("LEFT ends when the first OSD is nearfull (%s). Ceph's MAX AVAIL runs to full (%s), and assumes that data spreads by weight, which PGs do not.%s",
 			units.Percent(v.Ratios.Nearfull), units.Percent(v.Ratios.Full), ifElse(len(v.Pools) > 1, " Pools on the same OSDs share their room.", "")+
-				ifElse(v.Undersized > 0, " LEFT counts only the copies that are up.", ""))
+				ifElse(v.Undersized > 0, " LEFT allows for the missing copies.", ""))
 	}
 }
 
@@ -185,7 +185,7 @@ func (v storageView) hostLosses(page *render.Page) {
 // poolAdvice is a change, and a pool that it helps.
 type poolAdvice struct {
 	ceph.Advice
-	pool string
+	pool, newHostIn string
 }
 
 func (v storageView) advice(page *render.Page) {
@@ -199,7 +199,7 @@ func (v storageView) advice(page *render.Page) {
 	var all []poolAdvice
 	for _, p := range v.listed() {
 		for _, advice := range p.Advice {
-			all = append(all, poolAdvice{advice, p.Name})
+			all = append(all, poolAdvice{advice, p.Name, p.NewHostIn})
 		}
 	}
 	isStart := func(a poolAdvice) bool { return a.Change == ceph.StartBalancer }
@@ -244,7 +244,8 @@ func (a poolAdvice) words(balancerOff bool) (change string, commands []string) {
 		set := "ceph osd pool set " + render.ShellWord(a.pool)
 		return fmt.Sprintf("Split into %d PGs", a.PGNum), []string{fmt.Sprint(set, " pg_num ", a.PGNum), fmt.Sprint(set, " pg_num_min ", a.PGNum)}
 	}
-	return fmt.Sprintf("Add a host with %s, like %s", units.Count(a.OSDs, strings.TrimSpace(a.Class+" OSD")), a.Like), nil
+	return fmt.Sprintf("Add a host with %s, like %s%s", units.Count(a.OSDs, strings.TrimSpace(a.Class+" OSD")), a.Like,
+		ifElse(a.newHostIn != "", ", to "+a.newHostIn, "")), nil
 }
 
 // upSets visits each PG by its number in hex, as Ceph writes it.
