@@ -39,9 +39,11 @@ type feature struct {
 }
 
 func featuresOf(h *Host) []feature {
-	all := []feature{{1, "zone", h.Zone}, {3, "cell", h.Cell}, {5, "storage", selectorValues("storage")(h)[0]}, {7, "rack", h.Rack}}
+	all := []feature{{8, "zone", h.Zone}, {3, "cell", h.Cell}, {5, "storage", selectorValues("storage")(h)[0]}, {7, "rack", h.Rack}}
 	for _, a := range h.Aggregates {
-		all = append(all, feature{2, "aggregate", a.Name})
+		if all = append(all, feature{2, "aggregate", a.Name}); a.Metadata[zoneKey] != "" {
+			all[0].rank = 1 // the default zone says the least
+		}
 	}
 	for _, trait := range h.Traits {
 		if strings.HasPrefix(trait, "CUSTOM_") {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/idle"
 	"github.com/novacalc/novacalc/internal/idle/reclaim"
 	"github.com/novacalc/novacalc/internal/tune"
@@ -88,8 +89,21 @@ func (r *Results) askSettings(context.Context) (err error) {
 func (r *Results) askFailover(ctx context.Context) (err error) {
 	if r.Failover, err = plan.Failover(ctx, r.Cloud, r.Tolerance, r.withProgress("trying losses")); err == nil {
 		r.warn(r.Failover.Warnings...)
+		r.warnOfHostPools()
 	}
 	return err
+}
+
+// warnOfHostPools keeps one failing pool of hosts from standing for them all.
+func (r *Results) warnOfHostPools() {
+	if r.Failover.Survives {
+		return
+	}
+	for _, pool := range r.Failover.ByHostPool(r.Cloud, r.Scheduler) {
+		if pool.Survives {
+			r.warn(fmt.Sprintf("one pool of hosts (%s) does survive every loss; for its room, report --within %s", pool.Name, diag.Few(pool.Within, 3)))
+		}
+	}
 }
 
 func (r *Results) askRoom(ctx context.Context) (err error) {

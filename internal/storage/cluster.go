@@ -48,6 +48,7 @@ func FromFiles(cluster *ceph.Cluster, section *document.Ceph) (*Cluster, error) 
 
 // FromCloud takes the Ceph of an inventory.
 func FromCloud(cloud *inventory.Cloud) (*Cluster, error) {
+	cloud = cloud.Whole()
 	room, err := cloud.CephRoom()
 	if err != nil {
 		return nil, err

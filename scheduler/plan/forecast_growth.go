@@ -156,7 +156,7 @@ func growthByRate(cloud *inventory.Cloud, rate float64) (*growth, error) {
 	}
 	if used := cloud.MeasuredGB(); used != nil {
 		g.measured = compound(*used)
-	} else if cloud.Selectors() != nil && cloud.StoredGB() > 0 { // the other hosts' guests grow too, into the same pools
+	} else if len(cloud.AllHosts()) > len(cloud.Hosts) && cloud.StoredGB() > 0 { // the other hosts' guests grow too, into the same pools
 		g.measured = compound(cloud.StoredGB())
 	} else if total == 0 {
 		return nil, errors.New("a rate needs guests to grow from, and the inventory lists none: give the guests of one month, as in m1.small=20")
