@@ -76,7 +76,9 @@ func (e *Engine) countFailures() {
 	e.tried.weighed = true
 	if weigher := e.Rules.WeighFailures(); weigher != nil {
 		for _, shape := range e.shapes {
-			shape.Weighers = append(shape.Weighers, weigher)
+			if shape.Weighers = append(shape.Weighers, weigher); shape.Offered != nil {
+				shape.Offered.Weighers = shape.Weighers
+			}
 		}
 		e.trees = newTreeCache(len(e.Hosts))
 	}

@@ -133,12 +133,13 @@ func (e *Engine) compile(key shapeKey) (*state.Shape, error) {
 func (e *Engine) Pick(shape *state.Shape) *state.Host {
 	e.warnOfChoice()
 	e.tried.failed, e.tried.gaveUp = e.tried.failed[:0], nil
-	class := e.classOf(shape)
+	offered := cmp.Or(shape.Offered, shape)
+	class := e.classOf(offered)
 	if class.refused == shape && class.refusedAt == e.Version() {
 		return nil
 	}
-	host, sure := e.pickByTree(class, shape)
-	if !sure {
+	host, sure := e.pickByTree(class, offered)
+	if !sure || offered != shape && host != nil && !shape.Builds(host) {
 		host = e.pickByScan(shape)
 	}
 	if host == nil && e.tried.gaveUp == nil {

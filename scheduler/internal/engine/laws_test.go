@@ -59,7 +59,7 @@ func TestTreeEqualsScan(t *testing.T) {
 		for step := range 1500 {
 			shape := shapes[(step/300*3+random.IntN(3+int(seed%3)))%len(shapes)]
 			want := e.pickByScan(shape)
-			if got, sure := e.pickByTree(e.classOf(shape), shape); sure {
+			if got, sure := e.pickByTree(e.classOf(shape), shape); sure && shape.Offered == nil {
 				if byTree++; got != want {
 					t.Fatalf("seed %d, step %d, %s: the tree picks %s, the scan %s", seed, step, shape.Flavor.Name, nameOf(got), nameOf(want))
 				}
@@ -168,5 +168,32 @@ func TestFunnelEndsWithTheHostsThatAdmit(t *testing.T) {
 				t.Errorf("seed %d: %s refuses without a reason", seed, steps[i].Rule)
 			}
 		}
+	}
+}
+
+// Without NUMATopologyFilter, Nova also weighs hosts that have only VCPU left for a pinned guest, and their claims fail.
+func TestTreeEqualsScanWhereClaimsFail(t *testing.T) {
+	random, hosts := rand.New(rand.NewPCG(1, 2)), ""
+	for i := range 80 {
+		gb, pinned := 32<<random.IntN(3), 4+random.IntN(20)
+		hosts += fmt.Sprintf("- {name: h%d, ram_gb: %d, cores: %d, numa: [{dedicated_cpus: %d, shared_cpus: 4, memory_mb: %d}]}\n", i, gb, pinned+4, pinned, gb*1024)
+	}
+	cloud := testcloud.Load(t, "hosts:\n"+hosts+`flavors: [{name: pin, vcpus: 2, ram_mb: 2048, extra_specs: {"hw:cpu_policy": dedicated}}]`, "", "requests: [{flavor: pin}]")
+	e, err := New(cloud, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	shape, err := e.Shape(cloud.Requests[0].Spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for step := range 600 {
+		want := e.pickByScan(shape)
+		if got := e.Boot(shape, ""); got != want {
+			t.Fatalf("step %d: booted on %s, but the scan picks %s", step, nameOf(got), nameOf(want))
+		}
+	}
+	if shape.Offered == nil || e.classOf(shape.Offered).tree == nil || !e.tried.weighed {
+		t.Error("the tree was not used, or no claim failed")
 	}
 }

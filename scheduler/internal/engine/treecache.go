@@ -108,7 +108,7 @@ func (e *Engine) needsScan(shape *state.Shape) bool {
 
 // pickByTree gives sure = false where the scan must answer, or is faster.
 func (e *Engine) pickByTree(class *shapeClass, shape *state.Shape) (host *state.Host, sure bool) {
-	if class.scanOnly || shape.Offered != nil {
+	if class.scanOnly {
 		return nil, false
 	}
 	if class.skips--; class.skips < 0 {
