@@ -66,10 +66,11 @@ func (e *Engine) schedule(shape *state.Shape, count int, reaches func(*state.Hos
 		}
 		chosen = append(chosen, host)
 		e.Reserve(shape, host)
-		s.hosts = slices.DeleteFunc(s.hosts, func(h *state.Host) bool { return !state.Passes(again, h) })
+		if len(chosen) < count {
+			s.hosts = slices.DeleteFunc(s.hosts, func(h *state.Host) bool { return !state.Passes(again, h) })
+		}
 	}
-	// Nova weighs once more for the alternates.
-	if !retries(shape) || e.choose(s, shape, reaches, true) == nil {
+	if !retries(shape) || count > 1 && !e.weighAgain(s, shape, again, chosen[count-1], reaches) {
 		return chosen, nil, nil
 	}
 	alternates = map[string][]*state.Host{}
@@ -79,6 +80,17 @@ func (e *Engine) schedule(shape *state.Shape, count int, reaches func(*state.Hos
 		}
 	}
 	return chosen, alternates, nil
+}
+
+// weighAgain ranks the alternates, and reports whether any host is left. Nova asks in the name of the last guest,
+// so the anti-affinity filter passes that guest's own host, which then counts in the weighers' scales.
+func (e *Engine) weighAgain(s *scan, shape *state.Shape, filters []state.Test, last *state.Host, reaches func(*state.Host) bool) bool {
+	s.hosts = slices.DeleteFunc(s.hosts, func(h *state.Host) bool {
+		return slices.ContainsFunc(filters, func(t state.Test) bool {
+			return (h != last || t.Change != state.ByAntiAffinity) && t.Room(h) <= 0
+		})
+	})
+	return e.choose(s, shape, reaches, true) != nil
 }
 
 // build takes one guest of a multi-create to its host, and on to the alternates that it shares with the others.

@@ -1,0 +1,40 @@
+# generate 13 retries: no_numa_filter, pages, apart
+flavors:
+  - {name: two.nodes, vcpus: 8, ram_mb: 16384, disk_gb: 60, extra_specs: {'hw:numa_nodes': '2'}}
+  - {name: two.pinned, vcpus: 12, ram_mb: 16384, disk_gb: 20, extra_specs: {'hw:numa_nodes': '2', 'hw:cpu_policy': dedicated}}
+  - {name: four.nodes, vcpus: 8, ram_mb: 16384, disk_gb: 20, extra_specs: {'hw:numa_nodes': '4'}}
+  - {name: lopsided, vcpus: 6, ram_mb: 24576, disk_gb: 60, extra_specs: {'hw:numa_nodes': '2', 'hw:numa_cpus.0': 0-3, 'hw:numa_cpus.1': '4,5', 'hw:numa_mem.0': '20480', 'hw:numa_mem.1': '4096'}}
+  - {name: emu.isolate, vcpus: 4, ram_mb: 8192, disk_gb: 60, extra_specs: {'hw:cpu_policy': dedicated, 'hw:emulator_threads_policy': isolate}}
+  - {name: emu.share, vcpus: 4, ram_mb: 8192, disk_gb: 20, extra_specs: {'hw:cpu_policy': dedicated, 'hw:emulator_threads_policy': share}}
+  - {name: pages.1gb, vcpus: 2, ram_mb: 16384, disk_gb: 80, extra_specs: {'hw:mem_page_size': 1GB}}
+  - {name: pages.2048, vcpus: 2, ram_mb: 20480, disk_gb: 60, extra_specs: {'hw:mem_page_size': '2048', 'hw:cpu_policy': dedicated}}
+  - {name: pages.large, vcpus: 2, ram_mb: 12288, disk_gb: 80, extra_specs: {'hw:mem_page_size': large}}
+  - {name: pages.any, vcpus: 2, ram_mb: 20480, disk_gb: 40, extra_specs: {'hw:mem_page_size': any, 'hw:cpu_policy': dedicated}}
+  - {name: pages.odd, vcpus: 2, ram_mb: 4608, disk_gb: 60, extra_specs: {'hw:mem_page_size': large}}
+  - {name: fpga, vcpus: 4, ram_mb: 8192, disk_gb: 60, extra_specs: {'pci_passthrough:alias': 'fpga:1'}}
+  - {name: g4.4, vcpus: 4, ram_mb: 4096, disk_gb: 20}
+  - {name: g4.16, vcpus: 4, ram_mb: 16384, disk_gb: 100}
+  - {name: g2.2, vcpus: 2, ram_mb: 2048, disk_gb: 10}
+  - {name: wide, vcpus: 34, ram_mb: 8192, disk_gb: 40}
+requests:
+  - {name: wiki, flavor: fpga, count: 2, group: apart3, atomic: true}
+  - {name: log2, flavor: pages.large, count: 10}
+  - {name: web, flavor: two.nodes, count: 5, atomic: true}
+  - {name: wide, flavor: wide}
+  - {name: log, flavor: pages.2048, count: 8}
+  - {name: search2, flavor: pages.1gb, count: 6}
+  - {name: search, flavor: emu.share, count: 2}
+  - {name: etl, flavor: m1.medium, count: 5}
+  - {name: api, flavor: four.nodes, count: 3, atomic: true}
+  - {name: batch2, flavor: fpga, count: 3, group: apart2, atomic: true}
+  - {name: queue, flavor: two.pinned, count: 6, atomic: true}
+  - {name: mail, flavor: fpga, count: 2, group: apart, atomic: true}
+  - {name: web2, flavor: lopsided, count: 6, atomic: true}
+  - {name: mail2, flavor: g4.4, count: 2}
+  - {name: proxy, flavor: g4.4}
+  - {name: auth, flavor: pages.odd, count: 3}
+  - {name: search3, flavor: pages.any, count: 5, atomic: true}
+  - {name: api2, flavor: g2.2, count: 3}
+  - {name: batch, flavor: emu.isolate, count: 11}
+  - {name: search4, flavor: g4.16, count: 4}
+  - {name: late, flavor: m1.tiny, count: 3}
