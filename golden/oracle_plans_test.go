@@ -11,7 +11,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,18 +26,18 @@ import (
 var planSteps = flag.Int("plan-steps", 8, "how many steps of each plan Nova replays")
 
 // TestPlansAgainstNova has real Nova make the moves of drain, roll, balance and failover in their order.
-// Odd and even seeds take turns at the families.
+// Odd and even seeds take turns at the families, and the two Novas at each family.
 func TestPlansAgainstNova(t *testing.T) {
 	families := [2][]string{
 		{"weighers", "groups", "pci", "nested", "libvirt", "moves-overfull", "moves-affinity", "moves-volumes", "moves-mixed"},
 		{"capacity", "aggregates", "traits", "numa", "mixed", "moves-zones", "moves-anti-affinity", "moves-numa", "moves-states"},
 	}
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
-		for _, family := range families[seed%2] {
-			t.Run(fmt.Sprint(family, "-", seed), func(t *testing.T) {
+		for i, family := range families[seed%2] {
+			nova := realNovas[(i+seed/2)%len(realNovas)]
+			t.Run(fmt.Sprint("nova", nova.release, "-", family, "-", seed), func(t *testing.T) {
 				t.Parallel()
-				c := &plannedCloud{t: t, folder: t.TempDir(), random: rand.New(rand.NewPCG(uint64(seed), 0))}
-				runOracleScript(t, "generate.py", fmt.Sprint(seed), family, c.folder)
+				c := &plannedCloud{t: t, nova: nova, folder: nova.generate(t, seed, family), random: rand.New(rand.NewPCG(uint64(seed), 0))}
 				c.populate()
 				c.planMaintenance()
 				c.planFailover()
@@ -57,12 +56,12 @@ type novaStep struct {
 
 type plannedCloud struct {
 	*inventory.Cloud
-	t        *testing.T
-	folder   string
-	random   *rand.Rand
-	names    []string
-	plans    [][]novaStep
-	overfull bool // some plan told the operator to raise a host's capacity first
+	t      *testing.T
+	nova   realNova
+	folder string
+	random *rand.Rand
+	names  []string
+	plans  [][]novaStep
 }
 
 func (c *plannedCloud) path(name string) string { return filepath.Join(c.folder, name) }
@@ -80,7 +79,6 @@ func (c *plannedCloud) ask(answer any, args ...string) {
 	if status := cmd.Main(args, &bytes.Buffer{}, &stdout, &stderr); status > 1 {
 		c.t.Fatalf("%v: %s", args, &stderr)
 	}
-	c.overfull = c.overfull || strings.Contains(stderr.String(), "over capacity")
 	c.check(json.Unmarshal(stdout.Bytes(), answer))
 }
 
@@ -223,17 +221,8 @@ func (c *plannedCloud) replay() {
 		c.check(json.NewEncoder(&lists).Encode(steps))
 	}
 	c.check(os.WriteFile(c.path("plans.json"), lists.Bytes(), 0o600))
-	oracle := exec.Command("oracle/moves.py", c.path("inventory.yaml"), c.path("plans.json"), c.path("nova.conf"))
-	if c.overfull {
-		oracle.Args = append(oracle.Args, "--allow-overfull")
-	}
-	var stderr bytes.Buffer
-	oracle.Stderr = &stderr
-	output, err := oracle.Output()
-	if err != nil {
-		c.t.Fatalf("moves.py: %v\n%s", err, &stderr)
-	}
-	answers, accepted := json.NewDecoder(bytes.NewReader(output)), map[string]int{}
+	output := c.nova.run(c.t, "moves.py", c.path("inventory.yaml"), c.path("plans.json"), c.path("nova.conf"))
+	answers, accepted := json.NewDecoder(strings.NewReader(output)), map[string]int{}
 	for i, steps := range c.plans {
 		var nova []struct{ Error string }
 		c.check(answers.Decode(&nova))

@@ -39,17 +39,23 @@ func (n realNova) generate(t *testing.T, seed int, family string) (folder string
 	runOracleScript(t, "generate.py", strconv.Itoa(seed), family, folder)
 	inventory := filepath.Join(folder, "inventory.yaml")
 	writeText(t, inventory, readText(t, inventory)+"release: "+n.release+"\n")
+	if n.release != "26" && strings.Contains(readText(t, filepath.Join(folder, "nova.conf")), "AvailabilityZoneFilter") {
+		t.Skip("this Nova has no AvailabilityZoneFilter")
+	}
 	return folder
 }
 
 // runOracleScript needs Debian's python3-nova and python3-placement.
 func runOracleScript(t testing.TB, script string, args ...string) string {
 	t.Helper()
-	output, err := exec.Command("oracle/"+script, args...).CombinedOutput()
+	var stderr strings.Builder
+	command := exec.Command("oracle/"+script, args...)
+	command.Stderr = &stderr
+	output, err := command.Output()
 	if err != nil {
-		t.Fatalf("%s %v: %v\n%s", script, args, err, output)
+		t.Fatalf("%s %v: %v\n%s%s", script, args, err, output, &stderr)
 	}
-	return string(output)
+	return string(output) + stderr.String() // in this order, so that a warning cannot break the JSON
 }
 
 func TestNewCasesAgainstNova(t *testing.T) {
@@ -59,9 +65,6 @@ func TestNewCasesAgainstNova(t *testing.T) {
 				t.Run(fmt.Sprint("nova", nova.release, "-", family, "-", seed), func(t *testing.T) {
 					t.Parallel()
 					folder := nova.generate(t, seed, family)
-					if nova.release != "26" && strings.Contains(readText(t, filepath.Join(folder, "nova.conf")), "AvailabilityZoneFilter") {
-						t.Skip("this Nova has no AvailabilityZoneFilter")
-					}
 					nova.run(t, "oracle.py", "--record", folder)
 					compareWithNova(t, folder)
 				})

@@ -61,6 +61,8 @@ func ExplainGuest(cloud *inventory.Cloud, ref, askAbout string, options Options)
 	}
 	id, source := state.GuestID(index), e.Hosts[instance.Host]
 	e.SetAvailable(source, false)
+	e.Rules.HoldOverfull()
+	e.Rules.WarnOfOverfull([]*state.Host{source}, "")
 	x := &GuestExplanation{Guest: instance.Name, ID: instance.ID, Flavor: instance.Flavor.Name, Host: source.Name, HostUp: source.Up, Asked: askAbout}
 	var best *state.Shape
 	for _, kind := range []state.MoveKind{state.Live, state.Cold, state.Evacuate} {
@@ -78,7 +80,7 @@ func ExplainGuest(cloud *inventory.Cloud, ref, askAbout string, options Options)
 	if best != nil && e.Pick(best) == nil {
 		x.NearestMiss = nearestMiss(e, best)
 	}
-	x.Warnings = append(e.Warnings(), rules.OverfullWarning(rules.FindOverfull(e.State, source))...)
+	x.Warnings = e.Warnings()
 	return x, e.Err()
 }
 

@@ -127,6 +127,7 @@ func flavorRoom(e *engine.Engine, shape *state.Shape, count *engine.Count, group
 	}
 	_, room.LimitedBy = count.Within(e.Hosts)
 	room.Limits = limitsOf(count.Limits)
+	e.Rules.WarnOfDefaultRatio(room.LimitedBy)
 	if count.Total == 0 {
 		refusal := e.Refuse(shape)
 		room.LimitedBy, room.Reason = refusal.Limit(), refusal.String()

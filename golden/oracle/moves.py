@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Say what real Nova does with each step of a list: moves, resizes, deletes and boots.
 
-  moves.py [--allow-overfull] INVENTORY STEPS [NOVA_CONF]
+  moves.py INVENTORY STEPS [NOVA_CONF]
   moves.py --record CASE_DIR...     write each case's expected.json
   moves.py --check CASE_DIR...      compare with each case's expected.json
 
@@ -53,11 +53,11 @@ def load(inventory: str, conf: str | None) -> MovingCloud:
     return MovingCloud(services, read_yaml(inventory))
 
 
-def answer(inventory: str, steps: str, conf: str | None, allow_overfull: bool) -> int:
+def answer(inventory: str, steps: str, conf: str | None) -> int:
     lists, cloud = read_steps(steps), load(inventory, conf)
 
     def replay(steps: list[Entry]) -> None:
-        print(json.dumps([cloud.apply(step, allow_overfull) for step in steps]))
+        print(json.dumps([cloud.apply(step) for step in steps]))
 
     return max((in_child(functools.partial(replay, steps)) for steps in lists), default=0)
 
@@ -65,7 +65,7 @@ def answer(inventory: str, steps: str, conf: str | None, allow_overfull: bool) -
 def run_case(folder: str, record: bool) -> int:
     files = [os.path.join(folder, f) for f in ("inventory.yaml", "steps.json", "nova.conf", "expected.json")]
     cloud = load(files[0], files[2])
-    results = [cloud.apply(step, False) for steps in read_steps(files[1]) for step in steps]
+    results = [cloud.apply(step) for steps in read_steps(files[1]) for step in steps]
     if record:
         with open(files[3], "w") as f:
             f.write("[\n" + ",\n".join(map(json.dumps, results)) + "\n]\n")
@@ -81,7 +81,6 @@ def main() -> int:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--record", action="store_true")
     mode.add_argument("--check", action="store_true")
-    mode.add_argument("--allow-overfull", action="store_true", help="let a guest leave a host that is over capacity")
     parser.add_argument("paths", nargs="+")
     args = parser.parse_intermixed_args()
     if args.record or args.check:
@@ -89,7 +88,7 @@ def main() -> int:
     if len(args.paths) not in (2, 3):
         parser.error("expected INVENTORY STEPS [NOVA_CONF]")
     inventory, steps, conf = (args.paths + [None])[:3]
-    return guarded(lambda: answer(inventory, steps, conf, args.allow_overfull))
+    return guarded(lambda: answer(inventory, steps, conf))
 
 
 if __name__ == "__main__":

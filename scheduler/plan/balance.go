@@ -106,7 +106,6 @@ func Balance(cloud *inventory.Cloud, options BalanceOptions) (*Balancing, error)
 		return nil, err
 	}
 	p.InZone = true
-	overfull := findOverfull(p.State)
 	reserve, err := newReserveCheck(cloud, options.Scheduler, options.tolerance())
 	if err != nil {
 		return nil, err
@@ -138,7 +137,10 @@ func Balance(cloud *inventory.Cloud, options BalanceOptions) (*Balancing, error)
 	if left := p.ListHosts(func(h *state.Host) bool { return !h.Usable() && len(h.Guests) > 0 }); len(left) > 0 {
 		p.Rules.Warn("guests are left on hosts that are down or disabled (%s); `novacalc drain` moves them", fewHosts(left))
 	}
-	b.Warnings = append(p.Warnings(), moveWarnings(b.Moves, overfull)...)
+	if cloud.Release.Stated() {
+		p.Rules.WarnOfOverfull(p.Hosts, "their guests stay")
+	}
+	b.Warnings = moveWarnings(p, b.Moves)
 	return b, cmp.Or(reserve.err, p.Err())
 }
 
@@ -207,7 +209,7 @@ func measureEvenness(s *state.State) Evenness {
 		}
 		e.RAM.Least, e.RAM.Most = min(e.RAM.Least, ram), max(e.RAM.Most, ram)
 		e.CPU.Least, e.CPU.Most = min(e.CPU.Least, cpu), max(e.CPU.Most, cpu)
-		if len(balance.Overfull(h)) > 0 {
+		if len(h.Overfull()) > 0 {
 			e.Overfull = append(e.Overfull, h.Name)
 		}
 	}

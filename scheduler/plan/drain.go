@@ -61,7 +61,6 @@ func Drain(cloud *inventory.Cloud, hosts []*inventory.Host, options DrainOptions
 	if err != nil {
 		return nil, err
 	}
-	overfull := findOverfull(p.State)
 	p.Close(drained...)
 	left := p.Empty(drained, drain.Thorough)
 	d := &Drainage{
@@ -77,6 +76,6 @@ func Drain(cloud *inventory.Cloud, hosts []*inventory.Host, options DrainOptions
 	if p.GaveUp() {
 		p.Rules.Warn("the search for room reached its limit, so some guests may be stranded that need not be; take fewer hosts at once")
 	}
-	d.Warnings = append(p.Warnings(), moveWarnings(d.Moves, overfull)...)
+	d.Warnings = moveWarnings(p, d.Moves)
 	return d, p.Err()
 }

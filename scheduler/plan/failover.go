@@ -106,13 +106,15 @@ func Failover(ctx context.Context, cloud *inventory.Cloud, tolerance scheduler.T
 	if err != nil {
 		return nil, err
 	}
+	e.Rules.HoldOverfull()
+	e.Rules.WarnOfOverfull(e.Hosts, "")
 	tolerance.Domain = cmp.Or(tolerance.Domain, scheduler.ByHost)
 	judge := checker.Ceph()
 	result := &FailoverResult{Tolerance: tolerance, HasCeph: judge.HasOSDs(), OSDsDown: judge.Down(), Unprotected: checker.Unprotected()}
 	if err := checker.TryAll(func(report *outage.Report) { result.fill(e, judge, report) }); err != nil {
 		return nil, err
 	}
-	result.Warnings = slices.Concat(e.Warnings(), result.Warnings, overfullWarning(findOverfull(e.State)))
+	result.Warnings = slices.Concat(e.Warnings(), result.Warnings)
 	if guess := cloud.CephGuess(); guess != "" && slices.ContainsFunc(result.Cases, func(c FailoverCase) bool { return c.Ceph.Full || c.Ceph.CanHeal && !c.Ceph.HealFits }) {
 		result.Warnings = append(result.Warnings, "Ceph lacks space, but "+guess)
 	}

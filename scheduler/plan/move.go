@@ -52,9 +52,7 @@ func movesOf(e *engine.Engine, steps []migration.Step) []Move {
 			BlockMigration: local && !lost, LosesDisks: local && lost, Note: step.Note,
 			Restarts: step.Kind != state.Live && e.Rules.Ways(step.Guest, lost).Running, LeavesZone: step.From.Zone != step.To.Zone,
 		}
-		// A cloud that says nothing of its CPUs is taken to have one kind.
-		moves[i].cpuUnchecked = step.Kind == state.Live && (step.From.CPU().Described() || step.To.CPU().Described()) &&
-			e.Rules.CPUUnchecked(step.Guest, step.From, step.To)
+		moves[i].cpuUnchecked = step.Kind == state.Live && e.Rules.CPUUnchecked(step.Guest, step.From, step.To)
 		if moves[i].Restarts && step.Kind == state.Cold {
 			moves[i].Note = "not live: " + e.Rules.WhyCold(step.Guest, step.From, step.To)
 		}
@@ -72,7 +70,11 @@ func strandedOf(e *engine.Engine, stranded ...migration.Stranded) []StrandedGues
 
 func newMovePlanner(cloud *inventory.Cloud, options scheduler.Options, liveOnly bool) (*drain.Planner, error) {
 	e, err := engine.New(cloud, options)
-	return &drain.Planner{Log: migration.Log{Engine: e}, LiveOnly: liveOnly}, err
+	if err != nil {
+		return nil, err
+	}
+	e.Rules.HoldOverfull()
+	return &drain.Planner{Log: migration.Log{Engine: e}, LiveOnly: liveOnly}, nil
 }
 
 // plannerHosts gives the planner's own hosts for some of the cloud's, each once.

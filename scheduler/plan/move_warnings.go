@@ -4,16 +4,12 @@ import (
 	"slices"
 
 	"github.com/novacalc/novacalc/internal/diag"
-	"github.com/novacalc/novacalc/scheduler/internal/rules"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
+	"github.com/novacalc/novacalc/scheduler/plan/internal/drain"
 )
 
-func findOverfull(s *state.State) []rules.OverfullHost { return rules.FindOverfull(s, s.Hosts...) }
-
-func overfullWarning(hosts []rules.OverfullHost) []string { return rules.OverfullWarning(hosts) }
-
-// moveWarnings says why Nova may refuse some of the moves all the same.
-func moveWarnings(moves []Move, overfull []rules.OverfullHost) []string {
+// moveWarnings gives the planner's warnings, and says why Nova may refuse some of the moves all the same.
+func moveWarnings(p *drain.Planner, moves []Move) []string {
 	left := map[string]bool{}
 	var unchecked []string
 	for _, move := range moves {
@@ -21,7 +17,8 @@ func moveWarnings(moves []Move, overfull []rules.OverfullHost) []string {
 			unchecked = append(unchecked, move.From+" to "+move.To)
 		}
 	}
-	warnings := overfullWarning(slices.DeleteFunc(slices.Clone(overfull), func(h rules.OverfullHost) bool { return !left[h.Name] }))
+	p.Rules.WarnOfOverfull(p.ListHosts(func(h *state.Host) bool { return left[h.Name] }), "")
+	warnings := p.Warnings()
 	if slices.Sort(unchecked); unchecked != nil {
 		warnings = append(warnings, "too little is known of the CPUs to be sure of these live moves; give the hosts' cpu_info: "+
 			diag.Few(slices.Compact(unchecked), 4))

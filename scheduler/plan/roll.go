@@ -103,6 +103,6 @@ func newRollout(p *drain.Planner, found *roll.Plan) *Rollout {
 		}
 		r.Blocked = append(r.Blocked, host)
 	}
-	r.GuestsMoved, r.Warnings = len(moved), append(p.Warnings(), moveWarnings(moves, findOverfull(p.State))...)
+	r.GuestsMoved, r.Warnings = len(moved), moveWarnings(p, moves)
 	return r
 }

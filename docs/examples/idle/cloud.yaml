@@ -1,4 +1,5 @@
 # Two full hosts. samples/ holds a made-up week of each guest, an hour to a row.
+release: 2025.1
 hosts:
   - {name: node, count: 2, ram_gb: 40, cores: 16, reserved_host_memory_mb: 8192}
 instances:

@@ -1,7 +1,6 @@
 """The cloud with Nova's compute API and conductor added, so that its guests can move."""
 
 import contextlib
-from collections.abc import Iterator
 from typing import Any
 
 from nova import context as nova_context
@@ -18,7 +17,7 @@ from oslo_utils import timeutils
 from .cloud import Cloud
 from .computes import Calls, Computes, NoPorts
 from .entries import BadInput, Entry, look_up, texts, uuid_of
-from .node import ENDLESS, Node
+from .node import Node
 from .request import flavor_object
 from .services import Services
 
@@ -147,15 +146,6 @@ class MovingCloud(Cloud):
         generation = self.placement.must("GET", url).json()["generation"]
         self.placement.must("PUT", f"{url}/{what}", {what: value, "resource_provider_generation": generation})
 
-    @contextlib.contextmanager
-    def unlimited(self, node: Node) -> Iterator[None]:
-        """For one move, Placement does not hold the source host to its capacity."""
-        self.put(node, "inventories", {k: {"total": ENDLESS} for k in node.inventories()})
-        try:
-            yield
-        finally:
-            self.put(node, "inventories", node.inventories())
-
     def set_host(self, node: Node, key: str, value: bool) -> None:
         node.spec[key] = value
         service = objects.Service.get_by_compute_host(self.admin, node.host)
@@ -197,7 +187,7 @@ class MovingCloud(Cloud):
                 record.status = "error"
                 record.save()
 
-    def apply(self, step: Entry, allow_overfull: bool) -> Entry:
+    def apply(self, step: Entry) -> Entry:
         """One step. Returns the host that the guest went to, or None, and Nova's error."""
         op = step["op"]
         if op in HOST_OPS:
@@ -215,11 +205,9 @@ class MovingCloud(Cloud):
         if op == "delete":
             self.delete(instance)
             return {"host": None, "error": ""}
-        lift = allow_overfull and op in MOVES
         self.computes.refusals = []
         try:
-            with self.unlimited(self.nodes[instance.host]) if lift else contextlib.nullcontext():
-                self.move(step, instance)
+            self.move(step, instance)
         except exception.NovaException as e:
             message = " ".join([e.format_message(), *(f"({r})" for r in self.computes.refusals)])
             message = " ".join(message.replace(instance.uuid, step["guest"]).split())

@@ -79,6 +79,7 @@ func (e *Engine) Refuse(shape *state.Shape) *Refusal {
 	for _, step := range e.Funnel(shape) {
 		if step.After < step.Before {
 			refusal.Steps = append(refusal.Steps, step)
+			e.Rules.WarnOfDefaultRatio(step.Rule)
 		}
 	}
 	return refusal

@@ -60,16 +60,15 @@ func compareWithNova(t *testing.T, folder string) {
 		delete(request, "op")
 	}
 	workload, _ := json.Marshal(map[string]any{"requests": requests})
-	cloud := testcloud.Load(t, "zone_pins_known: true\n"+read("inventory.yaml"), read("nova.conf"), string(workload))
+	// The cases state no release, so the oracle gave them the default ratios that 2025.1 has.
+	cloud := testcloud.Load(t, "release: 2025.1\nzone_pins_known: true\n"+read("inventory.yaml"), read("nova.conf"), string(workload))
 	e, err := engine.New(cloud, engine.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
+	e.Rules.HoldOverfull()
 	r := &replay{Engine: e, down: map[*state.Host]bool{}, disabled: map[*state.Host]bool{}}
 	for i, step := range steps {
-		if r.isOverfull(step.Guest) && step.Op != "delete" && nova[i].Error != "" {
-			continue // Placement 8 lets no guest leave, and the plans warn of that
-		}
 		host := ""
 		if h := r.apply(step); h != nil {
 			host = h.Name
@@ -79,12 +78,6 @@ func compareWithNova(t *testing.T, folder string) {
 		}
 	}
 	t.Logf("%d steps agree", len(steps))
-}
-
-func (r *replay) isOverfull(guest string) bool {
-	return guest != "" && slices.ContainsFunc(r.Named(guest), func(id state.GuestID) bool {
-		return slices.ContainsFunc(r.Guests[id].Host.Accounts, func(a *state.Account) bool { return a.Used > a.Capacity })
-	})
 }
 
 func must[T any](value T, err error) T {

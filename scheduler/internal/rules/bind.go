@@ -45,6 +45,7 @@ func (s *Set) Bind(request *state.Request, move state.Move) (*state.Shape, error
 	shape.Offered = b.offeredByFallback(shape)
 	b.warnOfUnread()
 	b.warnOfPinning()
+	b.warnOfOverfullReserve()
 	b.warnOfPlacementLimit(shape)
 	return shape, nil
 }

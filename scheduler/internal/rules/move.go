@@ -53,9 +53,9 @@ func bindSameZone(b *binding) (state.Check, error) {
 		return nil, nil // Nova's own rule says it
 	}
 	tie := map[state.ZoneTie]state.Reason{
-		state.MaybePinned:    {Detail: ", to which the guest may be pinned: see zone_pins_known", Fix: "add zone_pins_known: true to the inventory, if each pinned guest has its availability_zone"},
+		state.MaybePinned:    {Detail: ", to which the guest may be pinned; zone_pins_known: true says that it is not", Fix: "add zone_pins_known: true to the inventory, if each pinned guest has its availability_zone"},
 		state.ByVolumes:      {Detail: ", where cross_az_attach = false keeps the guest's volumes"},
-		state.MaybeByVolumes: {Detail: ", to which the guest's volumes may be tied: see cross_az_attach", Fix: "give --nova-conf, which has cross_az_attach"},
+		state.MaybeByVolumes: {Detail: ", to which the guest's volumes may be tied; give --nova-conf, whose cross_az_attach tells", Fix: "give --nova-conf, which has cross_az_attach"},
 	}[b.ZoneTie]
 	return b.fact([2]any{zone, b.ZoneTie}, func(h *state.Host) bool { return h.Zone == zone }, because(tie.Fix, "not in zone %s%s", zone, tie.Detail))
 }

@@ -74,7 +74,16 @@ func weighLikeCPU(b *binding) *state.Weigher {
 	})
 }
 
+// CPUInDoubt reports a host that weighLikeCPU puts last for this move.
+func CPUInDoubt(move *state.Shape, to *state.Host) bool {
+	return slices.ContainsFunc(move.Weighers, func(w *state.Weigher) bool { return w.Name == LikeCPUWeigher && w.Raw(to) == 0 })
+}
+
 // CPUUnchecked reports that too little is known to tell whether the guest's CPU suits the target of a live move.
+// A cloud that says nothing of any CPU is taken to have one kind.
 func (s *Set) CPUUnchecked(id state.GuestID, from, to *state.Host) bool {
-	return s.compareCPU(guestCPUOf(s.state.Guests[id].Request, state.Move{CPU: from.CPU()}), to) == cpuVerdict{}
+	described := shareAs(s, "cpus described", nil, func() bool {
+		return slices.ContainsFunc(s.state.Hosts, func(h *state.Host) bool { return h.CPU().Described() })
+	})
+	return described && s.compareCPU(guestCPUOf(s.state.Guests[id].Request, state.Move{CPU: from.CPU()}), to) == cpuVerdict{}
 }

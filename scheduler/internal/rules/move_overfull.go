@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/nova"
@@ -10,47 +11,81 @@ import (
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
-// OverfullHost holds more than its capacity. A move first transfers the guest's allocation
-// on its source to the migration record, which Placement before 14.0.0 then refuses.
-type OverfullHost struct {
-	Name        string
-	excess, fix string
-}
+// Every kind of move writes the guest's allocation on its source again. Placement before 14.0.0
+// refuses that if the guest holds a resource of which the host is over capacity.
 
-// FindOverfull reads the state before any move. It finds none where the stated release allows those moves.
-func FindOverfull(s *state.State, among ...*state.Host) (hosts []OverfullHost) {
-	if release := s.Cloud.Release; release.Stated() && release.Has(nova.LeavingOverfullHosts) {
-		return nil
-	}
-	ratios := map[string]string{inventory.VCPU: "cpu", inventory.MemoryMB: "ram", inventory.DiskGB: "disk"}
-	for _, h := range among {
-		for _, account := range h.Accounts {
-			if account.Used <= account.Capacity || account.Provider.Sharers != nil {
-				continue
-			}
-			fix := fmt.Sprintf("its %s capacity to %d", account.Class, account.Used)
-			if stock := h.Stock(account.Class); ratios[account.Class] != "" && stock.Total > stock.Reserved {
-				ratio := math.Ceil(100*float64(account.Used)/float64(stock.Total-stock.Reserved)) / 100
-				if stock.Ratio = ratio; stock.Capacity() < account.Used { // Placement rounds the product down
-					ratio += 0.01
-				}
-				fix = fmt.Sprintf("its %s_allocation_ratio to %.6g", ratios[account.Class], ratio)
-			}
-			hosts = append(hosts, OverfullHost{h.Name, fmt.Sprintf("%d %s of %d", account.Used, account.Class, account.Capacity), fix})
+var overfullRule = "Placement before " + nova.LeavingOverfullHosts.String() + " lets no guest leave a host that is over capacity"
+
+// HoldOverfull applies that rule where the stated release has it. Questions about room
+// leave it off, since such guests need room as soon as the operator lets them move.
+func (s *Set) HoldOverfull() { s.holdsOverfull = !s.state.Cloud.Release.Has(nova.LeavingOverfullHosts) }
+
+// noteExcesses must run before any move.
+func (s *Set) noteExcesses() {
+	s.excesses = map[*state.Host][]string{}
+	for _, h := range s.state.Hosts {
+		for _, account := range h.Overfull() {
+			s.excesses[h] = append(s.excesses[h], excessOf(h, account))
 		}
 	}
-	return hosts
 }
 
-// OverfullWarning is one line for all the hosts, or none.
-func OverfullWarning(hosts []OverfullHost) []string {
-	if len(hosts) == 0 {
-		return nil
+// warnOfOverfullReserve tells of a reserve that counts on evacuations which the release refuses today.
+func (b *binding) warnOfOverfullReserve() {
+	if b.move.Kind == state.Evacuate && !b.holdsOverfull && b.state.Cloud.Release.Stated() && len(b.excesses) > 0 {
+		shareAs(b.Set, "overfull", nil, func() bool {
+			b.WarnOfOverfull(b.state.Hosts, "the room kept for their guests is of no use yet")
+			return true
+		})
 	}
-	lines := make([]string, len(hosts))
-	for i, h := range hosts {
-		lines[i] = fmt.Sprintf("%s holds %s (raise %s)", h.Name, h.excess, h.fix)
+}
+
+// whyHeldOverfull is empty unless the rule keeps the guest on its host.
+func (s *Set) whyHeldOverfull(guest *state.Guest) string {
+	if !s.holdsOverfull || s.excesses[guest.Host] == nil {
+		return ""
 	}
-	return []string{"Placement before 2025.2 refuses every move off a host that is over capacity, so raise that for the time " +
-		"of the moves, in Placement itself if the host is down: " + diag.Few(lines, 4)}
+	var excesses []string
+	for _, account := range guest.Host.Overfull() {
+		if guest.Holds(account) {
+			excesses = append(excesses, excessOf(guest.Host, account))
+		}
+	}
+	if excesses == nil {
+		return ""
+	}
+	return overfullRule + ": " + strings.Join(excesses, ", ")
+}
+
+// excessOf says how far a host is over capacity, and what ends that.
+func excessOf(h *state.Host, account *state.Account) string {
+	fix := fmt.Sprintf("its %s capacity to %d", account.Class, account.Used)
+	option := map[string]string{inventory.VCPU: "cpu", inventory.MemoryMB: "ram", inventory.DiskGB: "disk"}[account.Class]
+	if stock := h.Stock(account.Class); option != "" && stock.Total > stock.Reserved {
+		ratio := math.Ceil(100*float64(account.Used)/float64(stock.Total-stock.Reserved)) / 100
+		if stock.Ratio = ratio; stock.Capacity() < account.Used { // Placement rounds the product down
+			ratio += 0.01
+		}
+		fix = fmt.Sprintf("its %s_allocation_ratio to %.6g", option, ratio)
+	}
+	if !h.Up {
+		fix += ", in Placement itself"
+	}
+	return fmt.Sprintf("%s holds %d %s of %d (raise %s)", h.Name, account.Used, account.Class, account.Capacity, fix)
+}
+
+// WarnOfOverfull names those of the hosts that are over capacity, unless the stated release lets their guests leave.
+// The consequence is for a release that does not. It is empty where the answer lists each guest that stays.
+func (s *Set) WarnOfOverfull(hosts []*state.Host, consequence string) {
+	var excesses []string
+	for _, h := range hosts {
+		excesses = append(excesses, s.excesses[h]...)
+	}
+	switch release := s.state.Cloud.Release; {
+	case excesses == nil:
+	case !release.Stated():
+		s.relies(nova.LeavingOverfullHosts, "a guest may leave a host that is over capacity: "+diag.Few(excesses, 4))
+	case consequence != "" && !release.Has(nova.LeavingOverfullHosts):
+		s.Warn("%s, so %s: %s", overfullRule, consequence, diag.Few(excesses, 4))
+	}
 }

@@ -25,6 +25,9 @@ func (s *Set) Ways(id state.GuestID, lost bool) Ways {
 		}
 		status = nova.VMState(instance.Status)
 	}
+	if why := s.whyHeldOverfull(guest); why != "" {
+		return Ways{Why: why}
+	}
 	if lost {
 		return waysOffLostHost(guest, status)
 	}

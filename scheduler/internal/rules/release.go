@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/novacalc/novacalc/internal/nova"
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
@@ -15,6 +16,22 @@ func (s *Set) relies(change nova.Change, what string) bool {
 		s.Warn("the inventory states no release, so %s is assumed: only from %s on, %s", release, change, what)
 	}
 	return release.Has(change)
+}
+
+// WarnOfDefaultRatio takes a rule that limits an answer. It warns if an older release's default ratio would lift that limit.
+func (s *Set) WarnOfDefaultRatio(limit string) {
+	if s.state.Cloud.Release.Stated() || limit != inventory.VCPU && limit != inventory.MemoryMB {
+		return
+	}
+	shareAs(s, "default ratio", limit, func() bool {
+		return slices.ContainsFunc(s.state.Hosts, func(h *state.Host) bool {
+			ratio := h.Settings.RAMRatio
+			if limit == inventory.VCPU {
+				ratio = h.Settings.CPURatio
+			}
+			return h.Usable() && !h.StorageOnly() && ratio.Origin == inventory.FromDefault
+		}) && s.relies(nova.LowerRatios, "the default allocation ratios are 4 and 1, not 16 and 1.5")
+	})
 }
 
 // warnOfNewTraits finds a flavor that fits nowhere for want of a trait that an older Nova would not ask for.

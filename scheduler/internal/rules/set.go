@@ -29,6 +29,9 @@ type Set struct {
 	warnings  diag.Warnings
 	solving   bool // EnableSolver was called
 	err       error
+
+	excesses      map[*state.Host][]string // of the hosts that were over capacity at the start
+	holdsOverfull bool
 }
 
 // New reads enabled_filters, weight_classes and the operator's expressions.
@@ -44,6 +47,7 @@ func New(s *state.State, ignore []string) (*Set, error) {
 		return nil, err
 	}
 	set.warnOfCloud()
+	set.noteExcesses()
 	return set, nil
 }
 

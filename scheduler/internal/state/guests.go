@@ -25,6 +25,18 @@ type Guest struct {
 	deleted    bool
 }
 
+// Holds reports whether the guest draws on this account of its host.
+func (g *Guest) Holds(account *Account) bool {
+	if g.draws == nil {
+		for i, amount := range g.On(g.Host).standard {
+			if account == &g.Host.Standard[i] {
+				return amount > 0
+			}
+		}
+	}
+	return slices.ContainsFunc(g.draws, func(d draw) bool { return d.account == account && d.amount > 0 })
+}
+
 // Instance is the inventory's entry for a guest, or nil for a guest that this state has booted.
 func (s *State) Instance(id GuestID) *inventory.Instance {
 	if int(id) >= len(s.Cloud.Instances) {

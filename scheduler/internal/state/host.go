@@ -50,6 +50,16 @@ func (h *Host) Root() *Provider { return h.Sources[0] }
 // Plain reports that the host has no nested or sharing provider.
 func (h *Host) Plain() bool { return len(h.Sources) == 1 }
 
+// Overfull gives the host's own accounts that hold more than their capacity.
+func (h *Host) Overfull() (over []*Account) {
+	for _, account := range h.Accounts {
+		if account.Used > account.Capacity && account.Provider.Sharers == nil {
+			over = append(over, account)
+		}
+	}
+	return over
+}
+
 // GuestRAMMB is the sum of the RAM of the guests' flavors.
 func (h *Host) GuestRAMMB() int64 {
 	return h.MemoryMB - h.Settings.ReservedMemoryMB.Value - h.FreeRAMMB

@@ -50,6 +50,8 @@ type annealer struct {
 	moved   []state.GuestID
 	budget  int // of moved
 
+	cpuSuits func(*state.Shape, *state.Host) bool
+
 	temperature float64
 	penalty     float64 // for each guest that has moved; it adapts so as to keep to the budget
 	moveCost    float64 // the least penalty
@@ -67,6 +69,7 @@ func anneal(s *search, scratch *engine.Engine, start []migration.Step, seed uint
 	a := &annealer{
 		Utilization: NewUtilization(scratch.State), scratch: scratch, reserve: s.reserve, random: rand.NewPCG(seed, 0), hosts: s.hosts,
 		movable: s.guests, guests: make([]assignment, len(s.Guests)), budget: min(s.limit-len(s.Steps), len(s.guests)), moveCost: s.moveCost,
+		cpuSuits: s.cpuSuits,
 	}
 	for _, h := range s.Hosts {
 		a.zones = append(a.zones, unique.Make(h.Zone))
@@ -185,19 +188,23 @@ func (a *annealer) accepts(gain float64, extraMoves int) bool {
 }
 
 func (a *annealer) move(id state.GuestID, to int) bool {
-	allowed := a.scratch.Move(id, a.guests[id].shape, a.scratch.Hosts[to])
+	allowed := a.moveOnScratch(id, to)
 	if allowed {
 		a.assign(id, to)
 	}
 	return allowed
 }
 
+func (a *annealer) moveOnScratch(id state.GuestID, to int) bool {
+	shape, h := a.guests[id].shape, a.scratch.Hosts[to]
+	return a.cpuSuits(shape, h) && a.scratch.Move(id, shape, h)
+}
+
 // swap moves one guest and then the other, so it needs the room for the first.
 func (a *annealer) swap(one, two state.GuestID) bool {
-	first, second, hosts := &a.guests[one], &a.guests[two], a.scratch.Hosts
-	from, to := first.host, second.host
+	from, to := a.guests[one].host, a.guests[two].host
 	mark := a.scratch.Mark()
-	if !a.scratch.Move(one, first.shape, hosts[to]) || !a.scratch.Move(two, second.shape, hosts[from]) {
+	if !a.moveOnScratch(one, to) || !a.moveOnScratch(two, from) {
 		a.scratch.Rollback(mark)
 		return false
 	}

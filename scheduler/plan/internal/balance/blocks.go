@@ -67,7 +67,7 @@ func (s *search) bestHost(id state.GuestID, blocks []block, least float64) (best
 			}
 			gain := s.gain(size, from.Index, h.Index)
 			better := gain > least || gain == least && best != nil && h.Index < best.Index
-			if better && s.reserve.allows(s.Utilization, size, h.Index) && shape.Admits(h) {
+			if better && s.reserve.allows(s.Utilization, size, h.Index) && s.cpuSuits(shape, h) && shape.Admits(h) {
 				best, least = h, gain
 			}
 		}

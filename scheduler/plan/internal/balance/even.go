@@ -7,6 +7,7 @@ import (
 
 	"github.com/novacalc/novacalc/scheduler/internal/engine"
 	"github.com/novacalc/novacalc/scheduler/internal/migration"
+	"github.com/novacalc/novacalc/scheduler/internal/rules"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 	"github.com/novacalc/novacalc/scheduler/plan/internal/drain"
 )
@@ -37,6 +38,7 @@ type search struct {
 	limit    int             // of Steps
 	moveCost float64         // in units of the score
 	reserve  *reserve
+	likeOnly bool // no guest goes to a host whose CPU is in doubt
 }
 
 // Even first repairs server groups and relieves overfull hosts. Then it lowers the score greedily,
@@ -51,7 +53,7 @@ func Even(p *drain.Planner, options Options) error {
 		return nil
 	}
 
-	best, bestScore := s.trial(s.greedy)
+	best, bestScore := s.greedyPlan()
 	const swap = 2 // moves
 	if !options.UseAll {
 		s.limit = min(s.limit, len(s.Steps)+max(len(best), swap))
@@ -70,6 +72,27 @@ func Even(p *drain.Planner, options Options) error {
 	s.Utilization, s.limit = NewUtilization(s.State), options.MostMoves
 	s.withinReserve(s.repair, s.repair) // the moves may have made the room that was missing
 	return nil
+}
+
+// enoughByLikeHosts is the share of the gain for which a plan keeps to hosts whose CPUs are known to suit, or alike.
+const enoughByLikeHosts = 0.8
+
+// greedyPlan also settles likeOnly for the rest of the search.
+func (s *search) greedyPlan() ([]migration.Step, float64) {
+	steps, score := s.trial(s.greedy)
+	inDoubt := func(step migration.Step) bool { return rules.CPUInDoubt(s.Nondisruptive(step.Guest), step.To) }
+	if s.likeOnly = len(steps) > 0; !slices.ContainsFunc(steps, inDoubt) {
+		return steps, score
+	}
+	like, likeScore := s.trial(s.greedy)
+	if s.likeOnly = s.score-likeScore >= enoughByLikeHosts*(s.score-score); s.likeOnly {
+		return like, likeScore
+	}
+	return steps, score
+}
+
+func (s *search) cpuSuits(shape *state.Shape, to *state.Host) bool {
+	return !s.likeOnly || !rules.CPUInDoubt(shape, to)
 }
 
 func (s *search) findMovable(stays func(state.GuestID) bool) {

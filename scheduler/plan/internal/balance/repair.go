@@ -12,26 +12,17 @@ import (
 	"github.com/novacalc/novacalc/scheduler/plan/internal/drain"
 )
 
-// Overfull gives the host's own accounts that hold more than their capacity.
-func Overfull(h *state.Host) []*state.Account {
-	var over []*state.Account
-	for _, account := range h.Accounts {
-		if account.Used > account.Capacity && account.Provider.Sharers == nil {
-			over = append(over, account)
-		}
-	}
-	return over
-}
-
 func (s *search) breaksAffinity(id state.GuestID) bool { return rules.BreaksAffinity(&s.Guests[id]) }
 
-// repair makes the moves that are needed whatever they do to the score.
+// repair makes the moves that are needed whatever they do to the score, to like hosts first.
 func (s *search) repair() {
 	s.repairAffinity()
 	for _, benefitOf := range []benefit{s.repairsAntiAffinity, s.relievesHost} {
 		for _, h := range s.hosts {
-			for moved := true; moved; {
-				moved = s.moveOneOff(h, benefitOf)
+			for _, s.likeOnly = range []bool{true, false} {
+				for moved := true; moved; {
+					moved = s.moveOneOff(h, benefitOf)
+				}
 			}
 		}
 	}
@@ -49,7 +40,7 @@ func (s *search) repairsAntiAffinity(id state.GuestID) (float64, string) {
 
 func (s *search) relievesHost(id state.GuestID) (share float64, note string) {
 	guest := &s.Guests[id]
-	over := Overfull(guest.Host)
+	over := guest.Host.Overfull()
 	for _, account := range over {
 		share += min(1, float64(guest.Total[account.Class])/float64(account.Used-account.Capacity)) / float64(len(over))
 	}
@@ -84,7 +75,7 @@ func (s *search) moveOneOff(h *state.Host, benefitOf benefit) bool {
 	if best.to != nil {
 		return s.move(best.guest, best.to, best.note)
 	}
-	return len(candidates) > 0 && s.moveMakingRoom(candidates[len(candidates)-1].guest, candidates[len(candidates)-1].note)
+	return len(candidates) > 0 && !s.likeOnly && s.moveMakingRoom(candidates[len(candidates)-1].guest, candidates[len(candidates)-1].note)
 }
 
 // moveMakingRoom moves a guest for which others must make room.
