@@ -1,10 +1,11 @@
 package runbook_test
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/gob"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -26,34 +27,30 @@ type answer struct {
 	Status int
 }
 
-// TestMain lets the test binary serve as the clients, which pass each call on to the test.
-func TestMain(m *testing.M) {
-	socket := os.Getenv("STANDIN")
-	if socket == "" {
-		os.Exit(m.Run())
-	}
-	var reply answer
-	os.Args[0] = filepath.Base(os.Args[0])
-	connection, err := net.Dial("unix", socket)
-	if err != nil || gob.NewEncoder(connection).Encode(os.Args) != nil || gob.NewDecoder(connection).Decode(&reply) != nil {
-		os.Exit(1)
-	}
-	fmt.Print(reply.Output)
-	os.Exit(reply.Status)
-}
-
 // bench is a script, and the world that it runs in.
 type bench struct {
 	*world
 	t       *testing.T
 	dir     string
+	port    int
 	planned map[string]string // each guest's last host
 	calls   []string
 	// before sees each call first. It may change the world, and says whether the call goes ahead.
 	before func(call string) bool
 	after  func(call string)
-	mutex  sync.Mutex
-	script *exec.Cmd
+	// onOutput, if set, sees what the script prints as it comes.
+	onOutput watcher
+	mutex    sync.Mutex
+	script   *exec.Cmd
+}
+
+type watcher func(text string)
+
+func (w watcher) Write(text []byte) (int, error) {
+	if w != nil {
+		w(string(text))
+	}
+	return len(text), nil
 }
 
 func must(t *testing.T, err error) {
@@ -66,7 +63,7 @@ func must(t *testing.T, err error) {
 // newBench writes the script of a novacalc command, and builds the world of its inventory.
 func newBench(t *testing.T, inventory string, command ...string) *bench {
 	t.Parallel()
-	dir, err := os.MkdirTemp("", "a b") // short enough for a socket
+	dir, err := os.MkdirTemp("", "a b")
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	b := &bench{world: worldOf(t, inventory), t: t, dir: dir, planned: map[string]string{}, before: func(string) bool { return true }, after: func(string) {}}
@@ -89,13 +86,14 @@ func newBench(t *testing.T, inventory string, command ...string) *bench {
 			b.planned[move.Guest] = move.To
 		}
 	}
-	self, err := os.Executable()
+	client, err := filepath.Abs("testdata/client")
 	must(t, err)
-	for _, client := range []string{"openstack", "ceph", "patch"} {
-		must(t, os.Symlink(self, filepath.Join(dir, client)))
+	for _, name := range []string{"openstack", "ceph", "patch"} {
+		must(t, os.Symlink(client, filepath.Join(dir, name)))
 	}
-	listener, err := net.Listen("unix", filepath.Join(dir, "socket"))
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
+	b.port = listener.Addr().(*net.TCPAddr).Port
 	t.Cleanup(func() { _ = listener.Close() })
 	go b.serve(listener)
 	return b
@@ -129,9 +127,9 @@ func (b *bench) serve(listener net.Listener) {
 		if err != nil {
 			return
 		}
-		var args []string
-		if gob.NewDecoder(connection).Decode(&args) == nil {
-			_ = gob.NewEncoder(connection).Encode(b.answer(args))
+		if call, err := bufio.NewReader(connection).ReadString(0); err == nil {
+			reply := b.answer(strings.Split(strings.TrimSuffix(call, "\x1f\x00"), "\x1f"))
+			_, _ = fmt.Fprintf(connection, "%d\n%s", reply.Status, reply.Output)
 		}
 		_ = connection.Close()
 	}
@@ -153,7 +151,7 @@ func (b *bench) shell(line string) *exec.Cmd {
 	command := exec.Command("sh", "-c", line)
 	command.Dir, command.SysProcAttr = b.dir, &syscall.SysProcAttr{Setpgid: true}
 	command.Env = []string{
-		"PATH=" + b.dir + ":" + os.Getenv("PATH"), "STANDIN=" + filepath.Join(b.dir, "socket"), "GORACE=atexit_sleep_ms=0",
+		"PATH=" + b.dir + ":" + os.Getenv("PATH"), fmt.Sprint("STANDIN=", b.port),
 		"MOVE_POLL=0", "CEPH_TIMEOUT=0", "HOST_TIMEOUT=0", `PATCH=patch halt "$@" && patch boot`,
 	}
 	return command
@@ -163,7 +161,8 @@ func (b *bench) shell(line string) *exec.Cmd {
 func (b *bench) run(line string) (status int, output string) {
 	var out bytes.Buffer
 	command := b.shell(line)
-	command.Stdout, command.Stderr = &out, &out
+	command.Stdout = io.MultiWriter(&out, b.onOutput)
+	command.Stderr = command.Stdout
 	b.mutex.Lock()
 	b.script = command
 	err := command.Start()
@@ -196,6 +195,11 @@ func (b *bench) refuses(line, says string) {
 	if b.expect(line, 1, says); len(b.changes) > changes {
 		b.t.Fatalf("%s made the changes %q", line, b.changes[changes:])
 	}
+}
+
+// boot adds a guest that the plan does not know.
+func (b *bench) boot(name, host, status string) {
+	b.guests = append(b.guests, &server{id: "id-" + name, name: name, host: host, status: status})
 }
 
 // once runs the function after the first call that starts so.

@@ -76,7 +76,8 @@ func (s Script) Write(w io.Writer) error {
 	s.writePlan(&out)
 	out.WriteString("END\n}\n")
 	include("common.sh", "nova.sh", "check.sh", "move.sh", "ceph.sh", last)
-	out.WriteString("\n")
+	// The shell reads the braces whole, so no prompt takes the script's own lines for an answer.
+	out.WriteString("\n{\n")
 	call := func(function, message string) {
 		if message != "" {
 			out.WriteString(function + " " + render.ShellWord(render.Printable(message)) + "\n")
@@ -88,6 +89,7 @@ func (s Script) Write(w io.Writer) error {
 	out.WriteString("run\n")
 	call("warn", s.LastWarning)
 	call("fail", s.Failure)
+	out.WriteString("}\n")
 	_, err := out.WriteTo(w)
 	return err
 }

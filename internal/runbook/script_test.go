@@ -110,17 +110,12 @@ func TestDrainKilledAtEveryCall(t *testing.T) {
 }
 
 func TestChangedCloudStopsBeforeAnyChange(t *testing.T) {
-	boot := func(host string) func(*bench) {
-		return func(b *bench) {
-			b.guests = append(b.guests, &server{id: "new", name: "newcomer", host: host, status: "ACTIVE"})
-		}
-	}
 	for says, change := range map[string]func(*bench){
-		"newcomer (new) is on hci-2, and the plan does not move it": boot("hci-2"),
+		"new (id-new) is on hci-2, and the plan":     func(b *bench) { b.boot("new", "hci-2", "ACTIVE") },
 		"web no longer exists":                       func(b *bench) { b.guests = b.guests[1:] },
 		"db is on elsewhere, not on hci-2":           func(b *bench) { b.guest("db").host = "elsewhere" },
 		"archive is ACTIVE, and its cold move needs": func(b *bench) { b.guest("archive").status = "ACTIVE" },
-		"several guests are named db":                func(b *bench) { b.guests = append(b.guests, &server{id: "twin", name: "db", host: "x"}) },
+		"several guests are named db":                func(b *bench) { b.boot("db", "x", "ACTIVE") },
 		"hci-2 was disabled by someone else (fan)":   func(b *bench) { *b.hosts["hci-2"] = service{disabled: true, reason: "fan"} },
 		"x is held by another roll":                  func(b *bench) { b.hosts["x"] = &service{disabled: true, reason: "novacalc roll 1"} },
 		"hci-1 is down":                              func(b *bench) { b.hosts["hci-1"].down = true },
@@ -147,6 +142,10 @@ func TestBadSettingsStopBeforeAnyChange(t *testing.T) {
 	b := newBench(t, threeHosts, "roll")
 	b.refuses("CEPH=no-such-client "+start, "cephadm shell -- ceph")
 	b.refuses("PATCH=no-such-command "+start, "which is no command")
+	b.refuses("PATCH='./no-such-command --reboot' "+start, "which is no command")
+	b.refuses("ALLOW_DRIFT=1 "+start, "yes or no")
+	b.refuses("MOVE_POLL=soon "+start, "takes seconds")
+	b.refuses("mkdir mute; ln -s /bin/true mute/openstack; PATH=mute:$PATH "+start, "did not print the columns")
 	b.refuses("PROGRESS=nowhere/progress "+start, "set PROGRESS")
 	b.refuses("PARALLEL=0 "+start, "at least 1")
 	b.refuses("MOVE_TIMEOUT=1h "+start, "whole numbers, not 1h")
@@ -156,7 +155,7 @@ func TestBadSettingsStopBeforeAnyChange(t *testing.T) {
 
 func TestHarmlessDrift(t *testing.T) {
 	b := newBench(t, crowd(0), "drain", "a")
-	b.guests = append(b.guests, &server{id: "new", name: "newcomer", host: "b", status: "ACTIVE"})
+	b.boot("new", "b", "ACTIVE")
 	b.refuses(start, "b has 1 more guest")
 	b.once("openstack server migrate", func() { b.guests = slices.Delete(b.guests, 7, 8) })
 	b.expect("ALLOW_DRIFT=yes PARALLEL=1 "+start, 0, "vm-7 no longer exists")
@@ -320,7 +319,12 @@ func TestFailoverWaitsForTheHostToBeOff(t *testing.T) {
 	b.hosts["hci-0"].forced = true
 	b.refuses(start, "hci-0 is up, since its OSDs are")
 	b.halted["hci-0"], b.refused["web"] = true, true
-	b.expect("PARALLEL=1 "+start, 1, "web is still on hci-0", "mail is on hci-")
-	b.refused = nil
-	b.expect(start, 0, "web is on hci-")
+	b.guest("mail").task = "rebooting_hard" // which its host will never end
+	b.expect("PARALLEL=1 MOVE_TIMEOUT=30 "+start, 1, "web is still on hci-0", "mail is on hci-")
+	b.refused, b.guest("web").task = nil, "migrating"
+	b.refuses(start, "web was moving when hci-0 was lost")
+	b.guest("web").task = ""
+	b.boot("new", "hci-0", "ACTIVE")
+	b.refuses(start, "ALLOW_DRIFT=yes")
+	b.expect("ALLOW_DRIFT=yes "+start, 0, "web is on hci-", "new off hci-0 (evacuate)")
 }

@@ -19,6 +19,7 @@ type world struct {
 	halted map[string]bool // by Ceph's name
 	// pgs, if set, is the state of every PG, and health the cluster's.
 	pgs, health string
+	dead        string          // a host whose OSD has long been down and out
 	busy        string          // the command that Ceph answers with EBUSY
 	refused     map[string]bool // guests whose moves Nova accepts and then rolls back
 	showNodes   bool            // as newer clients do in the column Host
@@ -37,7 +38,7 @@ type service struct {
 
 type server struct {
 	id, name, host, status string
-	to, kind, record       string
+	to, kind, record, task string
 	looks                  int
 }
 
@@ -139,8 +140,8 @@ func (w *world) list(host, marker string) string {
 	output, rows := csvRow("ID", "Name", "Status", "Task State", "Host", "Task State", "Host"), 0
 	for _, s := range w.guests[1+slices.IndexFunc(w.guests, func(s *server) bool { return s.id == marker }):] {
 		if (host == "" || host == s.host) && rows < 3 {
-			task, place := either(s.to != "", "migrating", ""), s.host+either(w.showNodes, ".lab.test", "")
-			output, rows = output+csvRow(s.id, s.name, s.status, task, place, task, place), rows+1
+			place := s.host + either(w.showNodes, ".lab.test", "")
+			output, rows = output+csvRow(s.id, s.name, s.status, s.task, place, s.task, place), rows+1
 		}
 	}
 	return output
@@ -150,7 +151,7 @@ func (w *world) act(s *server, args []string) (output string, status int) {
 	switch args[1] {
 	case "show":
 		w.advance(s)
-		return s.host + "\n" + either(s.to != "", "migrating", "None") + "\n" + s.status + "\n", 0
+		return s.host + "\n" + cmp.Or(s.task, "None") + "\n" + s.status + "\n", 0
 	case "migration":
 		return s.record + "\n", 0
 	case "resize":
@@ -158,11 +159,19 @@ func (w *world) act(s *server, args []string) (output string, status int) {
 		return "", 0
 	}
 	to := option(args, "--host")
+	for name, h := range w.hosts {
+		if option(args, "--host") == "" && !h.disabled && !h.down { // the scheduler's choice
+			to = max(to, name)
+		}
+	}
 	if s.to != "" || to == s.host || w.hosts[s.host].down != (args[1] == "evacuate") {
 		w.fault("%s cannot %s to %s", s.name, args[1], to)
 		return "", 1
 	}
-	s.to, s.record, s.looks, s.kind = to, "running", w.slowness, ""
+	s.to, s.record, s.looks, s.kind, s.task = to, "running", w.slowness, "", either(args[1] == "evacuate", "rebuilding", "migrating")
+	if args[2] == "--live-migration" && s.status == "SHUTOFF" || args[1] == "migrate" && args[2] != "--live-migration" && s.status != "SHUTOFF" {
+		w.fault("%s is %s, and gets %q", s.name, s.status, args)
+	}
 	if args[1] == "migrate" && args[2] != "--live-migration" {
 		s.kind = s.status // which it has again once the move is confirmed
 	}
@@ -183,7 +192,7 @@ func (w *world) advance(s *server) {
 	default:
 		s.host, s.record = s.to, "completed"
 	}
-	s.to = ""
+	s.to, s.task = "", ""
 }
 
 func (w *world) pgState() string {
@@ -217,6 +226,9 @@ func (w *world) ceph(args []string) (output string, status int) {
 	output = regexp.MustCompile(`"status": "HEALTH_\w+"`).ReplaceAllString(output, `"status": "`+cmp.Or(w.health, "HEALTH_WARN")+`"`)
 	for host := range w.halted {
 		output = regexp.MustCompile(`(?s)("name": "osd\.`+host[4:]+`",.*?"status": )"up"`).ReplaceAllString(output, `$1"down"`)
+	}
+	if w.dead != "" {
+		output = regexp.MustCompile(`(?s)("name": "osd\.`+w.dead[4:]+`",.*?"status": )"up"(,\s*"reweight": )1`).ReplaceAllString(output, `$1"down"${2}0`)
 	}
 	var flags []string
 	for group := range w.noout {

@@ -3,12 +3,12 @@
 # Ceph is asked if the plan knows of daemons on its hosts, or if CEPH is set.
 uses_ceph() {
 	[ "${CEPH:-}" != none ] || return 1
-	[ -n "${CEPH:-}" ] || table '$2 == "host" && $5 != "-" { found = 1 } END { exit !found }' "$work/plan"
+	[ -n "${CEPH:-}" ] || cut -f 2,5 "$work/plan" | grep "^host${tab}[^-]" >/dev/null
 }
 
 ceph_call() {
 	local status=0
-	outside timeout --foreground "${CALL_TIMEOUT:-120}" sh -c "${CEPH:-ceph} \"\$@\"" ceph "$@" </dev/null >"$reply" 2>"$work/said" || status=$?
+	outside "${CALL_TIMEOUT:-120}" sh -c "${CEPH:-ceph} \"\$@\"" ceph "$@" >"$reply" 2>"$work/said" || status=$?
 	[ "$status" != 0 ] || return 0
 	awaited="\`ceph $*\` to succeed (status $status: $(tail -n 1 "$work/said"))"
 	return 1
@@ -23,12 +23,12 @@ ceph_read() {
 		match($0, /^"[^"]*": /) { key = substr($0, 2, RLENGTH - 4); $0 = substr($0, RLENGTH + 1) }
 		$0 == "{" || $0 == "[" { depth++; path[depth] = depth > 1 ? path[depth - 1] "/" key : ""; next }
 		$0 == "}" || $0 == "]" { depth--; next }
-		depth { gsub(/^"|"$/, ""); print path[depth] "/" key "\t" $0 }' "$reply" >"$work/$name"
+		depth { gsub(/^"|"$/, ""); print path[depth] "/" key "\t" $0 }' "$reply" >"$work/$name" || exit 1
 	awaited="\`ceph $*\` to print JSON"
 	[ -s "$work/$name" ]
 }
 
-# find_daemons writes "HOST osd ID up|down", "HOST mon NAME" and "HOST group NAME", which is what takes noout.
+# find_daemons writes "HOST osd ID up|down|out", "HOST mon NAME" and "HOST group NAME", which is what takes noout.
 # A host is known by its CRUSH bucket, by the host name that daemons report, and by its monitor's name.
 find_daemons() {
 	ceph_read tree osd tree && ceph_read nodes node ls || return 1
@@ -41,7 +41,8 @@ find_daemons() {
 	$1 == "/nodes//name" { name = $2 }
 	$1 == "/nodes//type" && $2 == "host" { add("bucket", name, name) }
 	$1 == "/nodes//children/" && $2 >= 0 { children[name] = children[name] " " $2 }
-	$1 == "/nodes//status" { state[id] = $2 }
+	$1 == "/nodes//status" { state[id] = $2 == "up" ? "up" : "down" }
+	$1 == "/nodes//reweight" && $2 == 0 && state[id] == "down" { state[id] = "out" }
 	$1 ~ "^/(osd|mon)/.*/$" { split($1, path, "/"); add(path[2], path[3], $2); if (path[2] == "mon") add("named", $2, $2) }
 	$2 == "host" && FILENAME ~ /plan$/ {
 		host = $3; name = host in alias ? alias[host] : host
@@ -55,7 +56,7 @@ find_daemons() {
 			print host, "group", "osd." ids[j]
 		}
 		for (j = split(find("mon", name) find("named", name), ids, " "); j; j--) if (!seen["mon", ids[j]]++) print host, "mon", ids[j]
-	}' "$work/tree" "$work/nodes" "$work/plan" >"$work/daemons" || exit 1
+	}' "$work/tree" "$work/nodes" "$work/plan" >"$work/daemons"
 }
 
 # daemons KIND [STATE] lists those of the batch.
@@ -83,9 +84,9 @@ daemons_known() {
 # Statistics lag, so an OSD that is down and in counts even while its PGs look clean.
 osds_up() {
 	table '$1 == "/nodes//name" { name = $2 } $1 == "/nodes//status" { up = $2 == "up" }
-		$1 == "/nodes//reweight" && $2 > 0 && !up { print name }' "$work/tree" | grep -vxF -f "${1:-/dev/null}" >"$work/down" || return 0
+		$1 == "/nodes//reweight" && $2 > 0 && !up { print name }' "$work/tree" >"$work/down"
 	awaited="$(joined "$work/down") to be up, or marked out"
-	return 1
+	! grep -qvxF -f "${1:-/dev/null}" "$work/down"
 }
 
 # A warning alone holds nothing up, as noout itself causes one.

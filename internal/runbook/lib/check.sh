@@ -6,6 +6,11 @@ stop_on_problems() {
 	fail "the cloud does not match the plan; put that right and run this again, or import the cloud and plan again${1:-}"
 }
 
+stop_on_drift() {
+	[ "$ALLOW_DRIFT" = yes ] || stop_on_problems ". Or set ALLOW_DRIFT=yes: that takes the guests as they are now, and moves any new one off the hosts to be emptied, to a host of Nova's choice"
+	stop_on_problems
+}
+
 # select_batch N writes the hosts that the batch empties to $work/hosts.
 select_batch() {
 	batch=$1
@@ -35,7 +40,7 @@ check_hosts() {
 		print $1 (ours ? " is still disabled by an earlier plan" : " was disabled by someone else" ($5 == "-" ? "" : " (" $5 ")"))
 	}
 	END { for (i = 1; i <= hosts; i++) if (!(order[i] in listed) && planned[order[i]] != "storage") print "Nova has no host " order[i] }
-	' "$work/hosts" "$work/plan" "$work/services" >"$work/problems" || exit 1
+	' "$work/hosts" "$work/plan" "$work/services" >"$work/problems"
 	stop_on_problems
 }
 
@@ -56,10 +61,8 @@ check_guests() {
 		play_moves "$1"
 	fi
 	stop_on_problems
-	# Once a plan has begun, a change that does it no harm is no reason to leave it half done.
-	if [ "$ALLOW_DRIFT" = yes ] || noted "$plan_id begun"; then return 0; fi
-	mv "$work/drift" "$work/problems"
-	stop_on_problems "; ALLOW_DRIFT=yes goes on all the same, and Nova still checks each move"
+	[ "$ALLOW_DRIFT" = yes ] || mv "$work/drift" "$work/problems"
+	stop_on_drift
 }
 
 play_moves() {
@@ -68,17 +71,20 @@ play_moves() {
 	true >"$work/drift"
 	table -v plan="$plan_id" -v first="$batch" -v last="$1" '
 	function drift(text) { print text >(ENVIRON["WORK"] "/drift") }
-	function todo(how, guest) { if ($1 == first) print step, how, $3, $5, $6, $7, guest, needs[$4] >(ENVIRON["WORK"] "/moves") }
+	# Once a plan has begun, a change that does it no harm is no reason to leave it half done.
+	function harmless(text) { if (!((plan " begun") in noted)) drift(text) }
+	function among(word, list) { return index(" " list " ", " " word " ") }
+	function todo(how, guest) { if ($1 == first) print step, how, $3, $5, $6, $7, guest >(ENVIRON["WORK"] "/moves") }
 	function id_of(name, id) { return id != "-" ? id : name in named ? named[name] : "-" }
 	function end_batch(   host, guest, full) {
 		for (host in emptied) if (count[host] > 0) full = 1
 		if (full) for (guest in at) if (at[guest] in emptied && !(guest in stays) && !(guest in reported)) {
-			print name[guest] " (" guest ") is on " at[guest] ", and the plan does not move it"
+			drift(name[guest] " (" guest ") is on " at[guest] ", and the plan does not move it")
 			reported[guest]
 		}
 		split("", emptied)
 	}
-	BEGIN { needs["live"] = "ACTIVE PAUSED"; needs["cold"] = "SHUTOFF"; needs["cold-restart"] = "ACTIVE SHUTOFF"; needs["evacuate"] = "ACTIVE SHUTOFF ERROR" }
+	BEGIN { needs["live"] = "ACTIVE PAUSED"; needs["cold"] = "SHUTOFF"; needs["cold-restart"] = "ACTIVE SHUTOFF" }
 	part == "progress" { noted[$0]; next }
 	part == "guests" { if (!($2 in at)) { at[$2] = $1; count[$1]++; status[$2] = $3; task[$2] = $4; name[$2] = $5; named[$5] = $2; namesakes[$5]++ }; next }
 	part == "ahead" {
@@ -87,7 +93,7 @@ play_moves() {
 		next
 	}
 	FNR == 1 { for (guest in at) if (!(guest in moves)) others[at[guest]]++ }
-	$2 == "host" && others[$3] > $6 { drift($3 " has " others[$3] - $6 " more guest(s) than the plan knows of") }
+	$2 == "host" && others[$3] > $6 { harmless($3 " has " others[$3] - $6 " more guest(s) than the plan knows of") }
 	$1 < first || $1 > last { next }
 	$2 == "batch" { end_batch() }
 	$2 == "step" { step = $3 }
@@ -95,14 +101,14 @@ play_moves() {
 	$2 != "move" || (plan " moved " $3) in noted { next }
 	{ guest = id_of($5, $8) }
 	$8 == "-" && namesakes[$5] > 1 { print "several guests are named " $5 ", and the inventory gives no id"; next }
-	!(guest in at) { if (!gone[$5, $8]++) drift($5 " no longer exists"); todo("gone", guest); absent = 1; next }
-	guest in reported { next }
+	!(guest in at) { if (!gone[$5, $8]++) harmless($5 " no longer exists"); todo("gone", guest); absent = 1; next }
+	guest in reported { todo("past", guest); next }
 	at[guest] == $7 { todo($4, guest); next }
 	at[guest] != $6 && !(guest in played) && arrives[guest, at[guest]] > $3 + 0 { todo("past", guest); next }
-	at[guest] != $6 { print $5 " is on " at[guest] ", not on " $6; reported[guest]; next }
-	task[guest] == "-" && !index(" " needs[$4] " ", " " status[guest] " ") && !(guest in played) && !((plan " moving " $3) in noted) {
+	at[guest] != $6 { drift($5 " is on " at[guest] ", not on " $6); reported[guest]; todo("past", guest); next }
+	$4 in needs && task[guest] == "-" && !among(status[guest], needs[$4]) && !(guest in played) && !((plan " moving " $3) in noted) {
 		text = $5 " is " status[guest] ", and its " $4 " move needs one of: " needs[$4]
-		if ($1 == first) print text; else drift(text)
+		if ($1 != first) harmless(text); else if (among(status[guest], "ACTIVE PAUSED SHUTOFF")) drift(text); else print text
 	}
 	{ count[$6]--; count[$7]++; at[guest] = $7; played[guest]; todo($4, guest) }
 	END { end_batch(); if (absent) printf "" >(ENVIRON["WORK"] "/absent") }

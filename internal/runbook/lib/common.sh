@@ -8,7 +8,8 @@ fail() {
 	exit 1
 }
 # table is awk for rows with tabs. Text goes by the environment, as -v would read backslashes in it.
-table() { WORK=$work REASON=${reason:-} CEPH_NAMES=$CEPH_NAMES awk -F "$tab" -v OFS="$tab" "$@"; }
+# An empty answer often means that all is well, so a failure stops the script even within a condition.
+table() { WORK=$work REASON=${reason:-} CEPH_NAMES=$CEPH_NAMES awk -F "$tab" -v OFS="$tab" "$@" || fail "awk failed; is the disk of $work full?"; }
 joined() { awk 'NR <= 6 { printf "%s%s", (NR > 1 ? ", " : ""), $0 } END { if (NR > 6) printf " and %d more", NR - 6 }' "$@"; }
 
 # A step is noted before it starts and after it ends, so a second run knows what may be half done.
@@ -21,9 +22,11 @@ begin() {
 	for tool in openstack awk flock timeout; do
 		command -v "$tool" >/dev/null || fail "the command $tool is not installed"
 	done
-	for number in "$PARALLEL" "$MOVE_TIMEOUT" "$CEPH_TIMEOUT" "$HOST_TIMEOUT" "$LOCK_TIMEOUT"; do
+	for number in "$PARALLEL" "$MOVE_TIMEOUT" "$CEPH_TIMEOUT" "$HOST_TIMEOUT" "$LOCK_TIMEOUT" "${CALL_TIMEOUT:-1}"; do
 		case $number in *[!0-9]* | 0?*) fail "PARALLEL and the timeouts take whole numbers, not $number" ;; esac
 	done
+	case $MOVE_POLL in *[!0-9.]*) fail "MOVE_POLL takes seconds, not $MOVE_POLL" ;; esac
+	case $ALLOW_DRIFT,$FENCED in yes,yes | yes,no | no,yes | no,no) ;; *) fail "ALLOW_DRIFT and FENCED take yes or no" ;; esac
 	[ "$PARALLEL" -gt 0 ] || fail "PARALLEL must be at least 1"
 	true 2>/dev/null >>"$PROGRESS" || fail "cannot write $PROGRESS; set PROGRESS to a file that can be written"
 	exec 9>>"$PROGRESS"
@@ -40,7 +43,7 @@ begin() {
 	trap 'exit 130' INT
 	trap 'exit 143' TERM
 	# Each line gets its batch in front.
-	plan | table '/^(#|$)/ { next } NF < 2 { exit 1 } $1 == "batch" { batch = $2 } { print batch + 0, $0 }' >"$work/plan" ||
+	plan | awk -F "$tab" -v OFS="$tab" '/^(#|$)/ { next } NF < 2 { exit 1 } $1 == "batch" { batch = $2 } { print batch + 0, $0 }' >"$work/plan" ||
 		fail "the plan has lost its tabs; write the script again"
 }
 
@@ -53,9 +56,9 @@ finish() {
 	exit "$status"
 }
 
-# Runs an outside command. The lock outlives a killed script for as long as that command does, but no daemon inherits it.
+# outside SECONDS COMMAND... The lock outlives a killed script for as long as that command does, but no daemon inherits it.
 outside() (
-	"$@" 9>&-
+	timeout --foreground --kill-after 10 "$@" 9>&- </dev/null
 	exit $?
 )
 

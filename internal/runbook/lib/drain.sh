@@ -6,9 +6,9 @@ run() {
 	[ ! "$0" -nt "$PROGRESS" ] || forget
 	reason="novacalc $command"
 	select_batch 1
+	check_guests 1
 	check_hosts open
 	check_fenced
-	check_guests 1
 	if [ "$mode" = check ]; then
 		say "the cloud matches the plan"
 		exit 0
@@ -29,7 +29,7 @@ forget() { grep -qv "^$plan_id " "$PROGRESS" || true >"$PROGRESS"; }
 check_fenced() {
 	[ "$FENCED" != yes ] || return 0
 	local advice="Power it off. If you know that no guest runs there, set FENCED=yes"
-	table '$2 == "move" && $4 == "evacuate" && !seen[$6]++ { print $6 }' "$work/plan" >"$work/lost"
+	table '$2 == "host" && $4 == "down" { print $3 }' "$work/plan" >"$work/lost"
 	[ -s "$work/lost" ] || return 0
 	table 'FILENAME ~ /lost$/ { lost[$0]; next } $1 in lost && $4 != "True" { print $1 }' "$work/lost" "$work/services" >"$work/todo"
 	[ ! -s "$work/todo" ] ||

@@ -1,6 +1,6 @@
 # ---- Asking Nova
 
-os() { outside timeout --foreground "${CALL_TIMEOUT:-900}" openstack --os-compute-api-version 2.59 "$@" </dev/null; }
+os() { outside "${CALL_TIMEOUT:-900}" openstack --os-compute-api-version 2.59 "$@"; }
 
 # try_os leaves the client's output in the file $reply. It is for calls that are safe to repeat.
 try_os() {
@@ -32,7 +32,8 @@ columns() {
 			next
 		}
 		for (i = 1; i <= names; i++) printf "%s%s", (cell[place[name[i]]] == "" ? "-" : cell[place[name[i]]]), (i < names ? "\t" : "\n")
-	}' "$reply" || fail "the client did not print the columns $1"
+	}
+	END { if (!rows) exit 1 }' "$reply" || fail "the client did not print the columns $1"
 }
 
 read_services() {
@@ -70,6 +71,7 @@ read_guests() {
 
 # Some clients give a guest's node in place of its host.
 read_all_guests() {
+	[ -e "$work/services" ] || read_services
 	list_guests >"$work/listed"
 	table 'function short(name) { sub(/\..*/, "", name); return name }
 		FILENAME ~ /services$/ { known[$1]; by_short[short($1)] = (seen[short($1)]++ ? "" : $1); next }
@@ -85,7 +87,7 @@ disable() {
 	ask compute service set --disable --disable-reason "$reason" -- "$host" nova-compute
 }
 
-# disable_batch leaves alone a host that is disabled already, and so its reason too.
+# disable_batch leaves alone a host that is disabled already, and so its reason too. It needs a fresh check_hosts.
 disable_batch() {
 	table 'FILENAME ~ /hosts$/ { ours[$0]; next } $1 in ours && $2 == "enabled" { print $1 }' "$work/hosts" "$work/services" >"$work/todo"
 	each disable "$work/todo"
@@ -109,12 +111,19 @@ nothing_arrives() {
 	done <"$work/arrivals"
 }
 
-check_empty() {
-	[ -s "$work/hosts" ] || return 0
+# find_newcomers writes the guests that are still on the batch's hosts, and are not planned to stay, to $work/newcomers.
+find_newcomers() {
 	await MOVE_TIMEOUT nothing_arrives
 	table 'FILENAME ~ /hosts$/ { ours[$0]; next } $1 in ours { print $1 }' "$work/hosts" "$work/services" >"$work/todo"
 	read_guests "$work/todo"
 	table 'FILENAME ~ /plan$/ { if ($2 == "stay") stays[$5 == "-" ? $3 : $5]; next }
-		!($2 in stays || $5 in stays) { print $5 " (" $2 ") is on " $1 }' "$work/plan" "$work/guests" >"$work/problems"
-	stop_on_problems
+		!($2 in stays || $5 in stays)' "$work/plan" "$work/guests" >"$work/newcomers"
+}
+
+check_empty() {
+	[ -s "$work/hosts" ] || return 0
+	find_newcomers
+	move_newcomers
+	table '{ print $5 " (" $2 ") is on " $1 }' "$work/newcomers" >"$work/problems"
+	stop_on_drift
 }

@@ -4,8 +4,8 @@ run() {
 	local checked='' number=0
 	begin
 	batches=$(table 'END { print $1 + 0 }' "$work/plan")
-	# A script written after its roll has ended is a new roll, even with the same plan.
-	if noted "$plan_id $batches" && [ "$0" -nt "$PROGRESS" ]; then true >"$PROGRESS"; fi
+	# A script written after a roll has ended or was released is a new roll, even with the same plan.
+	if [ "$0" -nt "$PROGRESS" ] && tail -n 1 "$PROGRESS" | grep -qxF -e ended -e "$plan_id $batches"; then true >"$PROGRESS"; fi
 	# Hosts that are disabled with this reason belong to whoever has this file of progress.
 	reason=$(sed -n '/^novacalc roll /{p;q;}' "$PROGRESS")
 	: "${reason:=novacalc roll $(date -u +%Y%m%dT%H%M%SZ)-$$}"
@@ -34,15 +34,25 @@ run() {
 	done
 	rm -f "$PROGRESS.left"
 	say "every batch is done"
+	[ "$mode" = check ] || end_roll "run this with the argument release"
+}
+
+# A roll that was planned again may hold a host that is in none of its batches.
+end_roll() {
+	read_services
+	table '$2 == "disabled" && $5 == ENVIRON["REASON"] { print $1 }' "$work/services" >"$work/todo"
+	[ ! -s "$work/todo" ] || fail "this roll still holds $(joined "$work/todo"). Once that is up and fit for guests, $1"
+	unset_noout
+	note ended
 }
 
 check_tools() {
 	if uses_ceph; then
 		daemons_known || fail "$awaited. Set CEPH to a command that reaches it, such as 'cephadm shell -- ceph', or to none if you look after Ceph yourself"
 	fi
-	case ${PATCH:-} in
+	case ${PATCH%% *} in
 	'' | *[!A-Za-z0-9_./-]*) ;;
-	*) command -v "$PATCH" >/dev/null || fail "PATCH is $PATCH, which is no command" ;;
+	*) command -v "$PATCH" >/dev/null || command -v "${PATCH%% *}" >/dev/null || fail "PATCH runs ${PATCH%% *}, which is no command" ;;
 	esac
 }
 
@@ -53,9 +63,10 @@ end_check() {
 }
 
 patch_batch() {
+	local tries
 	! uses_ceph || await CEPH_TIMEOUT ceph_can_spare
-	check_hosts open
 	check_guests "$batch"
+	check_hosts open
 	noted "$reason" || note "$reason"
 	noted "$plan_id begun" || note "$plan_id begun"
 	note "$plan_id emptying $batch"
@@ -63,38 +74,39 @@ patch_batch() {
 	# A copy of this script with another file of progress may have started in the same moment.
 	[ ! -s "$work/moves" ] || check_hosts closed
 	make_moves
-	check_empty
-	await CEPH_TIMEOUT still_safe
-	! uses_ceph || set_noout
+	# Ceph is asked last. If that takes a wait, what Nova said is stale.
+	while :; do
+		check_empty
+		check_hosts closed
+		tries=0
+		! uses_ceph || await CEPH_TIMEOUT spare_and_flag
+		[ "$tries" -gt 1 ] || break
+	done
 	note "$plan_id patching $batch"
 	patch_hosts
 }
 
-# The moves may have taken hours. Nova is asked after any wait for Ceph, which may take as long.
-still_safe() {
-	! uses_ceph || ceph_can_spare || return 1
-	check_hosts closed
-}
-
 # A flag that is set already is someone else's, and stays.
-set_noout() {
+spare_and_flag() {
 	local name
-	await CEPH_TIMEOUT ceph_read status status
+	tries=$((tries + 1))
+	ceph_can_spare || return 1
+	[ -z "$(daemons mon)" ] || ceph_read status status || return 1
 	for name in $(daemons mon); do
 		! grep -qxF "/quorum_names/$tab$name" "$work/status" || note "$plan_id quorum $batch $name"
 	done
 	daemons group >"$work/groups"
 	[ -s "$work/groups" ] || return 0
-	await CEPH_TIMEOUT ceph_read dump osd dump
+	ceph_read dump osd dump || return 1
 	table 'FILENAME ~ /groups$/ { if (!($0 in flagged)) print; next }
 		$1 == "/osds//osd" { id = $2 }
 		$2 == "noout" { split($1, path, "/"); flagged[path[2] == "osds" ? "osd." id : path[2] == "crush_node_flags" ? path[3] : ""] }
 		' "$work/dump" "$work/groups" >"$work/todo"
 	[ -s "$work/todo" ] || return 0
-	sed 's/^/noout /' "$work/todo" >>"$PROGRESS"
+	table '{ print "noout " $0 }' "$work/todo" >>"$PROGRESS"
 	say "setting noout for $(joined "$work/todo")"
 	# shellcheck disable=SC2046 # Ceph's names are single words
-	await CEPH_TIMEOUT ceph_call osd set-group noout $(cat "$work/todo")
+	ceph_call osd set-group noout $(cat "$work/todo")
 }
 
 our_flags() { awk '$1 == "noout" { set[$2] } $1 == "cleared" { delete set[$2] } END { for (name in set) print name }' "$PROGRESS" | sort; }
@@ -113,6 +125,8 @@ patch_hosts() {
 	local host
 	while IFS= read -r host; do set -- "$@" "$host"; done <"$work/hosts"
 	if [ -z "$PATCH" ]; then
+		# An Enter that was pressed during the moves must not count as a patch.
+		[ ! -t 0 ] || timeout --foreground 1 cat >/dev/null || true
 		printf 'Patch %s. Press Enter once they are back. ' "$*"
 		read -r _ || fail "nobody said that $* came back"
 		note "$plan_id patched $batch"
@@ -155,11 +169,11 @@ daemons_up() {
 	done
 }
 
-# enable_ours [FILE] enables the hosts, of those in the file, that still have this roll's reason.
+# enable_ours [FILE] enables the hosts, of those in the file, that are up and still have this roll's reason.
 enable_ours() {
 	read_services
 	table -v all=$(($# == 0)) 'FILENAME !~ /services$/ { wanted[$0]; next }
-		(all || $1 in wanted) && $2 == "disabled" && $5 == ENVIRON["REASON"] { print $1 }' "$@" "$work/services" >"$work/todo"
+		(all || $1 in wanted) && $2 == "disabled" && $3 == "up" && $5 == ENVIRON["REASON"] { print $1 }' "$@" "$work/services" >"$work/todo"
 	each enable_host "$work/todo"
 	stop_if_failed "cannot enable the hosts"
 }
@@ -174,6 +188,7 @@ enable_host() {
 release() {
 	unset_noout
 	enable_ours
+	end_roll "release it again"
 	say "this roll holds no host and no flag"
 	exit 0
 }

@@ -6,7 +6,7 @@ set -eu
 : "${PATCH:=}"               # roll: a command line, run with the batch's hosts added; without one, the script waits for Enter
 : "${CEPH:=}"                # how to run ceph, as in 'cephadm shell -- ceph' or 'ssh admin sudo ceph'; none leaves Ceph to you
 : "${CEPH_NAMES:=}"          # 'HOST=NAME ...' where Ceph's name for a host differs by more than its domain
-: "${ALLOW_DRIFT:=no}"       # yes starts although guests were deleted, or booted on hosts that only receive
+: "${ALLOW_DRIFT:=no}"       # yes goes on although guests came, went, moved, stopped or started; Nova places the new ones
 : "${FENCED:=no}"            # yes says that no guest still runs on a host that is to be evacuated
 : "${MOVE_TIMEOUT:=3600}"    # for one move
 : "${CEPH_TIMEOUT:=3600}"    # for Ceph to be healthy and to spare a batch
