@@ -16,8 +16,10 @@ import (
 // TestLabDrain runs a drain script with the real openstack client (Debian's
 // python3-openstackclient), and asks Nova where the guests went.
 func TestLabDrain(t *testing.T) {
+	t.Parallel()
+	path := lab.WarmClient(t)
 	l := lab.Start(t, "testdata/lab_drain.yaml")
-	shell := drainLabShell(t, l)
+	shell := drainLabShell(t, l, path)
 	shell(0, "novacalc import --file cloud.yaml")
 	var drainage struct {
 		Moves    []struct{ ID, To, Kind string }
@@ -43,13 +45,20 @@ func TestLabDrain(t *testing.T) {
 		t.Errorf("evacuating a host that is up gives:\n%s", output)
 	}
 	shell(1, "novacalc drain -i cloud.yaml a d -o sh > drain.sh")
+	// Without its row, the stopped guest is one that was booted since the plan.
+	if output := shell(1, `sed -i '/^move\t.*\tcold\t/d' drain.sh; sh drain.sh`); !strings.Contains(output, "is on a, and the plan does not move it") {
+		t.Errorf("a new guest gives:\n%s", output)
+	}
 	// The first run is killed once it has asked for a move.
-	shell(137, "sh drain.sh & until grep -qs ' moving ' drain.sh.progress || ! kill -0 $!; do sleep 0.2; done; kill -KILL $!; wait $!")
-	if output := shell(1, "sh drain.sh"); !strings.HasSuffix(output, "stopped: the plan has no move for loner\n") {
+	shell(137, "ALLOW_DRIFT=yes sh drain.sh & until grep -qs ' moving ' drain.sh.progress || ! kill -0 $!; do sleep 0.2; done; kill -KILL $!; wait $!")
+	if output := shell(1, "ALLOW_DRIFT=yes sh drain.sh"); !strings.HasSuffix(output, "stopped: the plan has no move for loner\n") {
 		t.Fatalf("the script ended early:\n%s", output)
 	}
 	var loner string
 	for id, server := range drainLabServers(t, l) {
+		if server.Status == "SHUTOFF" && server.Host != "a" {
+			server.Host = want[id].Host // Nova chose it
+		}
 		if server != want[id] {
 			t.Errorf("Nova has %+v, want %+v", server, want[id])
 		}
@@ -71,7 +80,7 @@ func TestLabDrain(t *testing.T) {
 // TestLabPreempt runs a boot script as the admin of another project.
 func TestLabPreempt(t *testing.T) {
 	l := lab.Start(t, "testdata/lab_preempt.yaml")
-	shell := drainLabShell(t, l)
+	shell := drainLabShell(t, l, os.Getenv("PATH"))
 	shell(0, "novacalc import --file cloud.yaml && novacalc place -i cloud.yaml whole=1 --project shop --priority 1 --preempt -o sh > boot.sh")
 	shell(0, "IMAGE=cirros sh boot.sh --nic none")
 	byName := map[string]drainLabServer{}
@@ -86,12 +95,12 @@ func TestLabPreempt(t *testing.T) {
 }
 
 // drainLabShell runs a line as the lab's admin, always in the same new directory.
-func drainLabShell(t *testing.T, l *lab.Lab) func(wantStatus int, line string) string {
+func drainLabShell(t *testing.T, l *lab.Lab, path string) func(wantStatus int, line string) string {
 	dir := t.TempDir()
 	return func(wantStatus int, line string) string {
 		t.Helper()
 		command := exec.Command("sh", "-c", line)
-		command.Dir, command.Env = dir, slices.Concat(os.Environ(), l.Env(t, "admin"), []string{"CEPH=none", "MOVE_POLL=1", "MOVE_TIMEOUT=300"})
+		command.Dir, command.Env = dir, slices.Concat(os.Environ(), l.Env(t, "admin"), []string{"PATH=" + path, "CEPH=none", "MOVE_POLL=1", "MOVE_TIMEOUT=300"})
 		output, _ := command.CombinedOutput()
 		if status := command.ProcessState.ExitCode(); status != wantStatus {
 			t.Fatalf("%s: status %d, want %d\n%s", line, status, wantStatus, output)

@@ -37,8 +37,9 @@ done
 
 // TestLabRoll patches the hosts of a real Nova and a real Ceph with a script that is killed at random, and then loses one.
 func TestLabRoll(t *testing.T) {
+	t.Parallel()
 	r := startRollLab(t)
-	shell := drainLabShell(t, r.nova)
+	shell := drainLabShell(t, r.nova, r.path)
 	shell(0, fmt.Sprintf(`novacalc import --file %[1]s/cloud.yaml && cd %[1]s &&
 		echo '{ceph: {mons: [hci-0, hci-1, hci-2]}, hosts: [{name: hci-0, osds: 1}, {name: hci-1, osds: 1}, {name: hci-2, osds: 1}]}' > ceph.yaml &&
 		novacalc roll -i cloud.yaml -i ceph.yaml -o sh > roll.sh && novacalc roll -i cloud.yaml -i ceph.yaml -o json > roll.json`, r.dir))
@@ -84,7 +85,7 @@ func TestLabRoll(t *testing.T) {
 
 // loseHost evacuates a host, which the script must refuse for as long as its OSD runs.
 func (r rollLab) loseHost(servers map[string]drainLabServer) {
-	shell, lost := drainLabShell(r.t, r.nova), ""
+	shell, lost := drainLabShell(r.t, r.nova, r.path), ""
 	for _, server := range servers {
 		lost = max(lost, server.Host)
 	}
@@ -95,7 +96,7 @@ func (r rollLab) loseHost(servers map[string]drainLabServer) {
 		r.t.Errorf("evacuating a host that still runs gives:\n%s", output)
 	}
 	r.ceph("halt", lost)
-	for !bytes.Contains(r.ceph("ceph", "osd", "tree"), []byte(" down ")) {
+	for waited := 0; waited < 60 && !bytes.Contains(r.ceph("ceph", "osd", "tree"), []byte(" down ")); waited++ {
 		time.Sleep(time.Second)
 	}
 	shell(0, evacuate)
@@ -107,9 +108,9 @@ func (r rollLab) loseHost(servers map[string]drainLabServer) {
 }
 
 type rollLab struct {
-	t                     *testing.T
-	nova                  *lab.Lab
-	dir, cephLab, cephDir string
+	t                           *testing.T
+	nova                        *lab.Lab
+	path, dir, cephLab, cephDir string
 }
 
 func startRollLab(t *testing.T) rollLab {
@@ -117,9 +118,21 @@ func startRollLab(t *testing.T) rollLab {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := rollLab{t, lab.Start(t, "testdata/lab_roll.yaml"), t.TempDir(), cephLab, filepath.Join(t.TempDir(), "ceph")}
-	t.Cleanup(func() { r.ceph("down") })
-	r.ceph("small")
+	r := rollLab{t: t, path: lab.WarmClient(t), dir: t.TempDir(), cephLab: cephLab, cephDir: filepath.Join(t.TempDir(), "ceph")}
+	// Ceph comes up while Nova does.
+	starting := exec.Command(cephLab, "small", r.cephDir)
+	starting.Stderr = os.Stderr
+	if err := starting.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = starting.Wait()
+		r.ceph("down")
+	})
+	r.nova = lab.Start(t, "testdata/lab_roll.yaml")
+	if err := starting.Wait(); err != nil {
+		t.Fatal(err)
+	}
 	if err := os.WriteFile(filepath.Join(r.dir, "patch.sh"), []byte(rollLabPatch), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -148,7 +161,7 @@ func (r rollLab) runWatched(notes int, delay time.Duration, wholeGroup bool, bef
 	script := exec.CommandContext(ctx, "sh", "roll.sh")
 	script.Dir, script.Stdout, script.Stderr, script.SysProcAttr = r.dir, &output, &output, &syscall.SysProcAttr{Setpgid: true}
 	script.Env = slices.Concat(os.Environ(), r.nova.Env(r.t, "admin"), []string{
-		"MOVE_POLL=1", "LOCK_TIMEOUT=120", "CEPH_TIMEOUT=300", "HOST_TIMEOUT=300", "MOVE_TIMEOUT=300",
+		"PATH=" + r.path, "MOVE_POLL=1", "LOCK_TIMEOUT=120", "CEPH_TIMEOUT=300", "HOST_TIMEOUT=300", "MOVE_TIMEOUT=300",
 		"CEPH=" + r.cephLab + " ceph " + r.cephDir, "PATCH=sh patch.sh " + r.cephLab + " " + r.cephDir,
 	})
 	script.WaitDelay = time.Millisecond // the next run starts while this one's orphans are at work
