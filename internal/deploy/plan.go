@@ -57,6 +57,10 @@ func SettingsFor(group tune.Group) Settings {
 // PlanFor has a stanza for each group of hosts whose settings can work.
 func PlanFor(cloud *inventory.Cloud, advice tune.Advice, role string) Plan {
 	plan := Plan{Role: role, OtherHosts: len(advice.WithoutOSDs) > 0, NodeLabels: map[string]string{}, Warnings: slices.Clone(advice.Warnings)}
+	if len(cloud.AllHosts()) > len(cloud.Hosts) {
+		plan.OtherHosts = true
+		plan.Warnings = append(plan.Warnings, "these settings are only for the hosts within "+diag.Few(cloud.Selectors(), 4)+": keep them from any role or group that has others")
+	}
 	for _, host := range cloud.Hosts {
 		plan.NodeLabels[host.Name] = host.Labels["kubernetes.io/hostname"]
 	}
