@@ -46,6 +46,7 @@ Exit status: 0, or 2 on bad input.`,
 	o.bind(command, "sh")
 	o.bindSave(command)
 	o.bindAll(command, "move and host")
+	bindPace(command, &o.plan.Pace)
 	bindTolerance(command, &o.plan.Tolerance, 1)
 	bindChoice(command, &o.plan.Policy, "policy", "", "the `POLICY`", plan.Even, plan.PowerSaving)
 	command.Flags().Var(countValue(&maxMoves), "max-moves", "plan at most `N` moves")

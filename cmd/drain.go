@@ -12,6 +12,7 @@ import (
 type drainOptions struct {
 	question
 	liveOnly bool
+	pace     plan.Pace
 }
 
 func newDrainCommand(t *terminal) *cobra.Command {
@@ -37,6 +38,7 @@ input.`,
 	o.bindSave(command)
 	o.bindAll(command, "move and guest")
 	bindLiveOnly(command, &o.liveOnly)
+	bindPace(command, &o.pace)
 	return command
 }
 
@@ -52,11 +54,17 @@ func (o *drainOptions) run(t *terminal, selectors []string) error {
 	if err != nil {
 		return err
 	}
-	drainage, err := plan.DrainAcceptedLast(cloud, hosts, plan.DrainOptions{Scheduler: o.scheduler.options(), LiveOnly: o.liveOnly})
+	drainage, err := plan.DrainAcceptedLast(cloud, hosts, plan.DrainOptions{Scheduler: o.scheduler.options(), LiveOnly: o.liveOnly, Pace: o.pace})
 	if err != nil {
 		return err
 	}
 	return o.printAndSave(t, view.Drain(drainage, cloud, o.view()), drainage.Cloud)
+}
+
+func bindPace(command *cobra.Command, pace *plan.Pace) {
+	*pace = plan.DefaultPace
+	command.Flags().Var(numberValue(&pace.LinkGbit).aboveZero(), "link-speed", "a host copies guests at `N` Gbit/s")
+	command.Flags().Var(countValue(&pace.MovesAtOnce).aboveZero(), "moves-at-once", "the script is run with PARALLEL=`N`")
 }
 
 func bindLiveOnly(command *cobra.Command, liveOnly *bool) {

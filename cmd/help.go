@@ -112,6 +112,7 @@ func namedFlagGroups(command string) []namedFlags {
 		{"Guests to spare", "protect-project protect-tag max max-age erase-ephemeral"},
 		guests,
 		{"Failures to survive", "tolerate domain heal by-nova"},
+		{"The estimate of time", "link-speed moves-at-once patch-time"},
 		{"Growth", "growth monthly history data-tb horizon lead-time from"},
 		{"New nodes", "node racks zones"},
 		{"Sampling", "interval count max-size-kb root systemd-unit"},

@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"github.com/novacalc/novacalc/internal/view"
@@ -9,7 +11,9 @@ import (
 
 type rollOptions struct {
 	question
-	plan plan.RollOptions
+	plan      plan.RollOptions
+	tolerate  string
+	patchTime time.Duration
 }
 
 func newRollCommand(t *terminal) *cobra.Command {
@@ -23,6 +27,9 @@ seldom as they can. OSDs that are down count, and where OSDs, racks or monitors
 are not listed, the worst is assumed. Nothing is moved: -o sh writes the
 commands.
 
+Each batch shows its time, and what one more host's failure would do. Batches
+are kept small enough to survive that, where the cloud has the room.
+
 Exit status: 0 if every host that is up is in a batch, 1 if one cannot be
 emptied or stopped, 2 on bad input.`,
 		Example: `  novacalc roll -i inventory.yaml
@@ -33,6 +40,11 @@ emptied or stopped, 2 on bad input.`,
 	o.bindAll(command, "batch and move")
 	bindLiveOnly(command, &o.plan.LiveOnly)
 	command.Flags().Var(countValue(&o.plan.MaxHosts).aboveZero(), "max-hosts", "stop at most `N` hosts at once (default: no limit)")
+	o.tolerate = "1"
+	bindChoice(command, &o.tolerate, "tolerate", "", "keep room for `N` more hosts to fail during a batch", "1", "0")
+	bindPace(command, &o.plan.Pace)
+	o.patchTime = time.Duration(plan.DefaultPace.PatchSeconds) * time.Second
+	command.Flags().Var(periodValue(&o.patchTime, time.Minute), "patch-time", "the `PERIOD` from a batch's last move until its hosts are back and Ceph is healthy")
 	return command
 }
 
@@ -48,6 +60,7 @@ func (o *rollOptions) run(t *terminal, selectors []string) error {
 		}
 	}
 	o.plan.Scheduler = o.schedulerOptions(t, "planning hosts")
+	o.plan.SpendReserve, o.plan.Pace.PatchSeconds = o.tolerate == "0", o.patchTime.Seconds()
 	rollout, err := plan.Roll(cloud, hosts, o.plan)
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package golden
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,9 +9,12 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json"
+	"gopkg.in/yaml.v3"
 
 	"github.com/novacalc/novacalc/calc/ceph"
+	"github.com/novacalc/novacalc/calc/ceph/crush"
 	"github.com/novacalc/novacalc/cmd"
+	"github.com/novacalc/novacalc/scheduler/plan"
 )
 
 // cephCloud imports a case, and gives the flags that ask about it with room for guests on every host.
@@ -118,12 +120,76 @@ func checkCephLosses(t *testing.T, dir string) (compared int) {
 }
 
 func TestFailoverAgreesWithOsdmaptool(t *testing.T) {
-	dirs, _ := filepath.Glob(cmp.Or(os.Getenv("CEPH_CASES"), "testdata/ceph/cases") + "/*")
+	dirs, _ := filepath.Glob("testdata/ceph/cases/*")
 	compared := 0
 	for _, dir := range dirs {
 		t.Run(filepath.Base(dir), func(t *testing.T) { compared += checkCephLosses(t, dir) })
 	}
 	if t.Logf("%d scenarios compared", compared); compared < max(len(dirs), 1) {
 		t.Error("too few")
+	}
+}
+
+// The racks case has four or five racks. One host of it is in Nova, and the map alone lists the others.
+func TestHostsThatOnlyTheMapListsAreLostToo(t *testing.T) {
+	const dir = "testdata/ceph/cases/racks"
+	c := mapCeph(t, dir, cephCaseFiles...).Cluster()
+	all := cephCloud(t, dir, c)
+	var stored struct {
+		Ceph yaml.Node `yaml:"ceph"`
+	}
+	text, _ := os.ReadFile(all[1])
+	_, imported, _ := bytes.Cut(text, []byte("---\n"))
+	if err := yaml.Unmarshal(imported, &stored); err != nil {
+		t.Fatal(err)
+	}
+	text, _ = yaml.Marshal(&stored)
+	path := filepath.Join(t.TempDir(), "one.yaml")
+	text = fmt.Appendf(text, "hosts: [{name: %s, rack: %s, ram_gb: 512, cores: 128}]\n", c.OSDs[0].Host, c.OSDs[0].Location["rack"])
+	if err := os.WriteFile(path, text, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	last := c.OSDs[len(c.OSDs)-1]
+	for _, lost := range []string{last.Host, last.Location["rack"], c.OSDs[0].Location["rack"]} {
+		got, want := failoverOf(t, []string{"-i", path, "-o", "json"}, c, []string{lost}), failoverOf(t, all, c, []string{lost})
+		if !slices.Equal(got.Ceph.Pools, want.Ceph.Pools) || got.Ceph.Pools[0].Undersized == 0 {
+			t.Errorf("without %s: %+v, and with every host listed %+v", lost, got, want)
+		}
+	}
+}
+
+// Every batch, and the worst further failure, is checked against the PGs' up sets.
+func TestRollGoesByEachHostsOwnPGs(t *testing.T) {
+	shared := 0
+	for _, kind := range []string{"racks", "split-roots", "ec42", "twelve-hosts"} {
+		dir := "testdata/ceph/cases/" + kind
+		m, monitors := mapCeph(t, dir, cephCaseFiles...), filepath.Join(t.TempDir(), "mons.yaml")
+		if err := os.WriteFile(monitors, []byte("ceph: {mons: [m-0, m-1, m-2]}"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		var rollout plan.Rollout
+		answerOf(t, &rollout, slices.Concat([]string{"roll"}, cephCloud(t, dir, m.Cluster()), []string{"-i", monitors})...)
+		inactive := func(hosts ...string) (pgs int) {
+			for p, pool := range m.Cluster().Pools {
+				for _, up := range m.Up(p) {
+					if len(slices.DeleteFunc(up, func(id int) bool { return id == crush.None || slices.Contains(hosts, m.Cluster().OSDs[id].Host) })) < pool.CopiesForIO() {
+						pgs++
+					}
+				}
+			}
+			return pgs
+		}
+		for _, batch := range rollout.Batches {
+			worst := 0
+			for _, o := range m.Cluster().OSDs {
+				worst = max(worst, inactive(append([]string{o.Host}, batch.Hosts...)...))
+			}
+			if shared += len(batch.Hosts) - 1; inactive(batch.Hosts...) > 0 || batch.OneMore.Inactive != worst {
+				t.Errorf("%s: %v stop %d PGs, and one more host %d; roll says %+v", kind, batch.Hosts, inactive(batch.Hosts...), worst, batch.OneMore)
+			}
+		}
+	}
+	if shared == 0 {
+		t.Error("no two hosts stop together")
 	}
 }

@@ -15,6 +15,12 @@ type CephStops struct {
 	guess       string
 	osdsUnknown bool
 	monsSpare   int // see Monitors
+
+	// These serve OneMore and OneMoreEndsQuorum.
+	monitorHosts []int
+	inactive     map[string]int // by kind of loss
+	bySize       [][]int        // the hosts of each set of pools, the largest first
+	places       []string       // by host
 }
 
 const (
@@ -36,10 +42,13 @@ func (c *Cloud) CephUnlisted() bool {
 
 // CephStops prepares the question for many calls of WhyNot.
 func (c *Cloud) CephStops() *CephStops {
-	s := &CephStops{CephJudge: c.CephJudge(), guess: c.CephGuess(), osdsUnknown: c.CephUnlisted()}
+	s := &CephStops{CephJudge: c.CephJudge(), guess: c.CephGuess(), osdsUnknown: c.CephUnlisted(), inactive: map[string]int{}}
 	mons := cmp.Or(s.monitors, 3)
 	spare := mons - (mons/2 + 1) - (s.monitors - s.monitorsUp)
-	for _, host := range s.Hosts {
+	for i, host := range s.Hosts {
+		if host.InQuorum {
+			s.monitorHosts = append(s.monitorHosts, i)
+		}
 		if len(host.assumedOSDs) == 0 || c.Ceph.monsPlaced() {
 			continue
 		}

@@ -34,14 +34,14 @@ func (s Script) id() string {
 func (s Script) writePlan(out *bytes.Buffer) {
 	s.writeHosts(out)
 	out.WriteString(movesLegend)
-	order, number := newOrdering(s.Cloud), 0
+	order, number := plan.NewOrdering(s.Cloud), 0
 	for i, batch := range s.Batches {
 		out.WriteString("\n")
 		writeRow(out, "batch", strconv.Itoa(i+1))
 		for _, host := range batch.Hosts {
 			writeRow(out, "empty", host)
 		}
-		for j, step := range order.steps(batch.Moves) {
+		for j, step := range order.Steps(batch.Moves) {
 			writeRow(out, "step", strconv.Itoa(j+1))
 			for _, move := range step {
 				number++

@@ -31,8 +31,8 @@ func TestStepsAreSafeAllAtOnce(t *testing.T) {
 				used[from], used[to] = used[from]-1, used[to]+1
 			}
 		}
-		order := newOrdering(cloud)
-		steps := order.steps(moves)
+		order := plan.NewOrdering(cloud)
+		steps := order.Steps(moves)
 		if len(slices.Concat(steps...)) != len(moves) || len(steps) == len(moves) {
 			t.Fatalf("seed %d: the steps are %v", seed, steps)
 		}

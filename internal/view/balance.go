@@ -56,6 +56,7 @@ func (v balanceView) evenText(page *render.Page) {
 	page.Blank()
 	page.Table(table)
 	writeMoves(page, v.Moves, v.All)
+	writeTime(page, v.Time, false)
 	writeUnprotected(page, v.Unprotected, v.All)
 	if len(v.Moves) > 0 {
 		page.Next(movesNext)
@@ -99,6 +100,7 @@ func (v balanceView) powerText(page *render.Page) {
 	}
 	v.reserve(page)
 	writeMoves(page, v.Moves, v.All)
+	writeTime(page, v.Time, false)
 	writeUnprotected(page, v.Unprotected, v.All)
 	v.writeAssumed(page)
 	page.Next(movesNext)

@@ -58,6 +58,7 @@ func (v drainView) text(page *render.Page) {
 		page.Verdict(false, "%s.", v.stopWarning())
 	}
 	writeMoves(page, v.Moves, v.All)
+	writeTime(page, v.Time, false)
 	writeLines(page, "Stranded", v.strandedLines(), v.All)
 	writeCephLoss(page, v.Ceph, "with "+hosts+" off")
 	v.writeAssumed(page)

@@ -1,11 +1,14 @@
 package view
 
 import (
+	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/runbook"
+	"github.com/novacalc/novacalc/internal/units"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/plan"
 )
@@ -37,6 +40,32 @@ func (v movesView) answer(data any, warnings []string, text func(*render.Page), 
 func writeMoves(page *render.Page, moves []plan.Move, all bool) {
 	writeMoveTable(page, moves, all)
 	writeDisruptions(page, moves, all)
+}
+
+// writeTime states an estimate with all that it assumes. patched says that it includes the patching.
+func writeTime(page *render.Page, t plan.Time, patched bool) {
+	if t.Seconds == 0 {
+		return
+	}
+	copied, pace := units.GiB(t.RAMGB)+" of RAM", t.Assumed
+	if t.DiskGB > 0 {
+		copied += " and " + units.GiB(t.DiskGB) + " of disks"
+	}
+	page.Blank()
+	page.Line("Time: about %s, to copy %s at %s Gbit/s (--link-speed), with %s s more for each move and up to %d at once (--moves-at-once)%s.",
+		hoursAndMinutes(t.Seconds), copied, units.Decimal(pace.LinkGbit), units.Decimal(pace.MoveSeconds), pace.MovesAtOnce,
+		ifElse(patched, ", and "+hoursAndMinutes(pace.PatchSeconds)+" to patch each batch (--patch-time)", ""))
+}
+
+func hoursAndMinutes(seconds float64) string {
+	switch minutes := int(math.Ceil(seconds / 60)); {
+	case minutes < 60:
+		return fmt.Sprintf("%d min", minutes)
+	case minutes < 48*60:
+		return fmt.Sprintf("%d h %02d min", minutes/60, minutes%60)
+	default:
+		return units.Decimal(seconds/86400) + " days"
+	}
 }
 
 func writeMoveTable(page *render.Page, moves []plan.Move, all bool) {

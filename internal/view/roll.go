@@ -1,6 +1,10 @@
 package view
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/novacalc/novacalc/internal/diag"
@@ -47,6 +51,9 @@ func (v rollView) text(page *render.Page) {
 			units.Count(len(v.Batches), "batch"), units.Count(v.MoveCount, "move"), units.Count(v.GuestsMoved, "guest"))
 	}
 	v.batches(page)
+	writeTime(page, v.Time, true)
+	v.oneMore(page)
+	v.worstForCeph(page)
 	writeDisruptions(page, moves, v.All)
 	writeLines(page, "Left out", v.blockedLines(v.All), v.All)
 	v.writeAssumed(page)
@@ -60,6 +67,8 @@ func (v rollView) batches(page *render.Page) {
 	case len(v.Batches) == 0:
 		return
 	case len(v.Batches) == 1:
+	case v.ReserveLimits:
+		page.Line("Batches are smaller to keep room for one more host to fail; --tolerate 0 gives that up.")
 	case v.LimitedBy == "":
 		page.Line("No plan with fewer was found.")
 	case v.LowerBound == len(v.Batches):
@@ -68,12 +77,77 @@ func (v rollView) batches(page *render.Page) {
 		page.Line("No plan with fewer was found; %s alone would allow %d.", rollLimitInWords(v.LimitedBy), v.LowerBound)
 	}
 	number := 0
-	writeTable(page, v.Batches, v.All, "batch", []string{"BATCH", "MOVES", "HOSTS"}, func(batch plan.RollBatch) []any {
+	writeTable(page, v.Batches, v.All, "batch", []string{"BATCH", "MOVES", "TIME", "HOSTS", "IF ONE MORE HOST FAILS"}, func(batch plan.RollBatch) []any {
 		number++
-		return []any{number, len(batch.Moves), diag.Few(batch.Hosts, 4)}
+		return []any{number, len(batch.Moves), render.Figure(hoursAndMinutes(batch.Seconds)), diag.Few(batch.Hosts, 4), v.effects(batch)}
 	})
 	if v.All {
 		v.everyMove(page)
+	}
+}
+
+func (v rollView) effects(batch plan.RollBatch) string {
+	f, about := batch.OneMore, ifElse(batch.Ceph == nil || batch.Ceph.Estimated != "", "about ", "")
+	var effects []string
+	if len(f.Stranded) > 0 {
+		effects = append(effects, units.Count(len(f.Stranded), "guest")+" stranded")
+	}
+	if f.Inactive > 0 {
+		effects = append(effects, about+units.Count(f.Inactive, "PG")+" inactive")
+	}
+	if losesQuorum(f) {
+		effects = append(effects, "no quorum")
+	}
+	return cmp.Or(strings.Join(effects, ", "), "survived")
+}
+
+func losesQuorum(f plan.OneMoreFailure) bool { return f.QuorumLost != nil && *f.QuorumLost }
+
+// oneMore says where the batches keep no room for a further failure, and why.
+func (v rollView) oneMore(page *render.Page) {
+	var lines []string
+	note := func(has func(plan.OneMoreFailure) bool, line func(batches string, first plan.OneMoreFailure) string) {
+		var numbers []string
+		var first plan.OneMoreFailure
+		for i, batch := range slices.Backward(v.Batches) {
+			if has(batch.OneMore) {
+				numbers, first = append(numbers, strconv.Itoa(i+1)), batch.OneMore
+			}
+		}
+		if slices.Reverse(numbers); len(numbers) > 0 {
+			lines = append(lines, line(ifElse(len(numbers) == 1, "batch ", "batches ")+diag.Few(numbers, 4), first))
+		}
+	}
+	because := func(cause string) string { return ifElse(v.Tolerate == 0, "", ": "+cause) }
+	note(func(f plan.OneMoreFailure) bool { return len(f.Stranded) > 0 }, func(batches string, f plan.OneMoreFailure) string {
+		return fmt.Sprintf("in %s, guests may find no host, such as %s if %s fails%s", batches, diag.Few(f.Stranded, 2), f.StrandedBy,
+			because("the cloud lacks the room for that even with one host out at a time"))
+	})
+	note(func(f plan.OneMoreFailure) bool { return f.Inactive > 0 }, func(batches string, f plan.OneMoreFailure) string {
+		return fmt.Sprintf("in %s, I/O stops on some PGs if a host such as %s fails%s", batches, f.InactiveBy, because("a pool has no copy to spare beyond min_size with one host out"))
+	})
+	note(losesQuorum, func(batches string, _ plan.OneMoreFailure) string {
+		return fmt.Sprintf("in %s, all I/O stops if another monitor fails%s", batches, because("it takes five monitors to spare two"))
+	})
+	note(func(f plan.OneMoreFailure) bool { return !f.Exhaustive }, func(batches string, _ plan.OneMoreFailure) string {
+		return "in " + batches + ", only the hosts likeliest to strand a guest were tried"
+	})
+	if len(v.Unprotected) > 0 && len(v.Batches) > 0 {
+		lines = append(lines, units.Count(len(v.Unprotected), "unprotected guest")+" would be lost with the host at any time; `novacalc failover` lists them")
+	}
+	writeLines(page, "If one more host fails", lines, true)
+}
+
+// worstForCeph shows each pool in the batch that takes most from Ceph. Under --all, each batch has shown its own.
+func (v rollView) worstForCeph(page *render.Page) {
+	worst := -1
+	for i, batch := range v.Batches {
+		if batch.Ceph != nil && (worst < 0 || inventory.CompareCephLosses(batch.Ceph, v.Batches[worst].Ceph) < 0) {
+			worst = i
+		}
+	}
+	if worst >= 0 && !v.All {
+		writeCephLoss(page, v.Batches[worst].Ceph, fmt.Sprintf("in batch %d, its worst, if the hosts do not come back", worst+1))
 	}
 }
 
@@ -88,6 +162,7 @@ func (v rollView) everyMove(page *render.Page) {
 	for i, batch := range v.Batches {
 		page.Section("Batch %d: %s", i+1, strings.Join(batch.Hosts, ", "))
 		writeMoveTable(page, batch.Moves, true)
+		writeCephLoss(page, batch.Ceph, fmt.Sprintf("in batch %d, if the hosts do not come back", i+1))
 	}
 }
 

@@ -37,6 +37,7 @@ type BalanceOptions struct {
 	Tolerance scheduler.Tolerance
 	// SpendReserve keeps no room for any loss.
 	SpendReserve bool
+	Pace         Pace
 }
 
 func (o *BalanceOptions) tolerance() scheduler.Tolerance {
@@ -51,6 +52,7 @@ func (o *BalanceOptions) tolerance() scheduler.Tolerance {
 type Balancing struct {
 	Policy Policy `json:"policy"`
 	Moves  []Move `json:"moves"` // in a safe order
+	Time   Time   `json:"time"`
 	// HostsUsed counts the hosts that then run any guest.
 	HostsUsed int `json:"hosts_used"`
 	// PowerOff are the hosts that PowerSaving lets be switched off, and Watts what they are said to draw.
@@ -141,7 +143,8 @@ func Balance(cloud *inventory.Cloud, options BalanceOptions) (*Balancing, error)
 		p.Rules.WarnOfOverfull(p.Hosts, "their guests stay")
 	}
 	b.Warnings = moveWarnings(p, b.Moves)
-	return b, cmp.Or(reserve.err, p.Err())
+	b.Time, err = timeOf(cloud, b.Moves, options.Pace)
+	return b, cmp.Or(reserve.err, p.Err(), err)
 }
 
 // makeEven first searches without the reserve, since most clouds have room to spare and a check of it is slow.

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
@@ -12,12 +14,14 @@ type DrainOptions struct {
 	Scheduler scheduler.Options
 	// LiveOnly strands a running guest rather than restart it by a cold move.
 	LiveOnly bool
+	Pace     Pace
 }
 
 // Drainage is the moves that empty some hosts.
 type Drainage struct {
 	Hosts []string `json:"hosts"`
 	Moves []Move   `json:"moves"` // in a safe order
+	Time  Time     `json:"time"`
 	// Stranded names the guests that stay, and Reasons says why.
 	Stranded []string        `json:"stranded"`
 	Reasons  []StrandedGuest `json:"reasons"`
@@ -77,5 +81,6 @@ func Drain(cloud *inventory.Cloud, hosts []*inventory.Host, options DrainOptions
 		p.Rules.Warn("the search for room reached its limit, so some guests may be stranded that need not be; take fewer hosts at once")
 	}
 	d.Warnings = moveWarnings(p, d.Moves)
-	return d, p.Err()
+	d.Time, err = timeOf(cloud, d.Moves, options.Pace)
+	return d, cmp.Or(p.Err(), err)
 }

@@ -141,7 +141,7 @@ func (f *forecaster) begin(ctx context.Context, cloud *inventory.Cloud) (err err
 		return err
 	}
 	// The reserve includes healing only if that is asked for, as in Failover: a cluster of three hosts never heals.
-	f.unexpanded = &expansion{planner: f.planner, heal: HealNever}
+	f.unexpanded = &expansion{planner: f.planner, healing: healing{heal: HealNever}}
 	if f.Heal == HealAlways {
 		f.unexpanded.heal = HealAlways
 	}
@@ -248,7 +248,7 @@ func (f *forecaster) findHealLost(grown outage.Grown) (outage.Grown, error) {
 		return grown, err
 	}
 	healing := *f.unexpanded
-	if healing.heal, err = empty.possibleHealing(); healing.heal != HealAlways {
+	if healing.healing, err = empty.possibleHealing(); healing.heal != HealAlways || len(healing.neverHeal) > 0 {
 		f.result.Warnings = append(f.result.Warnings, grown.Check.Unhealed+"; `novacalc size` says what would let it heal")
 	}
 	if err != nil || healing.heal == HealNever {

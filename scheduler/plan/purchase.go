@@ -49,7 +49,7 @@ type planner struct {
 
 func newPlanner(ctx context.Context, cloud *inventory.Cloud, goal Goal, options scheduler.Options) (p *planner, err error) {
 	p = &planner{Goal: goal, ctx: ctx, options: options, cloud: cloud}
-	p.today, err = p.open(cloud, HealNever)
+	p.today, err = p.open(cloud)
 	return p, err
 }
 
@@ -71,7 +71,7 @@ type trial struct {
 // load puts guests and data on a trial, or says why they do not fit.
 type load func(*trial) (*outage.Failure, error)
 
-func (p *planner) open(cloud *inventory.Cloud, heal Healing) (*trial, error) {
+func (p *planner) open(cloud *inventory.Cloud) (*trial, error) {
 	options := p.options
 	if options.Progress != nil {
 		options.Progress(len(cloud.Hosts), 0)
@@ -82,29 +82,34 @@ func (p *planner) open(cloud *inventory.Cloud, heal Healing) (*trial, error) {
 		return nil, err
 	}
 	checker.IgnoreQuorum = true
-	t := &trial{Engine: e, checker: checker}
-	t.require(heal)
-	return t, p.ctx.Err()
+	return &trial{Engine: e, checker: checker}, p.ctx.Err()
 }
 
 // openEmpty takes the guests and the data out. Only Ceph's layout can then fail a check.
 func (p *planner) openEmpty(cloud *inventory.Cloud) (*trial, error) {
-	return p.open(cloud.Emptied(), HealNever)
+	return p.open(cloud.Emptied())
+}
+
+// healing is what a trial asks of Ceph.
+type healing struct {
+	heal      Healing  // never HealIfPossible
+	neverHeal []string // pools that are passed over, so that they do not excuse the others
 }
 
 // possibleHealing is the most healing that the failure domains of an empty trial allow.
-func (t *trial) possibleHealing() (Healing, error) {
+func (t *trial) possibleHealing() (healing, error) {
+	neverHeal := t.checker.UnhealedPools()
 	for _, heal := range []Healing{HealAlways, healOneHost} {
-		t.require(heal)
+		t.require(healing{heal, neverHeal})
 		if heals, err := t.checker.Survives(); heals || err != nil {
-			return heal, err
+			return healing{heal, neverHeal}, err
 		}
 	}
-	return HealNever, nil
+	return healing{heal: HealNever}, nil
 }
 
-func (t *trial) require(heal Healing) {
-	t.checker.Heal, t.checker.HealOneHost = heal == HealAlways, heal == healOneHost
+func (t *trial) require(h healing) {
+	t.checker.Heal, t.checker.HealOneHost, t.checker.NeverHeal = h.heal == HealAlways, h.heal == healOneHost, h.neverHeal
 }
 
 // lacksStorage says why the cloud cannot hold even the data that it has, if it cannot.
@@ -123,7 +128,7 @@ func (t *trial) overfull() *outage.Failure {
 // expansion is one kind of node, to be added to the cloud in any number.
 type expansion struct {
 	*planner
-	heal  Healing // never HealIfPossible
+	healing
 	sites sitePicker
 	node  *inventory.Host // the model, with the settings that a new node gets
 	// enlarged has no guests, and enough new nodes for any loss. It shows what no number of them would change.
@@ -133,16 +138,16 @@ type expansion struct {
 
 // expand prepares one kind of node. Under HealIfPossible it asks only for the healing that some number of them would give.
 func (p *planner) expand(sites sitePicker) (x *expansion, err error) {
-	x = &expansion{planner: p, heal: p.Heal, sites: sites}
+	x = &expansion{planner: p, healing: healing{heal: p.Heal}, sites: sites}
 	if x.node, err = p.newNode(sites.node); err != nil {
 		return nil, err
 	}
 	x.reserves = reserves{p.cloud, x.node}
-	enough := min((outage.PoolWidth(p.cloud)+p.Losses)*sites.spread(), MostNodes)
+	enough := min((p.cloud.CephWidth()+p.Losses)*sites.spread(), MostNodes)
 	if x.enlarged, err = p.openEmpty(sites.add(p.cloud, x.node, enough)); err != nil || p.Heal != HealIfPossible {
 		return x, err
 	}
-	x.heal, err = x.enlarged.possibleHealing()
+	x.healing, err = x.enlarged.possibleHealing()
 	return x, err
 }
 
@@ -167,11 +172,12 @@ type reserves struct {
 }
 
 func (x *expansion) openWith(n int, r reserves) (*trial, error) {
-	t, err := x.open(x.sites.add(r.cloud, r.node, n), x.heal)
+	t, err := x.open(x.sites.add(r.cloud, r.node, n))
 	if err != nil {
 		return nil, err
 	}
 	t.added = n
+	t.require(x.healing)
 	t.checker.Purchase = &outage.Purchase{Today: x.today.checker, Enlarged: x.enlarged.Engine}
 	return t, nil
 }

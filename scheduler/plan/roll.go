@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/novacalc/novacalc/internal/units"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
@@ -19,6 +20,9 @@ type RollOptions struct {
 	MaxHosts int
 	// LiveOnly leaves a host out rather than restart one of its guests by a cold move.
 	LiveOnly bool
+	// SpendReserve keeps no room for one more host to fail during a batch.
+	SpendReserve bool
+	Pace         Pace
 }
 
 // Rollout is the batches in which to patch hosts. Each batch is back, and Ceph healthy, before the next starts.
@@ -32,6 +36,13 @@ type Rollout struct {
 	// GuestsMoved counts a guest once, however often it moves.
 	GuestsMoved int           `json:"guests_moved"`
 	Blocked     []BlockedHost `json:"blocked"`
+	// Tolerate is 1 if the batches keep room for one more failure where the cloud has it, and else 0.
+	Tolerate int `json:"tolerate"`
+	// ReserveLimits says that some batch is smaller for that.
+	ReserveLimits bool `json:"reserve_limits"`
+	// Unprotected are the guests that no spare room could restart. They do not count as stranded in a batch's OneMore.
+	Unprotected []scheduler.Unprotected `json:"unprotected"`
+	Time        Time                    `json:"time"`
 	// Assumed is what the plan had to assume about Ceph.
 	Assumed  []string `json:"assumed"`
 	Warnings []string `json:"-"`
@@ -39,8 +50,34 @@ type Rollout struct {
 
 // RollBatch is hosts that stop together, and the moves that empty them first.
 type RollBatch struct {
-	Hosts []string `json:"hosts"`
-	Moves []Move   `json:"moves"`
+	Hosts   []string `json:"hosts"`
+	Moves   []Move   `json:"moves"`
+	Seconds float64  `json:"seconds"` // an estimate, with the patching
+	// Ceph is what the stop does to each pool, and what recovery would if the hosts stayed away; nil if no pool has OSDs.
+	Ceph    *inventory.CephLoss `json:"ceph"`
+	OneMore OneMoreFailure      `json:"one_more_failure"`
+}
+
+// OneMoreFailure is the worst that one more host's failure does during a batch. The worst host for guests need not be that for Ceph.
+type OneMoreFailure struct {
+	Survives   bool     `json:"survives"` // no guest is stranded, no PG is inactive, and the quorum is not known to be lost
+	Stranded   []string `json:"stranded"`
+	StrandedBy string   `json:"stranded_by"` // the host; empty if none strands a guest
+	Exhaustive bool     `json:"exhaustive"`  // false: only the likeliest hosts were tried for the guests
+	Inactive   int      `json:"inactive"`    // PGs
+	InactiveBy string   `json:"inactive_by"`
+	QuorumLost *bool    `json:"quorum_lost"` // nil if the monitors' hosts are not known
+}
+
+func oneMoreFailure(p *drain.Planner, stops *inventory.CephStops, batch roll.Batch) OneMoreFailure {
+	hosts := indexesOf(batch.Hosts)
+	f := OneMoreFailure{Stranded: []string{}, Exhaustive: batch.Exhaustive, QuorumLost: stops.OneMoreEndsQuorum(hosts)}
+	for _, stranded := range batch.Exposure.Stranded {
+		f.Stranded, f.StrandedBy = append(f.Stranded, p.Guests[stranded.Guest].Name), batch.Exposure.Worst.Name
+	}
+	f.InactiveBy, f.Inactive = stops.OneMore(hosts)
+	f.Survives = len(f.Stranded)+f.Inactive == 0 && (f.QuorumLost == nil || !*f.QuorumLost)
+	return f
 }
 
 // BlockedHost is in no batch, because it cannot stop even alone.
@@ -60,6 +97,10 @@ func Roll(cloud *inventory.Cloud, hosts []*inventory.Host, options RollOptions) 
 	if err != nil {
 		return nil, err
 	}
+	clock, err := newClock(cloud, options.Pace)
+	if err != nil {
+		return nil, err
+	}
 	chosen, err := plannerHosts(p, hosts)
 	if err != nil {
 		return nil, err
@@ -70,7 +111,7 @@ func Roll(cloud *inventory.Cloud, hosts []*inventory.Host, options RollOptions) 
 	}
 	chosen = slices.DeleteFunc(chosen, isDown)
 	stops := cloud.CephStops()
-	found, err := roll.Search(p, stops, chosen, cmp.Or(options.MaxHosts, len(chosen)))
+	found, err := roll.Search(p, stops, chosen, cmp.Or(options.MaxHosts, len(chosen)), !options.SpendReserve)
 	if err != nil {
 		return nil, err
 	}
@@ -80,22 +121,36 @@ func Roll(cloud *inventory.Cloud, hosts []*inventory.Host, options RollOptions) 
 	if found.GaveUp {
 		p.Rules.Warn("the search for room reached its limit, so a better plan may exist")
 	}
-	r := newRollout(p, found)
-	r.Assumed = append([]string{}, stops.Assumed...)
+	if unlisted := stops.Hosts[len(cloud.AllHosts()):]; len(unlisted) > 0 {
+		p.Rules.Warn("%s that only ceph.map lists, such as %s, will not be patched: list them under hosts", units.Count(len(unlisted), "host"), unlisted[0].Name)
+	}
+	r := newRollout(p, stops, clock, found)
+	if !options.SpendReserve {
+		r.Tolerate = 1
+	}
 	return r, nil
 }
 
-func newRollout(p *drain.Planner, found *roll.Plan) *Rollout {
+func newRollout(p *drain.Planner, stops *inventory.CephStops, clock *clock, found *roll.Plan) *Rollout {
 	r := &Rollout{Batches: []RollBatch{}, Blocked: []BlockedHost{}, LowerBound: found.LowerBound, LimitedBy: found.LimitedBy, MoveCount: found.Moves}
+	r.Assumed, r.Unprotected = append([]string{}, stops.Assumed...), found.Unprotected
+	r.ReserveLimits = found.ReserveLimits && len(found.Batches) > found.LowerBound
 	moved := map[state.GuestID]bool{}
 	var moves []Move
 	for _, batch := range found.Batches {
 		own := movesOf(p.Engine, batch.Steps)
-		r.Batches, moves = append(r.Batches, RollBatch{namesOfHosts(batch.Hosts), own}), append(moves, own...)
+		start := clock.Seconds
+		clock.move(own)
+		clock.Seconds += clock.Assumed.PatchSeconds
+		r.Batches, moves = append(r.Batches, RollBatch{
+			Hosts: namesOfHosts(batch.Hosts), Moves: own, Seconds: clock.Seconds - start,
+			Ceph: cephLossOf(stops, indexesOf(batch.Hosts)), OneMore: oneMoreFailure(p, stops, batch),
+		}), append(moves, own...)
 		for _, step := range batch.Steps {
 			moved[step.Guest] = true
 		}
 	}
+	r.Time = clock.Time
 	for _, blocked := range found.Blocked {
 		host := BlockedHost{blocked.Host.Name, "without it " + blocked.Ceph, strandedOf(p.Engine, blocked.Stranded...)}
 		if len(host.Stranded) > 0 {

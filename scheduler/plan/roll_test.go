@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/plan"
 )
 
@@ -65,13 +66,8 @@ func TestRollMeetsArithmetic(t *testing.T) {
 		{name: "monitors unknown", ceph: "failure_domain: rack", hosts: 9, osds: 2, batches: 9},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			hosts, guests := "", ""
-			for h := range c.hosts {
-				hosts += fmt.Sprintf("{name: h%d, rack: r%d, ram_gb: 64, cores: 64, osds: %d, reserved_host_memory_mb: 0},", h, h%3, c.osds)
-				guests += fmt.Sprintf("{name: on%d, count: %d, host: h%d, flavor: m1.large},", h, c.guests, h)
-			}
-			cloud := cloudToMoveIn(t, fmt.Sprintf("ceph: {%s}\nhosts: [%s]\ninstances: [%s]", c.ceph, hosts, guests))
-			rollout, err := plan.Roll(cloud, cloud.Hosts, plan.RollOptions{MaxHosts: c.maxHosts})
+			cloud := evenCloud(t, c.ceph, c.hosts, c.osds, c.guests)
+			rollout, err := plan.Roll(cloud, cloud.Hosts, plan.RollOptions{MaxHosts: c.maxHosts, SpendReserve: true})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -81,6 +77,44 @@ func TestRollMeetsArithmetic(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Each host takes 8 guests. To survive one more failure, the hosts that stay need room for all guests without one of them.
+func TestRollKeepsRoomForOneMoreFailure(t *testing.T) {
+	for _, c := range []struct {
+		name, ceph                         string
+		hosts, osds, guests, most, batches int
+		survives                           bool
+	}{
+		{name: "40 guests need 5 hosts of 10, and a sixth", hosts: 10, guests: 4, most: 4, batches: 3, survives: true},
+		{name: "72 guests need 9 hosts of 12, and a tenth", hosts: 12, guests: 6, most: 2, batches: 6, survives: true},
+		{name: "24 guests need 3 hosts of 4", hosts: 4, guests: 6, most: 1, batches: 4},
+		{name: "size 4 spares a second host", ceph: "replicas: 4, min_size: 2, mons: [m0, m1, m2]", hosts: 6, osds: 2, most: 1, batches: 6, survives: true},
+		{name: "five monitors spare a second", ceph: "external: true, mons: [h0, h1, h2, h3, h4]", hosts: 5, most: 1, batches: 5, survives: true},
+		{name: "size 3 spares none, so a rack goes at once", ceph: "failure_domain: rack, mons: [m0, m1, m2]", hosts: 9, osds: 2, most: 3, batches: 3},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			cloud := evenCloud(t, c.ceph, c.hosts, c.osds, c.guests)
+			rollout, most := resultOf(plan.Roll(cloud, cloud.Hosts, plan.RollOptions{})), 0
+			for _, batch := range rollout.Batches {
+				if most = max(most, len(batch.Hosts)); batch.OneMore.Survives != c.survives {
+					t.Errorf("%v: %+v", batch.Hosts, batch.OneMore)
+				}
+			}
+			if most != c.most || len(rollout.Batches) != c.batches {
+				t.Errorf("%d batches of up to %d hosts, want %d of %d", len(rollout.Batches), most, c.batches, c.most)
+			}
+		})
+	}
+}
+
+func evenCloud(t *testing.T, ceph string, hostCount, osds, guestsOnEach int) *inventory.Cloud {
+	hosts, guests := "", ""
+	for h := range hostCount {
+		hosts += fmt.Sprintf("{name: h%d, rack: r%d, ram_gb: 64, cores: 64, osds: %d, reserved_host_memory_mb: 0},", h, h%3, osds)
+		guests += fmt.Sprintf("{name: on%d, count: %d, host: h%d, flavor: m1.large},", h, guestsOnEach, h)
+	}
+	return cloudToMoveIn(t, fmt.Sprintf("ceph: {%s}\nhosts: [%s]\ninstances: [%s]", ceph, hosts, guests))
 }
 
 func checkHasCause(t *testing.T, blocked plan.BlockedHost, cephGoesOn bool) {

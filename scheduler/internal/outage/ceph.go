@@ -212,6 +212,3 @@ func (c *Checker) Risks() []Risk {
 	}
 	return risks
 }
-
-// PoolWidth is the most failure domains that the copies or chunks of a pool take.
-func PoolWidth(cloud *inventory.Cloud) int { return cloud.CephWidth() }

@@ -3,6 +3,7 @@ package roll
 import (
 	"slices"
 
+	"github.com/novacalc/novacalc/calc/ceph"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
@@ -47,22 +48,42 @@ type stopped struct {
 	*cephLimits
 	hosts   []int  // those that Ceph needs
 	refused []bool // by role: what is too much now stays so as more hosts stop
+
+	keepsReserve bool
+	spare        int // the copies that their PGs could still lose, as far as the reserve needs to know
+	monitors     int
+	forReserve   bool // some host was refused only for that
 }
 
-func (c *cephLimits) noneStopped() *stopped {
-	return &stopped{cephLimits: c, refused: make([]bool, c.roleCount)}
+func (c *cephLimits) noneStopped(keepsReserve bool) *stopped {
+	return &stopped{cephLimits: c, refused: make([]bool, c.roleCount), keepsReserve: keepsReserve, spare: ceph.Unharmed}
 }
 
 func (s *stopped) allows(h *state.Host) bool {
 	refused := &s.refused[s.roles[h.Index]]
 	if !*refused && s.Needs(h.Index) {
-		*refused = !s.Allows(slices.Concat([]int{h.Index}, s.hosts)) // a PG that stops is one of the newcomer's, so those go first
+		hosts := slices.Concat([]int{h.Index}, s.hosts) // a PG that stops is one of the newcomer's, so those go first
+		if *refused = !s.Allows(hosts); !*refused && s.keepsReserve && s.spendsReserve(hosts) {
+			*refused, s.forReserve = true, true
+		}
 	}
 	return !*refused
 }
 
+// spendsReserve reports that the newcomer takes the last spare copy or monitor. The first host with either may, since it must stop some time.
+func (s *stopped) spendsReserve(hosts []int) bool {
+	holds, spare := s.Monitors()
+	return s.monitors > 0 && holds(hosts[0]) && s.monitors+1 >= spare || s.spare > 0 && s.spare < ceph.Unharmed && s.Spare(hosts) == 0
+}
+
 func (s *stopped) add(h *state.Host) {
-	if s.Needs(h.Index) {
-		s.hosts = append(s.hosts, h.Index)
+	if !s.Needs(h.Index) {
+		return
+	}
+	if s.hosts = append(s.hosts, h.Index); s.keepsReserve && s.spare > 0 {
+		s.spare = s.Spare(s.hosts)
+	}
+	if holds, _ := s.Monitors(); holds(h.Index) {
+		s.monitors++
 	}
 }

@@ -1,6 +1,7 @@
 package roll
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/novacalc/novacalc/scheduler/internal/migration"
@@ -13,8 +14,11 @@ import (
 type pass struct {
 	*drain.Planner
 	ceph    *cephLimits
+	reserve *reserve // nil if none is kept
 	waiting []*state.Host
 	plan    Plan
+	checks  int // of the reserve
+	err     error
 }
 
 func (p *pass) run(mostInFirst, mostHosts int) *Plan {
@@ -22,21 +26,30 @@ func (p *pass) run(mostInFirst, mostHosts int) *Plan {
 	p.waiting = slices.DeleteFunc(p.waiting, p.blockIfCannotStop)
 	p.Close(p.waiting...)
 	total := len(p.waiting)
-	for most := mostInFirst; len(p.waiting) > 0 && p.Err() == nil; most = mostHosts {
+	for most := mostInFirst; len(p.waiting) > 0 && cmp.Or(p.err, p.Err()) == nil; most = mostHosts {
 		p.ReportProgress(total-len(p.waiting), total)
-		batch, ok := p.batchOntoDone(most)
-		if !ok {
-			batch = p.batchOntoAny(most)
+		next := p.nextBatch
+		if p.reserve != nil {
+			next = p.batchWithReserve
 		}
+		batch := next(most)
 		p.Open(batch.Hosts...)
 		p.waiting = slices.DeleteFunc(p.waiting, func(h *state.Host) bool { return h.Available })
-		if ok || len(batch.Hosts) > 0 {
+		if len(batch.Hosts) > 0 {
 			p.plan.add(batch, p.LastResorts(batch.Steps))
 		}
 	}
 	slices.SortFunc(p.plan.Blocked, func(a, b Blocked) int { return a.Host.Index - b.Host.Index })
 	p.plan.GaveUp = p.GaveUp()
 	return &p.plan
+}
+
+// nextBatch makes the moves of a batch. It is empty if the first waiting host proves blocked.
+func (p *pass) nextBatch(most int) Batch {
+	if batch, ok := p.batchOntoDone(most); ok {
+		return batch
+	}
+	return p.batchOntoAny(most)
 }
 
 func (p *pass) blockIfCannotStop(h *state.Host) bool {
@@ -54,7 +67,7 @@ func (p *pass) blockIfCannotStop(h *state.Host) bool {
 // batchOntoDone makes the moves of the largest batch that Ceph and most allow. It fails
 // unless all of the batch's guests fit on hosts that are done.
 func (p *pass) batchOntoDone(most int) (Batch, bool) {
-	batch, stopped := p.NewBatch(), p.ceph.noneStopped()
+	batch, stopped := p.NewBatch(), p.ceph.noneStopped(p.reserve != nil)
 	for _, h := range p.waiting {
 		if len(batch.Hosts) == most {
 			break
@@ -70,14 +83,15 @@ func (p *pass) batchOntoDone(most int) (Batch, bool) {
 	}
 	steps := batch.End()
 	p.Replay(steps)
-	return Batch{batch.Hosts, steps}, true
+	p.plan.ReserveLimits = p.plan.ReserveLimits || stopped.forReserve
+	return Batch{Hosts: batch.Hosts, Steps: steps}, len(batch.Hosts) > 0
 }
 
 // batchOntoAny uses the room on waiting hosts too. It is empty if the first waiting host proves blocked.
 func (p *pass) batchOntoAny(most int) Batch {
 	mark := p.Mark()
 	p.Open(p.waiting...)
-	batch, stopped := p.NewBatch(), p.ceph.noneStopped()
+	batch, stopped := p.NewBatch(), p.ceph.noneStopped(p.reserve != nil)
 	for _, h := range p.waiting {
 		if len(batch.Hosts) < most && stopped.allows(h) && (batch.Add(h) || batch.AddByReplanning(h)) {
 			stopped.add(h)
@@ -97,7 +111,8 @@ func (p *pass) batchOntoAny(most int) Batch {
 	p.closeOnly(batch.Hosts)
 	p.Replay(steps)
 	p.Close(p.waiting...)
-	return Batch{batch.Hosts, steps}
+	p.plan.ReserveLimits = p.plan.ReserveLimits || stopped.forReserve
+	return Batch{Hosts: batch.Hosts, Steps: steps}
 }
 
 func (p *pass) closeOnly(hosts []*state.Host) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/migration"
+	"github.com/novacalc/novacalc/scheduler/internal/outage"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 	"github.com/novacalc/novacalc/scheduler/plan/internal/drain"
 )
@@ -16,6 +17,9 @@ import (
 type Batch struct {
 	Hosts []*state.Host
 	Steps []migration.Step
+	// Exposure is what one more host's failure would do to the guests, and Exhaustive says that every host's was tried.
+	Exposure   outage.Exposure
+	Exhaustive bool
 }
 
 // Blocked is a host that cannot be stopped even alone.
@@ -34,6 +38,9 @@ type Plan struct {
 	LowerBound int
 	LimitedBy  string // what sets it, if it is above 1
 	GaveUp     bool
+	// ReserveLimits says that some batch is smaller to keep room for one more failure.
+	ReserveLimits bool
+	Unprotected   []outage.Unprotected
 
 	lastResorts int
 }
@@ -57,8 +64,12 @@ const (
 )
 
 // Search plans the batches, of at most mostHosts each, and leaves the state as it was. The hosts must be up.
-func Search(p *drain.Planner, stops *inventory.CephStops, hosts []*state.Host, mostHosts int) (*Plan, error) {
-	s := &search{Planner: p, ceph: newCephLimits(stops), mostHosts: mostHosts}
+func Search(p *drain.Planner, stops *inventory.CephStops, hosts []*state.Host, mostHosts int, keepReserve bool) (*Plan, error) {
+	reserve, err := newReserve(p, len(hosts))
+	if err != nil {
+		return nil, err
+	}
+	s := &search{Planner: p, ceph: newCephLimits(stops), mostHosts: mostHosts, reserve: reserve, keepReserve: keepReserve}
 	s.passesLeft = sizeOfAllPasses / (len(p.Guests) + len(p.Hosts) + 1)
 	// The first batch's guests have no patched host to go to and move twice, so it should be light.
 	lightest := s.ordered(hosts, func(a, b *state.Host) int { return len(a.Guests) - len(b.Guests) })
@@ -76,15 +87,18 @@ func Search(p *drain.Planner, stops *inventory.CephStops, hosts []*state.Host, m
 		}
 	}
 	s.shrinkFirstBatch()
-	return s.best, cmp.Or(s.err, p.Err())
+	s.best.Unprotected = reserve.Unprotected()
+	return s.best, cmp.Or(s.err, s.expose(s.best), p.Err())
 }
 
 type search struct {
 	*drain.Planner
-	ceph       *cephLimits
-	mostHosts  int
-	passesLeft int
-	work       int
+	ceph        *cephLimits
+	reserve     *reserve
+	keepReserve bool
+	mostHosts   int
+	passesLeft  int
+	work        int
 
 	best      *Plan
 	bestOrder []*state.Host
@@ -107,12 +121,16 @@ func (s *search) try(order []*state.Host, mostInFirst int) bool {
 	}
 	s.passesLeft--
 	p := &pass{Planner: &drain.Planner{Log: migration.Log{Engine: s.Engine}, LiveOnly: s.LiveOnly}, ceph: s.ceph, waiting: slices.Clone(order)}
+	if s.keepReserve {
+		p.reserve = s.reserve
+	}
 	plan := p.run(mostInFirst, s.mostHosts)
-	s.err, s.work = cmp.Or(s.err, p.Err()), s.work+p.Work
+	s.err, s.work = cmp.Or(s.err, p.err, p.Err()), s.work+p.Work+p.checks*s.reserve.size*workOfCheck
 	if s.best != nil && !plan.better(s.best) {
 		return false
 	}
 	plan.LowerBound, plan.LimitedBy = s.lowerBound(plan)
+	plan.ReserveLimits = plan.ReserveLimits || s.best != nil && s.best.ReserveLimits
 	s.best, s.bestOrder = plan, order
 	return true
 }

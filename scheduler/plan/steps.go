@@ -1,21 +1,22 @@
-package runbook
+package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/novacalc/novacalc/inventory"
-	"github.com/novacalc/novacalc/scheduler/plan"
 )
 
-// ordering knows what makes one move wait for another.
-type ordering struct {
+// Ordering knows what makes one move wait for another.
+type Ordering struct {
 	specs map[string]*inventory.Spec // by guest
 	// partitioned hosts give a guest one of several NUMA cells or devices, so the order of arrival matters there.
 	partitioned map[string]bool
 }
 
-func newOrdering(cloud *inventory.Cloud) ordering {
-	o := ordering{map[string]*inventory.Spec{}, map[string]bool{}}
+// NewOrdering is for the moves of this cloud's guests.
+func NewOrdering(cloud *inventory.Cloud) Ordering {
+	o := Ordering{map[string]*inventory.Spec{}, map[string]bool{}}
 	for _, guest := range cloud.Instances {
 		o.specs[guest.Ref()] = guest.Spec
 	}
@@ -25,15 +26,19 @@ func newOrdering(cloud *inventory.Cloud) ordering {
 	return o
 }
 
-// steps splits moves that are safe in their order into steps, whose moves are safe in any order and at once.
+func (o Ordering) specOf(move Move) *inventory.Spec { return o.specs[guestOf(move)] }
+
+func guestOf(move Move) string { return cmp.Or(move.ID, move.Guest) }
+
+// Steps splits moves that are safe in their order into steps, whose moves are safe in any order and at once.
 // A move follows the earlier ones of its guest and its server group, and those that leave its target.
 // A guest with hints may depend on any other, so it moves alone.
-func (o ordering) steps(moves []plan.Move) (steps [][]plan.Move) {
+func (o Ordering) Steps(moves []Move) (steps [][]Move) {
 	// Each holds the number of steps that must be over first.
 	floor, byGuest, byGroup := 0, map[string]int{}, map[*inventory.ServerGroup]int{}
 	left, arrived := map[string]int{}, map[string]int{}
 	for _, move := range moves {
-		spec := o.specs[guestOf(move)]
+		spec := o.specOf(move)
 		step := max(floor, byGuest[guestOf(move)], byGroup[spec.Group], left[move.To])
 		picksPart := len(spec.Flavor.ExtraSpecs) > 0 || spec.Image != nil && len(spec.Image.Properties) > 0
 		if picksPart && o.partitioned[move.To] {
@@ -64,8 +69,8 @@ func (o ordering) steps(moves []plan.Move) (steps [][]plan.Move) {
 }
 
 // takingTurns alternates between the sources, since by default a host sends one live migration at a time.
-func takingTurns(moves []plan.Move) []plan.Move {
-	var rounds [][]plan.Move
+func takingTurns(moves []Move) []Move {
+	var rounds [][]Move
 	sent := map[string]int{}
 	for _, move := range moves {
 		round := sent[move.From]
