@@ -32,7 +32,10 @@ type boughtCluster struct {
 	} `json:"pools"`
 	FillNow float64 `json:"fill_now"`
 	Fullest float64 `json:"fullest"` // the fullest OSD at a fill of 1
-	Losses  []struct {
+	// From ceph/plain: the same with the autoscaler's aim for all the space, and how many of the last hosts were added.
+	FullestAtAim float64 `json:"fullest_at_aim"`
+	Added        int     `json:"added"`
+	Losses       []struct {
 		OSDs       []int   `json:"osds"`
 		Fullest    float64 `json:"fullest"`
 		Undersized []int   `json:"undersized"`

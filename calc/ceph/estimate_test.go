@@ -239,10 +239,14 @@ func TestAHostAddedToARealMapAddsItsShare(t *testing.T) {
 				t.Errorf("deviation %d: %s takes the space from %g to %g", deviation, name, before, got)
 			}
 		}
+		least := 0.4 // without a balancer, chance may take all that a host gives
+		if deviation == 0 {
+			least = 0
+		}
 		for hosts := 13.0; hosts < 60; hosts++ {
 			c = withHosts(c, 1, "", "ssd", disks(4, 1000)...)
 			now := nearfullGB(t, c, 0)
-			if gain := (now/before - 1) * (hosts - 1); gain < 0 || hosts < 20 && (gain < 0.5 || gain > 1.2) {
+			if gain := (now/before - 1) * (hosts - 1); gain < 0 || hosts < 20 && (gain < least || gain > 1.2) {
 				t.Errorf("deviation %d: host %g adds %.2f of a host's space", deviation, hosts, gain)
 			}
 			before = now
@@ -256,8 +260,9 @@ func TestAHostAddedToOneOfThreeRacksGivesNothing(t *testing.T) {
 		c = withHosts(c, 2, rack, "ssd", disks(6, 1000)...)
 	}
 	c = installed(t, c)
-	// Each of the other two racks still holds a copy of everything.
-	if before, after := nearfullGB(t, c, 0), nearfullGB(t, withHosts(c, 1, "a", "ssd", disks(6, 1000)...), 0); after < before || after > 1.03*before {
+	// Each of the other two racks still holds a copy of everything, and the balancer no longer
+	// evens them out: with such a host, `ceph/plain 16 16 DIR` in golden loses 6%.
+	if before, after := nearfullGB(t, c, 0), nearfullGB(t, withHosts(c, 1, "a", "ssd", disks(6, 1000)...), 0); after < 0.85*before || after > before {
 		t.Errorf("the space goes from %g to %g", before, after)
 	}
 }

@@ -52,10 +52,14 @@ func keep[T any](all []T, wanted func(*T) bool) (kept []T, at []int) {
 	return kept, at
 }
 
+// redrawn is how fast an OSD loses its lead on the estimate. When a part q of its PGs leave by chance,
+// their number varies by the root of q. It is fitted to built maps; docs/fidelity.md has the check.
+const redrawn = 2
+
 // extend gives a pool of the whole cluster its shares, if the known part has any of it.
 //
-// Each known OSD keeps its own ratio to the estimate for the part of its data that stays, so that
-// one more host moves the known figure only by what that host adds. A planned OSD takes the ratio of the fullest.
+// A known OSD that is fuller than the estimate stays so for the part of its data that stays. One that
+// is emptier cannot count on staying so. A planned OSD takes the ratio of the fullest.
 func (k *known) extend(e *estimate, pool int) bool {
 	at := k.poolAt[pool]
 	if at < 0 || len(k.Shares(at)) == 0 {
@@ -67,11 +71,7 @@ func (k *known) extend(e *estimate, pool int) bool {
 		p.deviation = was.deviation
 	}
 	k.model.spreadPool(at, spec.PGNum)
-	pgs := spec.PGNum
-	for n := 4 * len(was.members); n > 0 && n <= len(p.members) && !spec.Autoscale.Off; n *= 4 {
-		pgs *= 4 // by now the autoscaler has acted
-	}
-	e.spreadPool(pool, pgs)
+	e.spreadPool(pool, spec.PGNum)
 
 	ratios, planned, top := make([]float64, len(p.shares)), 1.0, 0.0
 	for i, s := range p.shares {
@@ -82,7 +82,12 @@ func (k *known) extend(e *estimate, pool int) bool {
 		fullest, mean := was.partsOn(osd)
 		fullestNow, meanNow := p.partsOn(s.OSD)
 		held := shareOn(k.Shares(at), osd).GB * float64(spec.needed())
-		ratios[i] = min(math.Pow(held/fullest, min(meanNow/mean, 1)), held/fullestNow) // new OSDs only take data away
+		stays := min(meanNow/mean, 1)
+		if held < fullest {
+			stays = max(1-redrawn*math.Sqrt(1-stays), 0)
+		}
+		// New OSDs only take data away, unless they make the failure domains less even.
+		ratios[i] = min(math.Pow(held/fullest, stays), held/min(fullest, fullestNow))
 		if fill := k.fullest[osd] / e.cluster.OSDs[s.OSD].disk().weight; fill > top && ratios[i] > 0 {
 			top, planned = fill, ratios[i]
 		}
