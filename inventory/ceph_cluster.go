@@ -50,6 +50,20 @@ func CephCluster(given *document.Ceph, problems *diag.Problems) *ceph.Cluster {
 	return c
 }
 
+// onlyPool names the pool of an inventory that lists none. It is Nova's default images_rbd_pool.
+const onlyPool = "rbd"
+
+// OnlyPool is the pool of a ceph section that lists none. On imported OSDs of several classes or roots, it lies on the smallest.
+func OnlyPool(given *document.Ceph, name string) *document.CephPool {
+	pool := &document.CephPool{Entry: given.Entry, Name: cmp.Or(name, onlyPool)}
+	if given.Map != nil {
+		var reportedLater diag.Problems
+		rule := poolRule(&given.Entry, given.Replicas, given.EC, given.MinSize, &reportedLater)
+		pool.Root, pool.DeviceClass = CephCluster(given, &reportedLater).SmallestClass(rule.Width(), or(given.UsedGB, 0)*rule.Overhead())
+	}
+	return pool
+}
+
 func cephRatios(given *document.Ceph, problems *diag.Problems) ceph.Ratios {
 	r := ceph.Ratios{
 		Nearfull:     or(given.NearfullRatio, ceph.Nearfull),

@@ -148,8 +148,8 @@ func (m *storedMap) osds() []ceph.OSD {
 				locations[parent] = m.location(parent)
 			}
 			o.Location = locations[parent]
-		case len(m.Buckets) == 0: // as a new cluster would have it
-			o.Weight, o.Location = fixedPoint(o.SizeGB/1024), ceph.Location{"host": cmp.Or(o.Host, "osd."+strconv.Itoa(o.ID)), "root": "default"}
+		case len(m.Buckets) == 0: // as a new cluster would have it, with disks of unknown size alike
+			o.Weight, o.Location = fixedPoint(cmp.Or(o.SizeGB/1024, 1)), ceph.Location{"host": cmp.Or(o.Host, "osd."+strconv.Itoa(o.ID)), "root": "default"}
 		}
 		osds = append(osds, o)
 	}

@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,9 +10,6 @@ import (
 	"github.com/novacalc/novacalc/internal/document"
 )
 
-// onlyPool names the pool of an inventory that lists none. It is Nova's default images_rbd_pool.
-const onlyPool = "rbd"
-
 // customaryNames are how the names start that deployment tools give to the pool for each use.
 var customaryNames = map[string][]string{
 	UseEphemeral: {"vms", "nova", "ephemeral"}, UseVolumes: {"volumes", "cinder"}, UseImages: {"images", "glance"},
@@ -21,11 +17,14 @@ var customaryNames = map[string][]string{
 
 // ceph reads the ceph section, ahead of the hosts.
 func (r *resolver) ceph(given *document.Ceph) {
-	section := *given
+	section, c := *given, &r.cloud.Ceph
 	if len(section.Pools) == 0 {
-		section.Pools = []*document.CephPool{{Entry: given.Entry, Name: cmp.Or(r.cloud.Conf.ImagesRBDPool, onlyPool)}}
+		only := OnlyPool(given, r.cloud.Conf.ImagesRBDPool)
+		if section.Pools = []*document.CephPool{only}; only.Root+only.DeviceClass != "" {
+			c.Assumed = append(c.Assumed, fmt.Sprintf("no pool is listed, so only the smallest class of OSDs is counted (%s); import `ceph df` too, or write ceph.pools",
+				strings.Trim(only.Root+"~"+only.DeviceClass, "~")))
+		}
 	}
-	c := &r.cloud.Ceph
 	c.External, c.source = or(given.External, false), &cephSource{given: CephCluster(&section, &r.problems), mapped: map[string]*mappedHost{}}
 	for _, p := range section.Pools {
 		pool := CephPool{Name: p.Name, StoredGB: p.StoredGB}

@@ -37,6 +37,9 @@ func ReadCeph(files []textfile.File, found []string) (*Ceph, error) {
 			section.MonsDown = append(section.MonsDown, name)
 		}
 	}
+	if len(section.Pools) == 0 {
+		section.Pools = append(section.Pools, inventory.OnlyPool(section, ""))
+	}
 	var problems diag.Problems
 	cluster := inventory.CephCluster(section, &problems)
 	return &Ceph{cluster, section, set.Warnings.Lines()}, problems.Err()

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,6 +79,8 @@ func TestTrees(t *testing.T) {
 		{name: "data centres", files: realCeph(t, "stretch.json").with("r", byDatacenter), want: []string{"crush_rule: rule-1", "rack: dc1", "rack: dc2"}},
 		{name: "destroyed and stray", files: texts{"t": osdTree}, notes: []string{"osd.3: destroyed", "osd.9: on no host"},
 			want: []string{"{name: hci-0, osds: 2, osd_type: ssd, osd_size_gb: 2048, rack: r1}", "{name: hci-1, osds: 1, osd_size_gb: 1024}"}},
+		{name: "destroyed among unlike disks", want: []string{"{id: 0, class: hdd, size_gb: 100", "{name: hci-0, osds: 2,"},
+			files: texts{"t": strings.Replace(cephText(t, "hci-1-down/osd-tree.txt"), "osd.0       up", "osd.0 destroyed", 1)}},
 		{name: "pasted from a web page", files: texts{"t": strings.ReplaceAll(plainTree, " ", "\u00a0")}, want: []string{"rack: r1}"}},
 		{name: "plain, without classes", files: texts{"t": plainTree}, want: []string{"rack: r1}", "{name: hci-1, osds: 1, osd_size_gb: 1024}"}},
 		{name: "no hosts", files: reefDown(t, "osd-df.txt osd-dump.json").with("s", "Host,Cores\na,4\n"), want: []string{"ec: {k: 2, m: 1}"},
@@ -116,6 +120,41 @@ func TestADegradedClusterGivesItsHealthyFigures(t *testing.T) {
 				t.Errorf("%s: %s has a MAX AVAIL of %g, not %g", names, p.Name, *p.MaxAvailGB, healthy)
 			}
 		}
+	}
+}
+
+// The ssds hold 50 GiB of vms up to nearfull as osdmaptool places it, and 42 with hci-1 out. All OSDs would hold four times that.
+func TestNoMixOfFilesCountsAnotherClassOrStopsAHealthyCluster(t *testing.T) {
+	for _, names := range []string{
+		"osd-df-tree.json", "hci-1-out/osd-tree.txt", "osd-df-tree.json pool-ls-detail.json", "hci-1-down/osd-tree.json hci-1-down/df.txt",
+		"hci-1-down/osd-tree.json pool-ls-detail.json df-detail.json",
+	} {
+		c, err := ReadCeph(realCeph(t, strings.Fields(names)...).open(), nil)
+		if err != nil {
+			t.Fatalf("%s: %v", names, err)
+		}
+		layout, err := ceph.NewLayout(c.Cluster)
+		if err != nil {
+			t.Fatalf("%s: %v", names, err)
+		}
+		vms := max(slices.IndexFunc(c.Pools, func(p ceph.PoolSpec) bool { return p.Name == "vms" }), 0)
+		if fits := ceph.NewRoom(layout).Pool(vms).FitsGB.Nearfull; fits < 40 || fits > 55 {
+			t.Errorf("%s: %g GiB fit", names, fits)
+		}
+	}
+	// Without a tree or sizes, the metadata still tells the hosts.
+	files := reefDown(t, "osd-dump.json osd-metadata.json")
+	files["reef-down/osd-metadata.json"] = strings.ReplaceAll(files["reef-down/osd-metadata.json"], "bluestore_bdev_size", "x")
+	c, err := ReadCeph(files.open(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	layout, err := ceph.NewLayout(c.Cluster)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if loss := layout.Lose(ceph.Outage{}, make([]float64, len(c.Pools)))[0]; loss.Inactive > 0 || ceph.NewRoom(layout).Pool(0).Known {
+		t.Errorf("with two hosts of three up, and no sizes: %+v", loss)
 	}
 }
 
@@ -255,19 +294,32 @@ func TestAnonymizeKeepsPlacementAndNoName(t *testing.T) {
 	}
 }
 
-// FuzzCeph holds that whatever is imported is also loaded again. One file is whole, so that the join is reached.
+// FuzzCeph holds that whatever is imported is also loaded again and laid out. Its input is an edit to one of a mix
+// of real files: given whole files, the fuzzer spends its time on shrinking them and rarely gets past the syntax.
 func FuzzCeph(f *testing.F) {
-	tree := cephText(f, "reef-down/osd-df-tree.json")
-	seeds, _ := os.ReadDir("testdata/ceph/reef-down")
-	for _, seed := range seeds {
-		if name := strings.TrimSuffix(seed.Name(), ".gz"); name != "report.json" {
-			f.Add(cephText(f, "reef-down/"+name), tree)
+	var mixes [][]string
+	for mix, names := range []string{
+		"osd-dump.json osd-crush-dump.json config-dump.json mon-dump.json", "osd-df-tree.json df-detail.json osd-pool-ls-detail.json",
+		"osd-df-tree.txt df-detail.txt", "osd-tree.txt osd-df.txt df.txt", "osd-metadata.json osd-dump.json df.json", "report.json osd-tree.json",
+	} {
+		mixes = append(mixes, nil)
+		for file, name := range strings.Fields(names) {
+			mixes[mix] = append(mixes[mix], cephText(f, "reef-down/"+name))
+			f.Add(uint8(mix), uint8(file), uint16(40), uint8(1), "0")
 		}
 	}
-	f.Add(cephText(f, "reef-down/osd-crush-dump.json"), cephText(f, "reef-down/osd-dump.json"))
-	f.Add(cephText(f, "reef-down/df.txt"), cephText(f, "reef-down/osd-df-tree.txt"))
-	f.Fuzz(func(t *testing.T, a, b string) {
-		c, err := ReadCeph(texts{"a": a, "b": b}.open(), nil)
+	word := regexp.MustCompile(`[\w.~-]+`)
+	f.Fuzz(func(t *testing.T, mix, file uint8, at uint16, words uint8, replacement string) {
+		chosen, files := mixes[int(mix)%len(mixes)], texts{}
+		for i, text := range chosen {
+			if i == int(file)%len(chosen) {
+				spans := word.FindAllStringIndex(text, -1)
+				spans = spans[int(at)%len(spans):]
+				text = text[:spans[0][0]] + replacement + text[spans[min(int(words/16), len(spans)-1)][1]:]
+			}
+			files[fmt.Sprint(i)] = text
+		}
+		c, err := ReadCeph(files.open(), nil)
 		if err != nil {
 			return
 		}
@@ -278,6 +330,13 @@ func FuzzCeph(f *testing.F) {
 		}
 		if document.Read("inventory", bytes.NewReader(text.Bytes()), &problems); problems.Err() != nil {
 			t.Errorf("%v\n%s", problems.Err(), text.Bytes())
+		}
+		if layout, err := ceph.NewLayout(c.Cluster); err == nil {
+			for pool := range c.Pools {
+				if left := ceph.NewRoom(layout).Pool(pool).LeftGB.Full; !(left >= 0) || math.IsInf(left, 0) {
+					t.Errorf("%s has %g GiB left", c.Pools[pool].Name, left)
+				}
+			}
 		}
 	})
 }

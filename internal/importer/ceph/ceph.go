@@ -106,6 +106,9 @@ func (c *cluster) finish(withHosts bool) error {
 		o.location, o.weight = resolved.OSDs[i].Location, float64(resolved.OSDs[i].Weight)/weightOne
 	}
 	c.completeSizes()
+	for i, o := range c.inOrder {
+		resolved.OSDs[i].SizeGB = or(o.SizeGB, 0)
+	}
 	c.completePools(resolved)
 	c.awaitRecovery(withHosts)
 	hosts := c.byHost()

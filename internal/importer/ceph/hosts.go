@@ -115,6 +115,11 @@ func (c *cluster) describeHosts(hosts []*host, resolved *model.Cluster) {
 		}
 		c.into.Facts = append(c.into.Facts, facts)
 	}
+	for _, o := range c.inOrder {
+		if o.destroyed { // it keeps its place in the map, and is none of its host's osds
+			o.Host = ""
+		}
+	}
 	c.into.Ceph.RawGB = c.rawGB()
 	c.into.WarnOfGap(len(c.parts[optionKind]) == 0, "osd_memory_target and the balancer's settings are taken to be Ceph's defaults", records.CephConfig)
 	c.into.WarnOfGap(len(c.into.Ceph.Monitors) == 0, "Ceph's monitors are not known", records.MonDump)

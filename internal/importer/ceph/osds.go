@@ -325,7 +325,7 @@ func (c *cluster) completeSizes() {
 		}
 	}
 	for _, o := range c.inOrder {
-		if o.SizeGB != nil || o.weight == 0 {
+		if o.SizeGB != nil || o.weight == 0 || len(c.buckets) == 0 {
 			continue
 		}
 		gb := o.weight * 1024

@@ -35,6 +35,8 @@ type pool struct {
 	stats *poolStats // from `ceph report`
 	// placed is true if its rule or its profile says where it lies.
 	placed bool
+	// ownRule is true if it is known not to have the rule that a new cluster comes with.
+	ownRule bool
 }
 
 func (c *cluster) joinPools() error {
@@ -70,7 +72,7 @@ func (c *cluster) joinPools() error {
 
 // assumePool leaves the pool to the inventory's defaults, unless there is only one rule that it can have.
 func (c *cluster) assumePool() {
-	where := "on different hosts"
+	where := "on different hosts, in the smallest device class"
 	if rules := c.section.Map.Rules; len(rules) == 1 {
 		c.pools, where = []*pool{{CephPool: document.CephPool{Name: "rbd", CrushRule: rules[0].Name}, placed: true}}, "placed by its one rule"
 	}
@@ -92,6 +94,7 @@ func (c *cluster) newPool(at diag.Position, r *row) (*pool, error) {
 		AutoscaleBias: unless(float64(options.Bias), 0), PGNumMin: unless(int64(options.PGNumMin), 0),
 		TargetSizeRatio: unless(float64(options.TargetRatio), 0), TargetSizeGB: unless(gibibytes(options.TargetBytes), 0),
 	}}
+	p.ownRule = r.Rule != 0
 	if rule := c.rules[r.Rule]; rule != nil {
 		p.CrushRule, p.placed = rule.Name, true
 	} else if c.crush != nil {
