@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/novacalc/novacalc/scheduler/internal/migration"
 	"github.com/novacalc/novacalc/scheduler/internal/outage"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 	"github.com/novacalc/novacalc/scheduler/plan/internal/drain"
@@ -54,10 +55,11 @@ func (r *reserve) suspects(batch Batch) []*state.Host {
 // A loss that does so even with the first host alone is no reason for that.
 func (p *pass) batchWithReserve(most int) Batch {
 	excused := map[*state.Host]bool{}
+	var full Batch
 	// try plans a batch, and says whether it keeps the reserve.
 	try := func(most int, keepIfSafe bool) (batch Batch, safe bool) {
 		mark := p.Mark()
-		batch = p.nextBatch(most)
+		batch = p.partOf(full, most)
 		if safe = len(batch.Hosts) <= 1 || !p.exposes(batch, excused); safe && keepIfSafe {
 			p.Keep()
 		} else {
@@ -93,7 +95,28 @@ func (p *pass) batchWithReserve(most int) Batch {
 		}
 	}
 	p.plan.ReserveLimits = p.plan.ReserveLimits || good < len(full.Hosts)
-	return p.nextBatch(good)
+	return p.partOf(full, good)
+}
+
+// mostReplanned is the most moves of a batch whose parts are planned afresh, which finds them better moves.
+const mostReplanned = 1000
+
+// partOf makes the moves of a batch's first hosts. A large batch lends its own.
+func (p *pass) partOf(full Batch, most int) Batch {
+	if len(full.Steps) <= mostReplanned {
+		return p.nextBatch(most)
+	}
+	part, stay := Batch{Hosts: full.Hosts[:most]}, map[*state.Host]bool{}
+	for _, h := range full.Hosts[most:] {
+		stay[h] = true
+	}
+	part.Steps = slices.DeleteFunc(slices.Clone(full.Steps), func(step migration.Step) bool { return stay[step.From] })
+	p.closeOnly(part.Hosts)
+	made := p.Apply(part.Steps...)
+	if p.Close(p.waiting...); !made {
+		return p.nextBatch(most)
+	}
+	return part
 }
 
 func (p *pass) exposes(batch Batch, excused map[*state.Host]bool) (exposes bool) {
