@@ -14,7 +14,7 @@ func checkPlainEstimates(t *testing.T, clusters []boughtCluster, mayExceed float
 	atAim.check(t, "space with the PGs that the autoscaler aims at", 0.9, 1, mayExceed)
 }
 
-// The recording is `ceph/plain 1 56 | gzip -9n`. The estimate was not fitted on it.
+// The recording is ceph/plain's seeds 1 to 57 and 2001 to 2040. The estimate was not fitted on it.
 func TestRecordedCephPlainHardware(t *testing.T) {
 	t.Parallel()
 	checkPlainEstimates(t, boughtClusters(t, cephFile(t, "testdata/ceph", "plain.jsonl")), 0.05)
