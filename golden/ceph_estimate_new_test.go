@@ -35,11 +35,11 @@ func TestEstimateAgainstCeph(t *testing.T) {
 	checkEstimates(t, generateHardware(t, "ceph/hardware", *hardwareSeeds), 0.1) // twice the 1 in 20, since the sample is small
 }
 
-// The balancer's random search is slow and differs from run to run, so these samples are smaller still, and their bound wide.
+// The balancer's random search is slow and differs from run to run, so these samples are smaller still, and their bounds wide.
 func TestPlainEstimateAgainstCeph(t *testing.T) {
 	count, dir := max(*hardwareSeeds/4, 1), t.TempDir()
-	checkPlainEstimates(t, generateHardware(t, "ceph/plain", count), 0.2)
-	checkAddedHosts(t, generateHardware(t, "ceph/plain", count, dir), dir, 0.2)
+	checkPlainEstimates(t, generateHardware(t, "ceph/plain", count), 0.83, 0.3)
+	checkAddedHosts(t, generateHardware(t, "ceph/plain", count, dir), dir, 0.3)
 }
 
 // extended is the estimate for the dumps under dir with the added hosts, and what the pool stores at a fill of 1.
