@@ -69,7 +69,7 @@ func TestLabDrain(t *testing.T) {
 
 	// Nova must refuse the move that the plan left out, and the script must notice although the API says 202.
 	shell(0, `sed 's/^stay\t.*/move\t9\tlive\tloner\ta\tb\t`+loner+`\t-/' drain.sh > refused.sh`)
-	if output := shell(1, "sh refused.sh"); !strings.Contains(output, "loner is still on a") {
+	if output := shell(1, "ALLOW_DRIFT=yes sh refused.sh"); !strings.Contains(output, "loner is still on a") {
 		t.Errorf("a refused move gives:\n%s", output)
 	}
 	if migrations := l.API(t, "nova", "GET", "/os-migrations?instance_uuid="+loner, ""); !strings.Contains(string(migrations), `"error"`) {
