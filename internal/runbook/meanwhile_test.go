@@ -86,6 +86,14 @@ func TestOSDThatIsOutDoesNotPassForAHalfDonePatch(t *testing.T) {
 	b.refuses(start, "it has HEALTH_ERR")
 }
 
+func TestHostThatFailsDuringRecoveryHoldsUpItsBatch(t *testing.T) {
+	b := newBench(t, threeHosts, "roll", "hci-0")
+	b.once("ceph osd unset-group", func() { b.hosts["hci-0"].down = true })
+	b.expect(start, 1, "for nova-compute to be up on hci-0", "Batch 1 is unfinished")
+	b.hosts["hci-0"].down = false
+	b.expect(start, 0, "enabling hci-0")
+}
+
 func TestReleaseKeepsAHostThatIsDown(t *testing.T) {
 	b := newBench(t, threeHosts, "roll", "hci-0")
 	b.expect("PATCH='patch halt' "+start, 1, "for nova-compute to be up on hci-0")

@@ -147,6 +147,7 @@ bring_back() {
 		pause # for the statistics to follow
 		await CEPH_TIMEOUT pgs_clean
 	fi
+	await HOST_TIMEOUT services_up # still, after the wait for Ceph
 	enable_ours "$work/hosts"
 }
 
@@ -171,7 +172,6 @@ daemons_up() {
 
 # enable_ours [FILE] enables the hosts, of those in the file, that are up and still have this roll's reason.
 enable_ours() {
-	read_services
 	table -v all=$(($# == 0)) 'FILENAME !~ /services$/ { wanted[$0]; next }
 		(all || $1 in wanted) && $2 == "disabled" && $3 == "up" && $5 == ENVIRON["REASON"] { print $1 }' "$@" "$work/services" >"$work/todo"
 	each enable_host "$work/todo"
@@ -187,6 +187,7 @@ enable_host() {
 
 release() {
 	unset_noout
+	read_services
 	enable_ours
 	end_roll "release it again"
 	say "this roll holds no host and no flag"
