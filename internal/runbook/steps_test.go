@@ -16,11 +16,11 @@ func TestStepsAreSafeAllAtOnce(t *testing.T) {
 	for seed := range uint64(200) {
 		random, cloud := rand.New(rand.NewPCG(seed, 0)), &inventory.Cloud{}
 		groups := []*inventory.ServerGroup{nil, nil, nil, {}, {}}
-		at, used := map[string]string{}, map[string]int{}
+		at, used, groupOf := map[string]string{}, map[string]int{}, map[string]*inventory.ServerGroup{}
 		for i := range guests {
 			spec := &inventory.Spec{Flavor: &inventory.Flavor{}, Group: groups[random.IntN(len(groups))]}
 			cloud.Instances = append(cloud.Instances, inventory.Instance{Name: fmt.Sprint(i), Spec: spec})
-			at[fmt.Sprint(i)] = fmt.Sprint(i % hosts)
+			at[fmt.Sprint(i)], groupOf[fmt.Sprint(i)] = fmt.Sprint(i%hosts), spec.Group
 			used[fmt.Sprint(i%hosts)]++
 		}
 		var moves []plan.Move
@@ -40,7 +40,7 @@ func TestStepsAreSafeAllAtOnce(t *testing.T) {
 		for _, step := range slices.Backward(steps) {
 			moving := map[any]bool{}
 			for _, move := range step {
-				group := order.specs[move.Guest].Group
+				group := groupOf[move.Guest]
 				if used[move.From]++; used[move.From] > room || at[move.Guest] != move.To || moving[move.Guest] || moving[group] {
 					t.Fatalf("seed %d: %+v is not safe in %v", seed, move, step)
 				}
