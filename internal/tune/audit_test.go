@@ -67,9 +67,10 @@ func TestFindings(t *testing.T) {
 		// 31 x 8.2 + 4 = 258.2 GiB; 30 guests take 10 GiB beside their own.
 		"no OSDs, and only the overhead unreserved": {cloud: host(plain+", reserved_host_memory_mb: 4096") + guests(1, "m1.large"), want: []string{
 			"low reserved-memory a reserved_host_memory_mb 4096 10240"}},
-		// 91 x 2.2 + 48 + 4 + 9 = 261.2 GiB; 88 guests fit, and 56 - 14 cores are left.
+		// 91 x 2.2 + 48 + 4 + 9 = 261.2 GiB; 88 guests fit, and 56 - 14 cores are left. One host cannot hold three copies.
 		"a monitor": {cloud: host(tuned) + "ceph: {mons: [a]}", want: []string{
-			"high reserved-memory a reserved_host_memory_mb 75000 80487", "low cpu-ratio a cpu_allocation_ratio 8.214286 7.5"}},
+			"high reserved-memory a reserved_host_memory_mb 75000 80487", "high ceph-cannot-heal  failure_domain host <nil>",
+			"low cpu-ratio a cpu_allocation_ratio 8.214286 7.5"}},
 		// (256 - 133.1) x 1.5 admits 92 guests, which need 254.4 GiB.
 		"a reserve that makes up for the ratio": {cloud: host(node + ", reserved_host_memory_mb: 136300, ram_allocation_ratio: 1.5, cpu_allocation_ratio: 8.2"), want: []string{
 			"low reserved-memory a reserved_host_memory_mb 136300 75000", "low ram-ratio a ram_allocation_ratio 1.5 1"}},
