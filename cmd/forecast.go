@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/view"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
@@ -77,11 +76,7 @@ func (o *forecastOptions) run(ctx context.Context, t *terminal, args []string) e
 	if err != nil {
 		return err
 	}
-	show := func(result *plan.ForecastResult, shown view.Options) render.Answer {
-		return view.Forecast(result, options.Heal, shown)
-	}
-	answer := show(result, o.view())
-	view.ByHostPool(&answer, parts, o.view(), show)
+	answer := view.ForecastByHostPool(result, parts, options.Heal, o.view())
 	view.AddAcceptedLosses(&answer, cloud.AcceptedLosses(), o.view())
 	return o.print(t, answer)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/view"
 	"github.com/novacalc/novacalc/scheduler"
 	"github.com/novacalc/novacalc/scheduler/plan"
@@ -63,11 +62,7 @@ func (o *sizeOptions) run(ctx context.Context, t *terminal, args []string) error
 	if err != nil {
 		return err
 	}
-	show := func(result *plan.SizeResult, options view.Options) render.Answer {
-		return view.Size(result, size.Heal, options)
-	}
-	answer := show(result, o.view())
-	view.ByHostPool(&answer, parts, o.view(), show)
+	answer := view.SizeByHostPool(result, parts, size.Heal, o.view())
 	view.AddAcceptedLosses(&answer, cloud.AcceptedLosses(), o.view())
 	if o.save != "" && result.Add == nil {
 		answer.Warnings = append(answer.Warnings, o.save+" is not written: no number of nodes is enough")

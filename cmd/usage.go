@@ -44,13 +44,13 @@ func (o *usageOptions) run(t *terminal) error {
 	if err != nil {
 		return err
 	}
-	usage, err := scheduler.Usage(cloud, o.by)
+	usage, pools, err := scheduler.UsageByHostPool(cloud, o.by)
 	if err != nil {
 		return err
 	}
 	answer := view.Usage(usage, o.view())
-	if pools := scheduler.FindHostPools(cloud, scheduler.ByHost, scheduler.Options{}); pools != nil {
-		view.AddHostPoolLoads(&answer, pools.Loads(), o.view())
+	if pools != nil {
+		view.AddHostPoolLoads(&answer, pools, o.view())
 	}
 	return o.print(t, answer)
 }

@@ -41,6 +41,11 @@ func FindHostPools(cloud *inventory.Cloud, domain Grouping, options Options) *Ho
 	if err != nil {
 		return nil
 	}
+	return hostPoolsOf(e, domain, options)
+}
+
+func hostPoolsOf(e *engine.Engine, domain Grouping, options Options) *HostPools {
+	cloud := e.Cloud
 	checker, err := outage.New(context.Background(), e, 0, string(domain))
 	if err != nil {
 		return nil
@@ -144,8 +149,10 @@ type HostPoolLoad struct {
 	Total Load `json:"total"`
 }
 
-// Loads gives each pool's usage.
-func (p *HostPools) Loads() (loads []HostPoolLoad) {
+func (p *HostPools) loads() (loads []HostPoolLoad) {
+	if p == nil {
+		return nil
+	}
 	for _, pool := range p.List {
 		loads = append(loads, HostPoolLoad{pool, loadOf(p.usable(pool)...)})
 	}

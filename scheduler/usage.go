@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/engine"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
@@ -64,6 +65,22 @@ func Usage(cloud *inventory.Cloud, by Grouping) (*CloudUsage, error) {
 	if err != nil {
 		return nil, err
 	}
+	return usageOf(s, by)
+}
+
+// UsageByHostPool is Usage, and that of each pool of hosts if there are several.
+func UsageByHostPool(cloud *inventory.Cloud, by Grouping) (*CloudUsage, []HostPoolLoad, error) {
+	e, err := engine.New(cloud, Options{})
+	if err != nil { // usage needs no rules
+		usage, err := Usage(cloud, by)
+		return usage, nil, err
+	}
+	usage, err := usageOf(e.State, by)
+	return usage, hostPoolsOf(e, ByHost, Options{}).loads(), err
+}
+
+func usageOf(s *state.State, by Grouping) (*CloudUsage, error) {
+	cloud := s.Cloud
 	usage := &CloudUsage{By: by, Groups: []GroupLoad{}, Unavailable: []GroupLoad{}}
 	hasOSDs := slices.ContainsFunc(cloud.AllHosts(), func(h *inventory.Host) bool { return h.OSDs > 0 })
 	if hasOSDs || len(cloud.Ceph.Pools) > 1 || s.Storage().Limits() {

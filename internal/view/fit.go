@@ -20,11 +20,12 @@ type fitView struct {
 	atLeast int
 }
 
-// Fit shows how many more guests fit. The answer is no if a count is under atLeast.
+// Fit shows how many more guests fit. The answer is no if a count is under atLeast,
+// or if atLeast is given and some pool of hosts lacks its reserve.
 func Fit(room *scheduler.Room, by scheduler.Grouping, atLeast int, options Options) render.Answer {
 	v := fitView{room, options, string(by), atLeast}
 	return render.Answer{
-		Data: room, Warnings: room.Warnings, No: len(v.short()) > 0, Text: v.text, CSV: v.csv,
+		Data: room, Warnings: room.Warnings, No: len(v.short()) > 0 || atLeast > 0 && room.FailsAlready, Text: v.text, CSV: v.csv,
 		Formats: map[string]func(io.Writer) error{"prometheus": v.prometheus},
 	}
 }
@@ -138,6 +139,8 @@ func (v fitView) verdict(page *render.Page) {
 	}
 	if short := v.short(); len(short) > 0 {
 		page.Verdict(false, "Under the %d asked for: %s.", v.atLeast, diag.Few(short, 5))
+	} else if v.atLeast > 0 && v.FailsAlready {
+		page.Verdict(false, "That is the %d asked for, but another pool of hosts lacks its reserve; --within leaves it out.", v.atLeast)
 	}
 }
 

@@ -103,8 +103,44 @@ func AddPoolsLeftOn(answer *render.Answer, pools []*scheduler.HostPool, options 
 	})
 }
 
-// ByHostPool makes an answer show each part in turn. Its data and its verdict stay those of the whole.
-func ByHostPool[T any](answer *render.Answer, parts []plan.Part[T], options Options, show func(*T, Options) render.Answer) {
+// SizeByHostPool is Size for an answer that may have parts.
+func SizeByHostPool(result *plan.SizeResult, parts []plan.Part[plan.SizeResult], heal plan.Healing, options Options) render.Answer {
+	answer, verdict := Size(result, heal, options), "No number of these nodes is enough for the whole cloud."
+	if result.Add != nil {
+		verdict = ifElse(*result.Add == 0, "Add no nodes: the cloud is large enough.", "Add "+units.Count(*result.Add, "node")+" in all, like "+result.Node+".")
+	}
+	byHostPool(&answer, verdict, parts, options, func(own *plan.SizeResult, options Options) render.Answer {
+		return sizeView{own, options, heal, true}.answer()
+	})
+	return answer
+}
+
+// ForecastByHostPool is Forecast for an answer that may have parts.
+func ForecastByHostPool(result *plan.ForecastResult, parts []plan.Part[plan.ForecastResult], heal plan.Healing, options Options) render.Answer {
+	answer := Forecast(result, heal, options)
+	if len(parts) == 0 {
+		return answer
+	}
+	byHostPool(&answer, ForecastOutlook(result, forecastWhen), parts, options, func(own *plan.ForecastResult, options Options) render.Answer {
+		return Forecast(own, heal, options)
+	})
+	g := gaugesOf(&result.Tolerance)
+	left := g.add("forecast_host_pool_reserve_left_seconds", "Time until a pool of hosts loses its reserve.")
+	due := g.add("forecast_host_pool_order_due_seconds", "Time until the next order for a pool of hosts is due.")
+	for _, part := range parts {
+		if part.Answer == nil {
+			continue
+		}
+		if left(secondsUntil(part.Answer.ReserveLost), "host_pool", part.Name); len(part.Answer.Orders) > 0 {
+			due(secondsUntil(&part.Answer.Orders[0].OrderBy), "host_pool", part.Name)
+		}
+	}
+	options.withGauges(&answer, g)
+	return answer
+}
+
+// byHostPool makes an answer show each part in turn. Its data and its verdict stay those of the whole.
+func byHostPool[T any](answer *render.Answer, verdict string, parts []plan.Part[T], options Options, show func(*T, Options) render.Answer) {
 	if len(parts) == 0 {
 		return
 	}
@@ -118,7 +154,9 @@ func ByHostPool[T any](answer *render.Answer, parts []plan.Part[T], options Opti
 		answer.Warnings = slices.Concat(answer.Warnings, own.Warnings)
 		shown = append(shown, func(page *render.Page) {
 			page.Section("Pool of hosts: %s", part.Name)
-			page.Line("Its hosts, new ones too, are those of %s.", fewNames(part.Within, options.All))
+			if len(part.Within) > 0 {
+				page.Line("Its hosts, new ones too, are those of %s.", fewNames(part.Within, options.All))
+			}
 			page.Blank()
 			own.Text(page)
 		})
@@ -129,7 +167,9 @@ func ByHostPool[T any](answer *render.Answer, parts []plan.Part[T], options Opti
 		}
 	}
 	answer.CSV = func() render.Table { return table }
+	no := answer.No
 	answer.Text = func(page *render.Page) {
+		page.Verdict(!no, "%s", verdict)
 		page.Line("Each pool of hosts is planned apart, as a cloud of its own on the same Ceph.")
 		for _, text := range shown {
 			text(page)
@@ -137,8 +177,11 @@ func ByHostPool[T any](answer *render.Answer, parts []plan.Part[T], options Opti
 	}
 	answer.Add(hostPoolsKey, parts, func(page *render.Page) {
 		short := slices.DeleteFunc(slices.Clone(parts), func(p plan.Part[T]) bool { return p.Answer != nil || p.NoReserve == "" })
-		writeList(page, short, options.All, "pool", "Pools of hosts that get none of these guests, but lack their reserve", func(p plan.Part[T]) string {
+		writeList(page, short, options.All, "pool", "Pools of hosts that get none of these guests, but lack their reserve today", func(p plan.Part[T]) string {
 			return p.Name + ": " + p.NoReserve
 		})
+		if len(short) > 0 && no {
+			page.Next("size with no workload says what each pool needs; --within asks about one pool alone")
+		}
 	})
 }

@@ -14,14 +14,18 @@ import (
 
 // Size shows what to buy. heal is what was asked of Ceph.
 func Size(result *plan.SizeResult, heal plan.Healing, options Options) render.Answer {
-	v := sizeView{result, options, heal}
-	return render.Answer{Data: result, No: result.Add == nil, Warnings: result.Warnings, Text: v.text, CSV: v.csv}
+	return sizeView{result, options, heal, false}.answer()
 }
 
 type sizeView struct {
 	*plan.SizeResult
 	Options
 	heal plan.Healing
+	part bool // of an answer by pool of hosts
+}
+
+func (v sizeView) answer() render.Answer {
+	return render.Answer{Data: v.SizeResult, No: v.Add == nil, Warnings: v.Warnings, Text: v.text, CSV: v.csv}
 }
 
 func (v sizeView) text(page *render.Page) {
@@ -30,7 +34,7 @@ func (v sizeView) text(page *render.Page) {
 	case best.Add == nil:
 		page.Verdict(false, "No number of nodes is enough: up to %d were tried.", plan.MostNodes)
 	case *best.Add == 0:
-		page.Verdict(true, "Add no nodes: the cloud is large enough.")
+		page.Verdict(true, "Add no nodes: the %s is large enough.", v.subject())
 	default:
 		page.Verdict(true, "Add %s like %s, for %s in all.", units.Count(*best.Add, "node"), best.Node, units.Count(best.Hosts, "host"))
 	}
@@ -62,6 +66,8 @@ func (v sizeView) text(page *render.Page) {
 	}
 }
 
+func (v sizeView) subject() string { return ifElse(v.part, "pool", "cloud") }
+
 // survival claims only what failover would find in the saved cloud.
 func (v sizeView) survival(page *render.Page) {
 	claim, but := "survives", ""
@@ -72,7 +78,7 @@ func (v sizeView) survival(page *render.Page) {
 		but = ", but for " + units.Count(len(v.Unprotected), "unprotected guest")
 	}
 	if v.Losses > 0 {
-		page.Line("The cloud then %s %s%s.", claim, lossInWords(v.Tolerance), but)
+		page.Line("The %s then %s %s%s.", v.subject(), claim, lossInWords(v.Tolerance), but)
 	}
 	writeRisks(page, v.Risks)
 }

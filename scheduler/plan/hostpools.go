@@ -79,7 +79,7 @@ type Part[T any] struct {
 	Within []string `json:"within"`
 	// NoReserve is a loss for which it lacks the room now.
 	NoReserve string `json:"no_reserve,omitempty"`
-	// Answer is nil if none of the guests to come can boot there.
+	// Answer is nil if the pool was not planned for.
 	Answer *T `json:"answer"`
 
 	pools    []*scheduler.HostPool
@@ -90,6 +90,9 @@ type Part[T any] struct {
 // split groups the pools that share some request. With apart, one that lacks its reserve stands
 // alone, and gets only the requests that have no other. Without requests, all pools are asked about.
 func split[T any](pools *scheduler.HostPools, requests []inventory.Request, apart bool) (parts []Part[T]) {
+	if pools == nil {
+		return nil
+	}
 	sets, usableBy := outage.NewSets(len(pools.List)), pools.UsableBy()
 	number := func(of []*scheduler.HostPool) (numbers []int) {
 		for _, pool := range of {
@@ -154,35 +157,45 @@ func nodesFor[T any](part *Part[T], parts []Part[T], pools *scheduler.HostPools,
 }
 
 // SizeByHostPool is Size for each pool of hosts that the workload can use, one after another, so that Ceph holds the data
-// of them all. The result is that of the first to need nodes, with Add and Cloud for all. A cloud of one pool has no parts.
+// of them all. A last part buys what the cloud as a whole then lacks, so the result holds for the whole cloud, as that of
+// Size does. It has the details of the first part to need nodes. A cloud of one pool has no parts.
 func SizeByHostPool(ctx context.Context, cloud *inventory.Cloud, options SizeOptions) (*SizeResult, []Part[SizeResult], error) {
 	pools, err := judgedPools(ctx, cloud, options.Goal, options.Scheduler)
 	if err != nil {
 		return nil, nil, err
 	}
-	if pools == nil {
-		result, err := Size(ctx, cloud, options)
-		return result, nil, err
+	var result *SizeResult
+	var parts []Part[SizeResult]
+	tried := 0
+	// Pools that share guests are planned together first. If one kind of node does not mend them all, the short ones stand alone.
+	for _, apart := range []bool{false, true} {
+		next := split[SizeResult](pools, options.Requests, apart)
+		if len(next) <= tried {
+			continue
+		}
+		if tried = len(next); tried == 1 {
+			result, err = Size(ctx, cloud, options)
+		} else {
+			result, parts, err = sizeParts(ctx, cloud, options, pools, next)
+		}
+		if err != nil || result.Add != nil {
+			return result, parts, err
+		}
 	}
-	parts := split[SizeResult](pools, options.Requests, false)
-	result, err := sizeParts(ctx, cloud, options, pools, parts)
-	if apart := split[SizeResult](pools, options.Requests, true); err == nil && result.Add == nil && len(apart) > len(parts) {
-		parts = apart // one kind of node does not mend them all
-		result, err = sizeParts(ctx, cloud, options, pools, parts)
+	if result != nil && result.LimitedBy != outage.LimitCeph {
+		return result, parts, nil
 	}
-	if len(parts) < 2 {
-		parts = nil
+	// Any host may be the model for more OSDs, whatever its pool.
+	whole, err := Size(ctx, cloud, options)
+	if err != nil || result == nil || whole.Add != nil {
+		return whole, nil, err
 	}
-	return result, parts, err
+	return result, parts, nil
 }
 
-func sizeParts(ctx context.Context, given *inventory.Cloud, options SizeOptions, pools *scheduler.HostPools, parts []Part[SizeResult]) (*SizeResult, error) {
-	if len(parts) < 2 {
-		return Size(ctx, given, options)
-	}
-	var all SizeResult
-	var unprotected []scheduler.Unprotected
-	cloud, add := given, new(0)
+func sizeParts(ctx context.Context, given *inventory.Cloud, options SizeOptions, pools *scheduler.HostPools, parts []Part[SizeResult]) (*SizeResult, []Part[SizeResult], error) {
+	var answers []*SizeResult
+	cloud := given
 	for i := range parts {
 		part, own := &parts[i], options
 		if !part.asked {
@@ -191,26 +204,57 @@ func sizeParts(ctx context.Context, given *inventory.Cloud, options SizeOptions,
 		own.Requests, own.Nodes = part.requests, nodesFor(part, parts, pools, given, options.Nodes)
 		result, err := Size(ctx, scheduler.Within(cloud, part.pools...), own)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		part.Answer, unprotected = result, append(unprotected, result.Unprotected...)
-		if all.Quotes == nil || add != nil && (result.Add == nil || *add == 0 && *result.Add > 0) {
-			all = *result
-		}
-		if result.Add == nil || add == nil {
-			add = nil
-		} else {
-			cloud, add, options.DataGB = result.Cloud(), new(*add+*result.Add), 0
+		if part.Answer, answers = result, append(answers, result); result.Add != nil {
+			cloud, options.DataGB = result.Cloud(), 0
 		}
 	}
-	if all.Add, all.Unprotected, all.Quotes = add, unprotected, slices.Clone(all.Quotes); add != nil {
-		all.Quotes[0].cloud = cloud
+	if i := slices.IndexFunc(answers, func(r *SizeResult) bool { return r.Add == nil }); i >= 0 {
+		return answers[i], parts, nil
 	}
-	return &all, nil
+	options.Requests = nil
+	rest, err := Size(ctx, selectedLike(given, cloud), options)
+	if err != nil {
+		return nil, nil, err
+	}
+	if rest.Add == nil || *rest.Add > 0 {
+		parts = append(parts, Part[SizeResult]{Name: "all together", Within: given.Selectors(), Answer: rest})
+	}
+	if rest.Add == nil {
+		return rest, parts, nil
+	}
+	return sumOf(append(answers, rest)), parts, nil
 }
 
-// ForecastByHostPool is Forecast for each pool of hosts that grows. Ceph's growth counts with the largest.
-// The result is that of the first to run out. A cloud of one pool has no parts.
+// selectedLike gives a cloud that grew from another that one's selection, with the new hosts.
+func selectedLike(before, grown *inventory.Cloud) *inventory.Cloud {
+	whole := grown.Whole()
+	if before.Selectors() == nil {
+		return whole
+	}
+	return whole.WithinHosts(slices.Concat(before.Hosts, whole.Hosts[len(before.AllHosts()):]), before.Selectors())
+}
+
+// sumOf adds up purchases, of which the last is for the whole cloud. Node names every model, so that Add is not taken to be of one.
+func sumOf(answers []*SizeResult) *SizeResult {
+	whole := answers[len(answers)-1]
+	all, add := *answers[max(0, slices.IndexFunc(answers, func(r *SizeResult) bool { return *r.Add > 0 }))], 0
+	var models []string
+	all.HostSettings = []HostSettings{}
+	for _, r := range answers {
+		if add += *r.Add; *r.Add > 0 && !slices.Contains(models, r.Node) {
+			models = append(models, r.Node)
+		}
+		all.HostSettings = append(all.HostSettings, r.HostSettings...)
+	}
+	all.Node, all.Add, all.Quotes = cmp.Or(strings.Join(models, ", "), all.Node), &add, slices.Clone(all.Quotes)
+	all.Unprotected, all.Risks, all.Ceph, all.Quotes[0].cloud = whole.Unprotected, whole.Risks, whole.Ceph, whole.Cloud()
+	return &all
+}
+
+// ForecastByHostPool is Forecast for each pool of hosts that grows or lacks its reserve. The largest that has its
+// reserve answers for Ceph. The result is that of the first to run out. A cloud of one pool has no parts.
 func ForecastByHostPool(ctx context.Context, cloud *inventory.Cloud, options ForecastOptions) (first *ForecastResult, parts []Part[ForecastResult], err error) {
 	pools, err := judgedPools(ctx, cloud, options.Goal, options.Scheduler)
 	if err != nil {
@@ -223,6 +267,13 @@ func ForecastByHostPool(ctx context.Context, cloud *inventory.Cloud, options For
 		first, err = Forecast(ctx, cloud, options)
 		return first, nil, err
 	}
+	forCeph := slices.IndexFunc(parts, func(p Part[ForecastResult]) bool { return p.asked && p.NoReserve == "" })
+	if forCeph < 0 {
+		forCeph = slices.IndexFunc(parts, func(p Part[ForecastResult]) bool { return p.asked })
+	}
+	for i := range parts {
+		parts[i].asked = parts[i].asked || parts[i].NoReserve != ""
+	}
 	for i := range parts {
 		part, own := &parts[i], options
 		if !part.asked {
@@ -231,8 +282,8 @@ func ForecastByHostPool(ctx context.Context, cloud *inventory.Cloud, options For
 		if own.Nodes = nodesFor(part, parts, pools, cloud, options.Nodes); len(own.Monthly) > 0 {
 			own.Monthly = part.requests
 		}
-		if first == nil {
-			own.otherDataGB = disksGB(cloud, options.Monthly) - disksGB(cloud, own.Monthly)
+		if i == forCeph {
+			own.otherDataGB, own.cephAlsoLoses = disksGB(cloud, options.Monthly)-disksGB(cloud, own.Monthly), askedAbout(cloud)
 		} else {
 			own.dataElsewhere, own.DataGB, own.Heal = true, 0, HealNever
 		}
@@ -243,7 +294,30 @@ func ForecastByHostPool(ctx context.Context, cloud *inventory.Cloud, options For
 			first = part.Answer
 		}
 	}
-	return first, parts, nil
+	return wholeOf(*first, parts, parts[forCeph].Answer), parts, nil
+}
+
+// wholeOf gives the answer of one part what holds for the cloud, whichever part runs out first.
+func wholeOf(first ForecastResult, parts []Part[ForecastResult], ceph *ForecastResult) *ForecastResult {
+	first.Risks, first.Unprotected = ceph.Risks, []scheduler.Unprotected{}
+	if ceph.HealLost != nil && ceph.HealLost.Days < daysLeft(&first) {
+		first.HealLost = ceph.HealLost
+	}
+	for _, part := range parts {
+		if part.Answer != nil {
+			first.Unprotected = append(first.Unprotected, part.Answer.Unprotected...)
+		}
+	}
+	return &first
+}
+
+// askedAbout reports the hosts that a question about the cloud loses.
+func askedAbout(cloud *inventory.Cloud) func(host string) bool {
+	selected := map[string]bool{}
+	for _, h := range cloud.Hosts {
+		selected[h.Name] = true
+	}
+	return func(host string) bool { return cloud.Selectors() == nil || selected[host] }
 }
 
 func daysLeft(r *ForecastResult) int {

@@ -19,9 +19,10 @@ type Goal struct {
 	// of the host that they copy, unless racks or zones are the failure domain: then they spread over all.
 	Racks, Zones []string
 
-	// Where pools of hosts are forecast apart, one of them counts Ceph's growth for all: it
-	// gets the others' monthly disks in otherDataGB, and they are marked with dataElsewhere.
+	// Where pools of hosts are forecast apart, one of them answers for Ceph: it gets the others' monthly
+	// disks in otherDataGB and their hosts in cephAlsoLoses, and they are marked with dataElsewhere.
 	otherDataGB   float64
+	cephAlsoLoses func(host string) bool
 	dataElsewhere bool
 }
 
@@ -81,7 +82,7 @@ func (p *planner) open(cloud *inventory.Cloud) (*trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	checker.IgnoreQuorum = true
+	checker.IgnoreQuorum, checker.CephAlsoLoses = true, p.cephAlsoLoses
 	return &trial{Engine: e, checker: checker}, p.ctx.Err()
 }
 

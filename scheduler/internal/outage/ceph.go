@@ -51,7 +51,7 @@ func cephHostsOf(domains ...*Domain) (hosts []int) {
 }
 
 // lossDomains adds to the failure domains the hosts that only Ceph's map lists. Where the question is
-// about a part of the cloud, the hosts outside it are lost only with a rack or zone of that part.
+// about a part of the cloud, the hosts outside it are lost only with a rack or zone of that part, or by CephAlsoLoses.
 func (c *Checker) lossDomains(domainType string) []*Domain {
 	domains, hosts := domainsOf(c.engine.Hosts, domainType), c.Ceph().Hosts
 	byName := map[string]*Domain{}
@@ -63,7 +63,7 @@ func (c *Checker) lossDomains(domainType string) []*Domain {
 			continue
 		}
 		name := cmp.Or(map[string]string{"rack": hosts[i].Rack, "zone": hosts[i].Zone}[domainType], hosts[i].Name)
-		if byName[name] == nil && c.engine.Cloud.Selectors() == nil {
+		if byName[name] == nil && (c.engine.Cloud.Selectors() == nil || c.CephAlsoLoses != nil && c.CephAlsoLoses(hosts[i].Name)) {
 			byName[name] = &Domain{Name: name, index: len(domains)}
 			domains = append(domains, byName[name])
 		}

@@ -27,6 +27,8 @@ type Checker struct {
 	NeverHeal []string
 	// IgnoreCeph leaves Ceph out of Check and TryAll.
 	IgnoreCeph bool
+	// CephAlsoLoses, if set, reports the hosts outside the cloud's selection whose loss Ceph must survive too.
+	CephAlsoLoses func(host string) bool
 	// IgnoreQuorum leaves the monitors' quorum out of Check, since no room restores it. Risks reports it.
 	IgnoreQuorum bool
 	// AnyPlan spares Check the question whether Nova's own choice of hosts works. NeedsPlan then means nothing.
