@@ -37,7 +37,7 @@ type Results struct {
 
 	Usage    *scheduler.CloudUsage // by host
 	Room     *scheduler.Room
-	SafeRoom *scheduler.Room  // for the first flavor, with a reserve; nil if no loss is tolerated, or the reserve is used up already
+	SafeRoom *scheduler.Room  // for the first flavor, with a reserve; nil if no loss is tolerated, or no pool of hosts has its reserve
 	Risks    []scheduler.Risk // the losses that stop Ceph, which SafeRoom and Forecast pass over
 	Running  map[string]int   // guests by flavor
 	Failover *plan.FailoverResult
@@ -124,12 +124,24 @@ func (r *Results) askRoom(ctx context.Context) (err error) {
 		return nil
 	}
 	// Each count with a reserve costs many failovers, so only the verdict's flavor gets one.
-	safe, err := scheduler.FitTolerating(ctx, r.Cloud, kinds[:1], "", r.Tolerance, options)
+	countIn := func(cloud *inventory.Cloud) (*scheduler.Room, error) {
+		return scheduler.FitTolerating(ctx, cloud, kinds[:1], "", r.Tolerance, options)
+	}
+	safe, err := countIn(r.Cloud)
+	var pools []scheduler.HostPoolFit
+	if err == nil && safe.FailsAlready {
+		safe, pools, err = scheduler.FitByHostPool(ctx, r.Cloud, safe, options, countIn)
+	}
 	if err != nil {
 		return err
 	}
+	for _, pool := range pools {
+		if pool.IsShort() {
+			r.warn(fmt.Sprintf("one pool of hosts (%s) lacks its reserve, so the count with a reserve leaves it out", pool.Name))
+		}
+	}
 	r.Risks = safe.Risks
-	if !safe.FailsAlready {
+	if !safe.FailsAlready || pools != nil {
 		r.SafeRoom = safe
 		r.warn(safe.Warnings...)
 	}

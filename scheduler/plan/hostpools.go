@@ -79,7 +79,7 @@ type Part[T any] struct {
 	Within []string `json:"within"`
 	// NoReserve is a loss for which it lacks the room now.
 	NoReserve string `json:"no_reserve,omitempty"`
-	// Answer is nil if the pool was not planned for.
+	// Answer is nil if none of the guests to come can boot there, and nothing is to be bought for it.
 	Answer *T `json:"answer"`
 
 	pools    []*scheduler.HostPool
@@ -147,16 +147,17 @@ func judgedPools(ctx context.Context, cloud *inventory.Cloud, goal Goal, options
 }
 
 // nodesFor leaves out the models that are hosts of other pools, unless the part is the only one asked about.
+// A part that gets no guests takes no other pool's host.
 func nodesFor[T any](part *Part[T], parts []Part[T], pools *scheduler.HostPools, cloud *inventory.Cloud, nodes []*inventory.Host) []*inventory.Host {
 	return slices.DeleteFunc(slices.Clone(nodes), func(node *inventory.Host) bool {
 		own, err := cloud.Host(node.Name)
 		return err == nil && own.Index >= 0 && slices.ContainsFunc(parts, func(other Part[T]) bool {
-			return other.asked && other.Name != part.Name && slices.Contains(other.pools, pools.Of(own.Index))
+			return (other.asked || !part.asked) && other.Name != part.Name && slices.Contains(other.pools, pools.Of(own.Index))
 		})
 	})
 }
 
-// SizeByHostPool is Size for each pool of hosts that the workload can use, one after another, so that Ceph holds the data
+// SizeByHostPool is Size for each pool of hosts, one after another, so that Ceph holds the data
 // of them all. A last part buys what the cloud as a whole then lacks, so the result holds for the whole cloud, as that of
 // Size does. It has the details of the first part to need nodes. A cloud of one pool has no parts.
 func SizeByHostPool(ctx context.Context, cloud *inventory.Cloud, options SizeOptions) (*SizeResult, []Part[SizeResult], error) {
@@ -198,16 +199,21 @@ func sizeParts(ctx context.Context, given *inventory.Cloud, options SizeOptions,
 	cloud := given
 	for i := range parts {
 		part, own := &parts[i], options
-		if !part.asked {
-			continue
-		}
 		own.Requests, own.Nodes = part.requests, nodesFor(part, parts, pools, given, options.Nodes)
+		if !part.asked { // it only has to keep its reserve, and with none but the nodes that were named
+			if own.DataGB, own.Heal = 0, HealNever; len(own.Nodes) == 0 && len(options.Nodes) > 0 {
+				continue
+			}
+		}
 		result, err := Size(ctx, scheduler.Within(cloud, part.pools...), own)
 		if err != nil {
 			return nil, nil, err
 		}
+		if !part.asked && (result.LimitedBy == outage.LimitCeph || result.Add != nil && *result.Add == 0) {
+			continue
+		}
 		if part.Answer, answers = result, append(answers, result); result.Add != nil {
-			cloud, options.DataGB = result.Cloud(), 0
+			cloud, options.DataGB = result.Cloud(), options.DataGB-own.DataGB
 		}
 	}
 	if i := slices.IndexFunc(answers, func(r *SizeResult) bool { return r.Add == nil }); i >= 0 {
@@ -253,7 +259,7 @@ func sumOf(answers []*SizeResult) *SizeResult {
 	return &all
 }
 
-// ForecastByHostPool is Forecast for each pool of hosts that grows or lacks its reserve. The largest that has its
+// ForecastByHostPool is Forecast for each pool of hosts. The largest that grows and has its
 // reserve answers for Ceph. The result is that of the first to run out. A cloud of one pool has no parts.
 func ForecastByHostPool(ctx context.Context, cloud *inventory.Cloud, options ForecastOptions) (first *ForecastResult, parts []Part[ForecastResult], err error) {
 	pools, err := judgedPools(ctx, cloud, options.Goal, options.Scheduler)
@@ -267,17 +273,15 @@ func ForecastByHostPool(ctx context.Context, cloud *inventory.Cloud, options For
 		first, err = Forecast(ctx, cloud, options)
 		return first, nil, err
 	}
+	unprotected := []scheduler.Unprotected{}
 	forCeph := slices.IndexFunc(parts, func(p Part[ForecastResult]) bool { return p.asked && p.NoReserve == "" })
 	if forCeph < 0 {
 		forCeph = slices.IndexFunc(parts, func(p Part[ForecastResult]) bool { return p.asked })
 	}
 	for i := range parts {
-		parts[i].asked = parts[i].asked || parts[i].NoReserve != ""
-	}
-	for i := range parts {
 		part, own := &parts[i], options
-		if !part.asked {
-			continue
+		if !part.asked { // it only has to keep its reserve
+			own.Rate, own.History = 0, nil
 		}
 		if own.Nodes = nodesFor(part, parts, pools, cloud, options.Nodes); len(own.Monthly) > 0 {
 			own.Monthly = part.requests
@@ -290,23 +294,21 @@ func ForecastByHostPool(ctx context.Context, cloud *inventory.Cloud, options For
 		if part.Answer, err = Forecast(ctx, scheduler.Within(cloud, part.pools...), own); err != nil {
 			return nil, nil, err
 		}
-		if first == nil || daysLeft(part.Answer) < daysLeft(first) {
+		unprotected = append(unprotected, part.Answer.Unprotected...)
+		if !part.asked && (part.Answer.RunsOut == nil || *part.Answer.LimitedBy == outage.LimitCeph) {
+			part.Answer = nil
+		} else if first == nil || daysLeft(part.Answer) < daysLeft(first) {
 			first = part.Answer
 		}
 	}
-	return wholeOf(*first, parts, parts[forCeph].Answer), parts, nil
+	return wholeOf(*first, unprotected, parts[forCeph].Answer), parts, nil
 }
 
 // wholeOf gives the answer of one part what holds for the cloud, whichever part runs out first.
-func wholeOf(first ForecastResult, parts []Part[ForecastResult], ceph *ForecastResult) *ForecastResult {
-	first.Risks, first.Unprotected = ceph.Risks, []scheduler.Unprotected{}
+func wholeOf(first ForecastResult, unprotected []scheduler.Unprotected, ceph *ForecastResult) *ForecastResult {
+	first.Risks, first.Unprotected = ceph.Risks, unprotected
 	if ceph.HealLost != nil && ceph.HealLost.Days < daysLeft(&first) {
 		first.HealLost = ceph.HealLost
-	}
-	for _, part := range parts {
-		if part.Answer != nil {
-			first.Unprotected = append(first.Unprotected, part.Answer.Unprotected...)
-		}
 	}
 	return &first
 }

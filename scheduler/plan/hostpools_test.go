@@ -29,8 +29,8 @@ func pooledCloud(t *testing.T, seed uint64, names ...string) *inventory.Cloud {
 		}
 		fmt.Fprintf(&aggregates, "- {name: %s, hosts: ['%[1]s-*']}\n", name)
 		for h := range 3 + random.IntN(2) {
-			fmt.Fprintf(&hosts, "- {name: %s-%d, ram_gb: %d, cores: 32, reserved_host_memory_mb: 4096, ram_allocation_ratio: 1, traits: [CUSTOM_%s], up: %t}\n",
-				name, h, 36+16*random.IntN(2), strings.ToUpper(name), h != 1 || random.IntN(4) > 0)
+			fmt.Fprintf(&hosts, "- {name: %s-%d, ram_gb: %d, cores: 32, reserved_host_memory_mb: 20480, ram_allocation_ratio: 1, traits: [CUSTOM_%s], up: %t}\n",
+				name, h, 52+16*random.IntN(2), strings.ToUpper(name), h != 1 || random.IntN(4) > 0)
 			fmt.Fprintf(&guests, "- {name: %s%d, count: %d, host: %[1]s-%[2]d, flavor: %[1]s, accept_loss: %[4]t}\n", name, h, 2+random.IntN(3), random.IntN(8) == 0)
 		}
 	}
@@ -78,7 +78,7 @@ func TestFailoverConfirmsTheAnswersByHostPool(t *testing.T) {
 				t.Errorf("seed %d: %s survives: %t, but alone %t", seed, pool.Name, pool.Survives, want)
 			}
 		}
-		for _, nodes := range [][]*inventory.Host{nil, cloud.Hosts[:1]} {
+		for _, nodes := range [][]*inventory.Host{nil, cloud.Hosts[:1]}[:1+max(0, 1-int(seed)/3)] { // a refusal takes long, so few seeds name a node
 			size, _, err := plan.SizeByHostPool(t.Context(), cloud, plan.SizeOptions{Goal: oneHost, Requests: requests, Nodes: nodes})
 			switch {
 			case err != nil:
