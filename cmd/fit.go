@@ -32,7 +32,8 @@ own, and name the rule that ends the count. With no FLAVOR, all are counted.
 With --tolerate, keep room to restart the new guests and the running ones, but
 for those that no spare room could restart: they are listed as unprotected.
 
-Exit status: 0, or 1 if a count is under --at-least; 2 on bad input.`,
+Exit status: 0, or 1 if a count is under --at-least, or if that is given and a
+pool of hosts lacks its reserve; 2 on bad input.`,
 		Example: `  novacalc fit -i inventory.yaml
   novacalc fit -i inventory.yaml m1.large --by zone --at-least 20
   novacalc fit -i inventory.yaml --mix m1.small=3 m1.large=1
@@ -53,6 +54,9 @@ Exit status: 0, or 1 if a count is under --at-least; 2 on bad input.`,
 func (o *fitOptions) run(ctx context.Context, t *terminal, args []string) error {
 	if o.tolerance.Losses == 0 && o.tolerance.Domain != scheduler.ByHost {
 		return fmt.Errorf("--domain says what --tolerate counts: add --tolerate 1, or did you mean --by %s?", o.tolerance.Domain)
+	}
+	if o.tolerance.Losses > 0 {
+		defer paceCollector()()
 	}
 	cloud, err := o.cloud.load(t)
 	if err != nil {

@@ -52,6 +52,7 @@ func (o *forecastOptions) run(ctx context.Context, t *terminal, args []string) e
 		o.growth.history = append(o.growth.history, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !isWorkloadFile(arg) })...)
 		args = slices.DeleteFunc(args, isWorkloadFile)
 	}
+	defer paceCollector()()
 	history, paths, err := o.growth.loadHistory(t)
 	if err != nil {
 		return err

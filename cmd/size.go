@@ -49,6 +49,7 @@ Exit status: 0 if some number of nodes is enough, 1 if none is, 2 on bad input.`
 }
 
 func (o *sizeOptions) run(ctx context.Context, t *terminal, args []string) error {
+	defer paceCollector()()
 	cloud, requests, err := loadWorkload(t, &o.cloud, &o.guests, args)
 	if err != nil {
 		return err

@@ -92,6 +92,9 @@ func (s *State) AssumeUnpinned() {
 	for _, request := range s.requests {
 		request.ZoneTie = s.zoneTie(request.Spec)
 	}
+	for _, guest := range s.Guests[:len(s.Cloud.Instances)] {
+		guest.ZoneTie = s.zoneTie(guest.Spec)
+	}
 }
 
 // CPU is a host's processor. Hosts that the inventory describes alike share one.

@@ -47,23 +47,29 @@ func (s *State) Request(spec inventory.Spec) (*Request, error) {
 	if known := s.requests[spec]; known != nil {
 		return known, nil
 	}
-	own := spec
+	request, err := s.newRequest(new(spec))
+	if err == nil {
+		s.requests[spec] = request
+	}
+	return request, err
+}
+
+func (s *State) newRequest(spec *inventory.Spec) (*Request, error) {
 	key := allocationKey{spec.Flavor, spec.Image, spec.BootFromVolume}
 	if s.allocations[key] == nil {
-		allocation, err := s.newAllocation(&own)
+		allocation, err := s.newAllocation(spec)
 		if err != nil {
 			return nil, err
 		}
 		s.allocations[key] = allocation
 	}
-	request := &Request{Spec: &own, Allocation: s.allocations[key], Members: s.Members(spec.Group), TPM: own.Nova().HasTPM(), ZoneTie: s.zoneTie(&own)}
-	request.LossAccepted = s.Cloud.AcceptsLoss(&own)
+	request := &Request{Spec: spec, Allocation: s.allocations[key], Members: s.Members(spec.Group), TPM: spec.Nova().HasTPM(), ZoneTie: s.zoneTie(spec)}
+	request.LossAccepted = s.Cloud.AcceptsLoss(spec)
 	for _, account := range s.Accounts {
-		if account.AppliesTo(&own) {
+		if account.AppliesTo(spec) {
 			request.Accounts = append(request.Accounts, account)
 		}
 	}
-	s.requests[spec] = request
 	return request, nil
 }
 

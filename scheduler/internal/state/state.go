@@ -37,7 +37,7 @@ func New(cloud *inventory.Cloud) (*State, error) {
 		Cloud:       cloud,
 		Hosts:       make([]*Host, len(cloud.Hosts)),
 		Guests:      make([]Guest, len(cloud.Instances)),
-		requests:    make(map[inventory.Spec]*Request, len(cloud.Instances)/4),
+		requests:    map[inventory.Spec]*Request{},
 		allocations: map[allocationKey]*Allocation{},
 		members:     map[*inventory.ServerGroup]*Members{},
 		cpus:        map[string]*CPU{},
@@ -86,7 +86,7 @@ func (s *State) readInstances() error {
 		request := parsed[instance.Spec]
 		if request == nil && !faulty[instance.Flavor] {
 			var err error
-			if request, err = s.Request(*instance.Spec); err != nil {
+			if request, err = s.newRequest(instance.Spec); err != nil {
 				faulty[instance.Flavor], problems = true, append(problems, err)
 			}
 			parsed[instance.Spec] = request
