@@ -30,7 +30,9 @@ type growth struct {
 	// measured, if set, is how much Ceph's data has grown by then. It stands in for the guests' disks.
 	measured func(months float64) float64
 	dataGB   float64 // more each month, besides
-	trend    *trend  // of a history
+	// otherDisksGB is, by Ceph pool, what the guests of other pools of hosts add each month.
+	otherDisksGB []float64
+	trend        *trend // of a history
 	// named are the guests of a monthly workload that its hints refer to. Each month boots its own set of them.
 	named    map[string]int
 	warnings []string
@@ -42,10 +44,13 @@ func linear(monthly float64) func(float64) float64 {
 
 func growthOf(cloud *inventory.Cloud, o *ForecastOptions) (*growth, error) {
 	g, err := ownGrowthOf(cloud, o)
-	if o.DataGB += o.otherDataGB; err == nil && o.dataElsewhere {
+	if err != nil {
+		return nil, err
+	}
+	if g.otherDisksGB = o.otherDisksGB; o.dataElsewhere {
 		g.measured = linear(0)
 	}
-	return g, err
+	return g, nil
 }
 
 func ownGrowthOf(cloud *inventory.Cloud, o *ForecastOptions) (*growth, error) {
@@ -197,6 +202,9 @@ func (g *growth) data(tick int, disksGB float64) float64 {
 	if g.measured != nil {
 		disksGB = g.measured(float64(tick)/ticksPerMonth) - g.measured(float64(tick-1)/ticksPerMonth)
 	}
+	for _, gb := range g.otherDisksGB {
+		disksGB += gb / ticksPerMonth
+	}
 	return disksGB + g.dataGB/ticksPerMonth
 }
 
@@ -241,6 +249,9 @@ func (g *growth) on(t *trial) (outage.Growth, error) {
 		more := max(0, g.data(tick, storage.Used()-stored))
 		if g.measured != nil { // a rate or a trend is that of every pool, and takes the place of the new guests' disks
 			t.GrowPools(byPool, max(0, more-g.dataGB/ticksPerMonth))
+		}
+		for pool, gb := range g.otherDisksGB {
+			t.Store(pool, gb/ticksPerMonth)
 		}
 		t.SetUsed(storage, stored+more)
 		return t.overfull()

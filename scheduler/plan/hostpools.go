@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"context"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -17,7 +16,7 @@ import (
 type HostPoolVerdict struct {
 	*scheduler.HostPool
 	Survives bool `json:"survives"`
-	// Failed counts the cases that strand one of its guests, or lose one of its hosts and fail in another way.
+	// Failed counts the cases that strand one of its guests, need a plan for its hosts where that fails a case, or fail Ceph.
 	Failed int `json:"failed_cases"`
 }
 
@@ -57,19 +56,22 @@ func (r *FailoverResult) failedBy(c *FailoverCase, pools *scheduler.HostPools, i
 			}
 		}
 	}
-	if len(c.Stranded) > 0 && c.Ceph.IOContinues && (c.Ceph.HealFits || !r.Required.Heal) {
-		return hit
-	}
-	own := false
-	for _, name := range c.Lost {
-		if i, listed := indexes[name]; listed && pools.Of(i) != nil {
-			hit[pools.Of(i)], own = true, true
+	if r.Required.ByNova && c.Restart != RestartByNova && len(c.Stranded) == 0 {
+		lost := c.Lost
+		if r.Down.Restart != RestartByNova {
+			lost = slices.Concat(lost, r.Down.Hosts)
+		}
+		for _, name := range lost {
+			if i, listed := indexes[name]; listed {
+				hit[pools.Of(i)] = true
+			}
 		}
 	}
-	for _, pool := range pools.List { // a storage host belongs to all
-		hit[pool] = hit[pool] || !own
+	if !c.Ceph.IOContinues || r.Required.Heal && !c.Ceph.HealFits { // they all share Ceph
+		for _, pool := range pools.List {
+			hit[pool] = true
+		}
 	}
-	maps.DeleteFunc(hit, func(_ *scheduler.HostPool, is bool) bool { return !is })
 	return hit
 }
 
@@ -287,7 +289,7 @@ func ForecastByHostPool(ctx context.Context, cloud *inventory.Cloud, options For
 			own.Monthly = part.requests
 		}
 		if i == forCeph {
-			own.otherDataGB, own.cephAlsoLoses = disksGB(cloud, options.Monthly)-disksGB(cloud, own.Monthly), askedAbout(cloud)
+			own.otherDisksGB, own.cephAlsoLoses = disksGB(cloud, slices.Concat(parts[:i], parts[i+1:])), askedAbout(cloud)
 		} else {
 			own.dataElsewhere, own.DataGB, own.Heal = true, 0, HealNever
 		}
@@ -343,11 +345,17 @@ func growingKinds(cloud *inventory.Cloud, o *ForecastOptions, pools *scheduler.H
 	return kinds
 }
 
-// disksGB is the most that the guests store in Ceph.
-func disksGB(cloud *inventory.Cloud, requests []inventory.Request) (gb float64) {
-	onCeph := slices.ContainsFunc(cloud.Hosts, func(h *inventory.Host) bool { return h.OnCeph })
-	for _, r := range requests {
-		gb += float64(r.Count) * float64(r.CephGB(onCeph))
+// disksGB is, by Ceph pool, the most that the parts' new guests store.
+func disksGB(cloud *inventory.Cloud, parts []Part[ForecastResult]) []float64 {
+	gb := make([]float64, len(cloud.Ceph.Pools))
+	for _, part := range parts {
+		hosts := scheduler.Within(cloud, part.pools...).Hosts
+		onCeph := slices.IndexFunc(hosts, func(h *inventory.Host) bool { return h.OnCeph })
+		for _, r := range part.requests {
+			if gb[cloud.Ceph.VolumesPool] += float64(r.Count) * float64(r.CephGB(false)); onCeph >= 0 {
+				gb[hosts[onCeph].CephPool] += float64(r.Count) * float64(r.NovaDiskGB())
+			}
+		}
 	}
 	return gb
 }

@@ -20,8 +20,8 @@ type Goal struct {
 	Racks, Zones []string
 
 	// Where pools of hosts are forecast apart, one of them answers for Ceph: it gets the others' monthly
-	// disks in otherDataGB and their hosts in cephAlsoLoses, and they are marked with dataElsewhere.
-	otherDataGB   float64
+	// disks, by Ceph pool, in otherDisksGB and their hosts in cephAlsoLoses, and they are marked with dataElsewhere.
+	otherDisksGB  []float64
 	cephAlsoLoses func(host string) bool
 	dataElsewhere bool
 }

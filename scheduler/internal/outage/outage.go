@@ -111,9 +111,13 @@ func (c *Checker) Domains() []*Domain { return domainsOf(c.engine.Hosts, c.domai
 
 func domainsOf(hosts []*state.Host, domainType string) []*Domain {
 	var domains []*Domain
-	byName := make(map[string]*Domain, len(hosts))
-	for _, h := range hosts {
+	byName := map[string]*Domain{}
+	for i, h := range hosts {
 		if !h.Up || !h.Available {
+			continue
+		}
+		if domainType != "rack" && domainType != "zone" { // each host is its own, and every check asks
+			domains = append(domains, &Domain{Name: h.Name, Hosts: hosts[i : i+1 : i+1], index: len(domains)})
 			continue
 		}
 		name := domainOf(h, domainType)

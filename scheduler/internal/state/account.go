@@ -213,6 +213,9 @@ func (s *State) GrowPools(before []float64, moreGB float64) {
 	}
 }
 
+// Store adds data to one pool. A rollback undoes it.
+func (s *State) Store(pool int, gb float64) { s.setUsed(s.Accounts[pool], s.Accounts[pool].Used()+gb) }
+
 func (s *State) setUsed(a *CloudAccount, used float64) {
 	before := a.other
 	s.onRollback(func() { a.other = before })
