@@ -21,8 +21,7 @@ func (c *Cloud) poolHosts(cluster *hostedCluster, pool int) []ceph.Host {
 func (c *Cloud) hostsOfPool(cluster *hostedCluster, spec *ceph.PoolSpec, withOut bool) []ceph.Host {
 	hosts := make([]ceph.Host, len(c.AllHosts()))
 	for i, h := range c.AllHosts() {
-		domain := cluster.domain(h, spec.FailureDomain)
-		host := ceph.Host{Domain: domain, AnyDomain: domain == noRack, Down: !h.Up}
+		host := ceph.Host{Domain: cluster.domain(h, spec.FailureDomain), Down: !h.Up}
 		for _, osd := range cluster.osdsOf[i] {
 			if o := &cluster.OSDs[osd]; serves(o, spec) && (o.Reweight > 0 || withOut) {
 				host.OSDs++

@@ -29,10 +29,9 @@ func with(hosts []ceph.Host, edit func(*ceph.Host), indexes ...int) []ceph.Host 
 	return hosts
 }
 
-func down(h *ceph.Host)     { h.Down = true }
-func osdDown(h *ceph.Host)  { h.OSDsDown = 1 }
-func rackless(h *ceph.Host) { h.Domain, h.AnyDomain = "", true }
-func mon(h *ceph.Host)      { h.Mon = true }
+func down(h *ceph.Host)    { h.Down = true }
+func osdDown(h *ceph.Host) { h.OSDsDown = 1 }
+func mon(h *ceph.Host)     { h.Mon = true }
 
 func inRacks(hosts []ceph.Host, perRack int) []ceph.Host {
 	for i := range hosts {
@@ -107,9 +106,6 @@ func TestLoss(t *testing.T) {
 		"a down OSD in the same rack":  {ceph.Rule{}, with(racks, osdDown, 1), []int{0}, 0, answers{true, true, false, false}},
 		"just under full":              {ceph.Rule{}, four, nil, 379, answers{true, true, true, true}},
 		"full":                         {ceph.Rule{}, four, nil, 380, answers{true, false, true, true}},
-		"two of unknown racks":         {ceph.Rule{}, with(racks, rackless, 4, 5), []int{4, 5}, 0, answers{true, false, false, false}},
-		"one of an unknown rack":       {ceph.Rule{}, with(racks, rackless, 0, 1, 2, 3, 4, 5), []int{4}, 0, answers{true, true, false, false}},
-		"a rack beside an unknown one": {ceph.Rule{}, with(four, rackless, 3), []int{0}, 0, answers{true, true, false, false}},
 		"a monitor without OSDs":       {ceph.Rule{}, with(hostsOf(0, 0, 0), mon, 0), []int{0}, 0, answers{true, false, true, true}},
 		"one of two monitors":          {ceph.Rule{}, with(six, mon, 0, 1), []int{0}, 0, answers{true, false, true, true}},
 		"one of three monitors":        {ceph.Rule{}, with(six, mon, 0, 1, 2), []int{0}, 0, answers{true, true, true, true}},
@@ -131,16 +127,6 @@ func TestLoss(t *testing.T) {
 		}
 		if allWell := got == (answers{true, true, true, true}); allWell != (len(loss.Reasons) == 0) {
 			t.Errorf("%s: reasons %q for %+v", name, loss.Reasons, got)
-		}
-	}
-}
-
-// Four of five hosts of 300 GiB rebuild 0.9 x 400.
-func TestRebuiltCountsDownHostsOnlyWhereTheirDataDoesNotFit(t *testing.T) {
-	pool := ceph.New(ceph.Rule{}, with(hostsOf(1, 300, 300, 300, 300, 300), down, 4)).Rebuilt()
-	for usedGB, copies := range map[float64]int{360: 2, 361: 1} {
-		if loss := pool.Lose([]int{0}, usedGB); loss.CopiesLeft != copies {
-			t.Errorf("%g GiB: %d copies are left, want %d", usedGB, loss.CopiesLeft, copies)
 		}
 	}
 }

@@ -45,12 +45,8 @@ func (p *Pool) Lose(hosts []int, usedGB float64) Loss {
 	for _, c := range changes {
 		loss.DomainsLeft -= p.domains[c.at].count - c.count
 	}
-	// Hosts of an unknown domain may all stand in the known ones, if those are enough for the pool.
-	if at := p.unknown; at >= 0 && p.count > p.rule.Width() && !slices.ContainsFunc(changes, func(c change) bool { return c.at == at && c.count == 0 }) {
-		loss.DomainsLeft--
-	}
 
-	p.checkCopies(&loss, lost, usedGB)
+	p.checkCopies(&loss, lost)
 	p.checkQuorum(&loss, lost)
 	if fullGB := round(p.wholeGB * Full); fullGB > 0 && usedGB >= fullGB {
 		loss.IOContinues, loss.Full = false, true
@@ -86,19 +82,14 @@ func (p *Pool) pieces() string {
 	return "copies"
 }
 
-func (p *Pool) checkCopies(loss *Loss, lost []int, usedGB float64) {
+func (p *Pool) checkCopies(loss *Loss, lost []int) {
 	width, hit, caveat := p.rule.Width(), holders{}, ""
-	rebuilt := p.rebuilt && (!p.sized || len(p.down) == 0 || usedGB <= round(p.usableWith(nil)*Backfillfull))
-	if !rebuilt && len(p.down) > 0 {
+	if len(p.down) > 0 {
 		maps.Copy(hit, p.down)
 		caveat = ", counting the OSDs that are down already"
 	}
 	for _, i := range lost { // one host of a rack may hold that rack's copy
-		if osds := p.hosts[i].OSDs; !rebuilt {
-			hit.add(p, i, osds)
-		} else if p.domainOf[i] >= 0 {
-			hit.add(p, i, p.hosts[i].osdsInPool())
-		}
+		hit.add(p, i, p.hosts[i].OSDs)
 	}
 	switch loss.CopiesLeft = max(min(width, p.spread)-hit.count(), 0); {
 	case loss.CopiesLeft < p.rule.needed():
@@ -111,14 +102,14 @@ func (p *Pool) checkCopies(loss *Loss, lost []int, usedGB float64) {
 }
 
 func (p *Pool) checkQuorum(loss *Loss, lost []int) {
-	loss.QuorumJudged, loss.MonsLeft = p.mons > 0 && !p.monsUnplaced, p.mons-p.monsDown
+	loss.QuorumJudged, loss.MonsLeft = p.mons > 0, p.mons-p.monsDown
 	for _, i := range lost {
 		if p.hosts[i].inQuorum() {
 			loss.MonsLeft--
 		}
 	}
 	if quorum := p.mons/2 + 1; p.mons > 0 && loss.MonsLeft < quorum {
-		loss.QuorumJudged, loss.IOContinues = true, false
+		loss.IOContinues = false
 		loss.because("I/O stops: quorum needs %d of the %d monitors and has %d", quorum, p.mons, loss.MonsLeft)
 	}
 }

@@ -52,15 +52,9 @@ type Host struct {
 	Mon       bool
 	Down      bool
 	OSDsDown  int // of OSDs, while the host is up
-	// AnyDomain says that its failure domain is not known. Such hosts share one Domain for
-	// the pool's space, and each is taken to hold other copies than any other host.
-	AnyDomain bool
-	MonDown   bool // its monitor is out of quorum, while the host is up
-	// MonUnplaced says that this entry is a monitor that may really run on one of the other hosts.
-	MonUnplaced bool
 }
 
-func (h Host) inQuorum() bool { return h.Mon && !h.Down && !h.MonDown }
+func (h Host) inQuorum() bool { return h.Mon && !h.Down }
 
 // osdsUp is the number of its OSDs that serve.
 func (h Host) osdsUp() int {
@@ -87,11 +81,8 @@ type Pool struct {
 	spread  int     // the failure domains that may hold a copy, down or not
 	down    holders // the failure domains with OSDs that are down
 	wholeGB float64 // the usable space with every OSD up
-	unknown int     // the index in domains of the hosts with AnyDomain, or -1
-	rebuilt bool    // see Rebuilt
 
 	mons, monsDown int
-	monsUnplaced   bool
 }
 
 // domain is a failure domain or, where each OSD is one, those of one host.
@@ -111,11 +102,8 @@ func New(rule Rule, hosts []Host) *Pool {
 		pool = layOut(rule, hosts, true)
 	}
 	all := make(holders, len(hosts))
-	pool.down, pool.unknown = holders{}, -1
+	pool.down = holders{}
 	for i, host := range hosts {
-		if host.AnyDomain && !rule.PerOSD {
-			pool.unknown = max(pool.unknown, pool.domainOf[i])
-		}
 		all.add(pool, i, host.OSDs)
 		pool.down.add(pool, i, host.OSDs-host.osdsUp())
 	}
@@ -133,14 +121,6 @@ func New(rule Rule, hosts []Host) *Pool {
 	return pool
 }
 
-// Rebuilt is the pool once Ceph has rebuilt the data of the OSDs that are down.
-// Where failure domains or space are lacking for that, their copies stay missing.
-func (p *Pool) Rebuilt() *Pool {
-	rebuilt := *p
-	rebuilt.rebuilt = true
-	return &rebuilt
-}
-
 // holders counts failure domains, each of which may hold a copy of the same data.
 type holders map[holder]int
 
@@ -156,8 +136,6 @@ func (h holders) add(p *Pool, host, osds int) {
 	case osds <= 0:
 	case p.rule.PerOSD:
 		h[holder{host: host}] = osds
-	case p.hosts[host].AnyDomain:
-		h[holder{host: host}] = 1
 	default:
 		h[holder{p.hosts[host].Domain, -1}] = 1
 	}
@@ -177,7 +155,6 @@ func layOut(rule Rule, hosts []Host, keepDown bool) *Pool {
 	for i, host := range hosts {
 		if host.Mon {
 			p.mons++
-			p.monsUnplaced = p.monsUnplaced || host.MonUnplaced
 			if !host.inQuorum() {
 				p.monsDown++
 			}
