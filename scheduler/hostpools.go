@@ -17,9 +17,9 @@ type HostPool struct {
 	Hosts  int      `json:"hosts"`
 	// NoReserve is a loss for which it lacks the room now. It is empty if there is none, or if that was not asked.
 	NoReserve string `json:"no_reserve,omitempty"`
+	Limit     string `json:"-"` // the rule behind NoReserve
 
 	hosts []*inventory.Host
-	limit string // the rule behind NoReserve
 }
 
 // HostPools are all those of a cloud, the largest first.
@@ -90,7 +90,7 @@ func (p *HostPools) Judge(ctx context.Context, tolerance Tolerance) error {
 		if failure, err = lacksRoom(ctx, e, tolerance); err != nil {
 			return err
 		} else if failure != nil {
-			pool.limit, pool.NoReserve = failure.Limit, failure.Reason
+			pool.Limit, pool.NoReserve = failure.Limit, failure.Reason
 		}
 	}
 	return nil
@@ -201,7 +201,7 @@ func FitByHostPool(ctx context.Context, cloud *inventory.Cloud, whole *Room, opt
 			}
 		}
 		if len(usable) > 0 && len(WithReserve(usable)) == 0 {
-			flavor.LimitedBy, flavor.Reason = usable[0].limit, "its pool of hosts, "+usable[0].Name+", lacks its reserve"
+			flavor.LimitedBy, flavor.Reason = usable[0].Limit, "its pool of hosts, "+usable[0].Name+", lacks its reserve"
 		}
 	}
 	return room, list, nil

@@ -211,7 +211,7 @@ func sizeParts(ctx context.Context, given *inventory.Cloud, options SizeOptions,
 		if err != nil {
 			return nil, nil, err
 		}
-		if !part.asked && (result.LimitedBy == outage.LimitCeph || result.Add != nil && *result.Add == 0) {
+		if !part.asked && part.NoReserve == "" && (result.Add == nil || *result.Add == 0) {
 			continue
 		}
 		if part.Answer, answers = result, append(answers, result); result.Add != nil {
@@ -220,6 +220,9 @@ func sizeParts(ctx context.Context, given *inventory.Cloud, options SizeOptions,
 	}
 	if i := slices.IndexFunc(answers, func(r *SizeResult) bool { return r.Add == nil }); i >= 0 {
 		return answers[i], parts, nil
+	}
+	if i := slices.IndexFunc(parts, func(p Part[SizeResult]) bool { return p.Answer == nil && p.NoReserve != "" }); i >= 0 && len(answers) > 0 {
+		return notEnoughFor(parts[i].pools[0], *answers[0]), parts, nil
 	}
 	options.Requests = nil
 	rest, err := Size(ctx, selectedLike(given, cloud), options)
@@ -233,6 +236,19 @@ func sizeParts(ctx context.Context, given *inventory.Cloud, options SizeOptions,
 		return rest, parts, nil
 	}
 	return sumOf(append(answers, rest)), parts, nil
+}
+
+// notEnoughFor turns another pool's purchase into the answer that its nodes do not mend a short pool.
+func notEnoughFor(short *scheduler.HostPool, r SizeResult) *SizeResult {
+	r.Add, r.LimitedBy, r.Ceph, r.Setup = nil, short.Limit, nil, Setup{HostSettings: []HostSettings{}, BootOrder: []BootStep{}}
+	r.Quotes = slices.Clone(r.Quotes)
+	for i, q := range r.Quotes {
+		r.Quotes[i] = SizeQuote{
+			Quote: Quote{Node: q.Node, Added: []NewHost{}, Setup: r.Setup}, LimitedBy: short.Limit, Reason: short.NoReserve,
+			Left: []Leftover{}, Unprotected: q.Unprotected,
+		}
+	}
+	return &r
 }
 
 // selectedLike gives a cloud that grew from another that one's selection, with the new hosts.

@@ -78,7 +78,7 @@ func TestFailoverConfirmsTheAnswersByHostPool(t *testing.T) {
 				t.Errorf("seed %d: %s survives: %t, but alone %t", seed, pool.Name, pool.Survives, want)
 			}
 		}
-		for _, nodes := range [][]*inventory.Host{nil, cloud.Hosts[:1]}[:1+max(0, 1-int(seed)/3)] { // a refusal takes long, so few seeds name a node
+		for _, nodes := range [][]*inventory.Host{nil, cloud.Hosts[:1]} {
 			size, _, err := plan.SizeByHostPool(t.Context(), cloud, plan.SizeOptions{Goal: oneHost, Requests: requests, Nodes: nodes})
 			switch {
 			case err != nil:
