@@ -225,11 +225,13 @@ func (e *estimate) Lose(outage Outage, storedGB []float64) []PoolLoss {
 		loss := PoolLoss{
 			Pool: spec.Name, PGs: p.pgs, RecoveryFits: true, FullestOSD: -1,
 			Undersized: p.fewerThan(spec.Width(), lost), Inactive: e.inactive(i, hits, lost), Lost: p.fewerThan(spec.needed(), lost),
-			StayUndersized: min(int(math.Ceil(after.unplaced-1e-6)), p.pgs), Moved: int(math.Ceil(after.moved - 1e-6)),
+			StayUndersized: int(math.Ceil(after.short*float64(p.pgs) - 1e-6)), Moved: int(math.Ceil(after.moved - 1e-6)),
 		}
 		if p.copies < spec.Width() {
 			loss.StayUndersized = p.pgs
 		}
+		// The two differ in where they take a host of no known rack to be, and the worse holds.
+		loss.Undersized = max(loss.Undersized, loss.StayUndersized)
 		loss.MovedGB = round(storedGB[i] * float64(loss.Moved) / float64(p.pgs*spec.needed()))
 		losses[i], gains[i] = loss, after.gains
 	}
@@ -239,8 +241,9 @@ func (e *estimate) Lose(outage Outage, storedGB []float64) []PoolLoss {
 
 // recovery is what CRUSH does with one pool when OSDs go out.
 type recovery struct {
-	moved, unplaced float64   // copies
-	gains           []float64 // by kind: how many more PGs its fullest OSD has
+	moved float64   // copies
+	short float64   // the part of the PGs with a copy that finds no place
+	gains []float64 // by kind: how many more PGs its fullest OSD has
 }
 
 func (p *poolEstimate) recover(hits []hit, erasure bool) recovery {
@@ -281,10 +284,13 @@ func (p *poolEstimate) recoverChoice(after *recovery, hits []hit, erasure bool) 
 	choose(ch.picks, kinds)
 	unplaced := pgs * float64(min(ch.picks, len(ch.kindOf))-min(ch.picks, domains))
 	moved := max(lost-unplaced, 0)
-	if erasure { // a chunk that finds a new domain may displace one that came later
+	if erasure && domains > 0 { // a chunk that finds a new domain may displace one that came later
 		moved += pgs * emptied * float64(ch.picks-1) / float64(len(ch.kindOf)) / 2
 	}
-	after.moved, after.unplaced = after.moved+moved, after.unplaced+unplaced
+	after.moved += moved
+	if unplaced > 0 {
+		after.short += (1 - after.short) * min(ch.pgs, 1)
+	}
 
 	for at, d := range kinds {
 		weight, osdsOut := d.weight, map[int]int(nil)

@@ -189,12 +189,22 @@ func TestEstimatedCounts(t *testing.T) {
 		"one rack":                {byRack, ceph.Outage{Down: []int{0, 1}}, [5]int{96, 0, 0, 0, 0}},
 		"two chunks on one host":  {twoChunksAHost, ceph.Outage{Down: []int{0, 1, 2, 3}}, [5]int{128, 128, 0, 0, 0}},
 		"one OSD with its chunks": {twoChunksAHost, ceph.Outage{Down: []int{0}}, [5]int{64, 0, 0, 0, 0}},
-		"no OSD of the class":     {withHosts(plannedCluster(ceph.PoolSpec{Class: "nvme"}), 3, "", "ssd", 1000), ceph.Outage{}, [5]int{32, 32, 32, 32, 0}},
+		// The rule chooses hosts first, and does not choose again for one that is out. Of four hosts, each has 3 in 4 PGs.
+		"two chunks out, of three hosts": {twoChunksAHost, ceph.Outage{Out: []int{0, 1, 2, 3}}, [5]int{128, 128, 0, 128, 0}},
+		"two chunks out, of four hosts":  {withHosts(twoChunksAHost, 1, "", "hdd", disks(4, 1000)...), ceph.Outage{Out: []int{0, 1, 2, 3}}, [5]int{96, 96, 0, 96, 0}},
+		"no OSD of the class":            {withHosts(plannedCluster(ceph.PoolSpec{Class: "nvme"}), 3, "", "ssd", 1000), ceph.Outage{}, [5]int{32, 32, 32, 32, 0}},
 	} {
 		l := loseIn(t, c.cluster, c.outage)
 		if got := [5]int{l.Undersized, l.Inactive, l.Lost, l.StayUndersized, l.Moved}; got != c.want {
 			t.Errorf("%s: %v, want %v", name, got, c.want)
 		}
+	}
+	twoRacks := plannedCluster(ceph.PoolSpec{PGNum: 128, FailureDomain: "rack"})
+	for _, rack := range []string{"a", "b", "", ""} {
+		twoRacks = withHosts(twoRacks, 1, rack, "ssd", 1000)
+	}
+	if l := loseIn(t, twoRacks, ceph.Outage{Out: []int{0}}); l.Undersized != 128 || l.StayUndersized != 128 {
+		t.Errorf("the hosts of no known rack may share the third, so every PG may lose a copy for good: %+v", l)
 	}
 	if mustLayOut(t, byRack).Spare([]int{6, 7}) >= 0 {
 		t.Error("two hosts of no known rack may hold two copies, and yet may stop together")
