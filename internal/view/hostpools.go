@@ -112,6 +112,12 @@ func SizeByHostPool(result *plan.SizeResult, parts []plan.Part[plan.SizeResult],
 	byHostPool(&answer, verdict, parts, options, func(own *plan.SizeResult, options Options) render.Answer {
 		return sizeView{own, options, heal, true}.answer()
 	})
+	if text := answer.Text; len(parts) > 0 && result.Add != nil {
+		answer.Text = func(page *render.Page) {
+			text(page)
+			sizeView{result, options, heal, false}.next(page)
+		}
+	}
 	return answer
 }
 

@@ -54,7 +54,13 @@ func (v sizeView) text(page *render.Page) {
 	if v.Ceph != nil && v.heal != plan.HealNever {
 		writeCephLoss(page, &v.Ceph.CephLoss, "then, without "+fewNames(v.Ceph.Domains, v.All)+", its worst loss")
 	}
-	switch {
+	if !v.part || best.Add == nil {
+		v.next(page)
+	}
+}
+
+func (v sizeView) next(page *render.Page) {
+	switch best := &v.Quotes[0]; {
 	case best.Add != nil && v.SavedFlags != "":
 		page.Next("novacalc failover %s%s", v.SavedFlags, toleranceFlags(v.Tolerance))
 	case best.Add != nil:
