@@ -3,11 +3,9 @@ package inventory
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/novacalc/novacalc/calc/ceph"
-	"github.com/novacalc/novacalc/calc/ceph/crush"
 )
 
 // CephJudge judges losses of hosts for every question, PG by PG. It is for one goroutine.
@@ -201,55 +199,6 @@ func (j *CephJudge) addMonitors() {
 			j.unplacedUp++
 		}
 	}
-}
-
-// assumeWorst lays out a cluster in which each host without a rack has one of its own, and each host whose OSDs
-// are not known to hold no copy has an OSD. It is nil if the inventory leaves neither open.
-func (j *CephJudge) assumeWorst(known *ceph.Cluster) ceph.Layout {
-	c, cluster := j.cloud, *known
-	hosts, unlisted := c.AllHosts(), c.CephUnlisted()
-	byRack := slices.ContainsFunc(cluster.Pools, func(p ceph.PoolSpec) bool { return p.FailureDomain == "rack" })
-	rackless := func(osd int) bool { return byRack && cluster.OSDs[osd].Location["rack"] == noRack }
-	var changed []int
-	for i, h := range hosts {
-		own := j.Hosts[i].OSDs
-		if j.Hosts[i].assumedOSDs = own; len(own) == 0 && (unlisted || h.OSDs > 0) || len(own) > 0 && rackless(own[0]) {
-			changed = append(changed, i)
-		}
-	}
-	for i := len(hosts); i < len(j.Hosts); i++ {
-		j.Hosts[i].assumedOSDs = j.Hosts[i].OSDs
-	}
-	if len(changed) == 0 || cluster.Crush != nil && !slices.ContainsFunc(cluster.OSDs, func(o ceph.OSD) bool { return o.Planned }) {
-		return nil
-	}
-	cluster.OSDs, cluster.Pools = slices.Clone(cluster.OSDs), slices.Clone(cluster.Pools)
-	for _, i := range changed {
-		h, own := hosts[i], &j.Hosts[i].assumedOSDs
-		if len(*own) == 0 {
-			osd := ceph.OSD{Host: h.Name, Reweight: crush.One, Planned: true, Down: !h.Up || h.OSDsDown > 0, Location: osdPlaces{}.locate(h, "")}
-			if n := len(cluster.OSDs); n > 0 {
-				osd.ID, osd.Class = cluster.OSDs[n-1].ID+1, cluster.Pools[c.Ceph.MainPool].Class
-			}
-			*own, cluster.OSDs = []int{len(cluster.OSDs)}, append(cluster.OSDs, osd)
-			j.Hosts[i].OSDsDown = osd.Down
-		}
-		location := maps.Clone(cluster.OSDs[(*own)[0]].Location)
-		location["rack"] = cmp.Or(h.Rack, noRack+h.Name)
-		for _, osd := range *own {
-			cluster.OSDs[osd].Location = location
-		}
-	}
-	for p := range cluster.Pools {
-		if pool := &cluster.Pools[p]; unlisted {
-			pool.Class, pool.Root = "", ""
-		}
-	}
-	layout, err := ceph.NewLayout(&cluster)
-	if err != nil { // its rules have been read before
-		return nil
-	}
-	return layout
 }
 
 func (j *CephJudge) osdsOf(hosts []int) (osds []int) {

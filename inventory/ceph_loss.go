@@ -93,6 +93,7 @@ func (j *CephJudge) impact(hosts []int) ceph.Impact {
 	if j.assumed != nil && len(j.room.Layout.Cluster().OSDs) > 0 {
 		for p, worst := range j.assumed.Lose(ceph.Outage{Down: j.assumedOSDsOf(hosts)}, j.room.StoredGB) {
 			all[p].PGs, all[p].Undersized, all[p].Inactive, all[p].Lost = worst.PGs, worst.Undersized, worst.Inactive, worst.Lost
+			all[p].StayUndersized = min(all[p].StayUndersized, worst.Undersized)
 		}
 	}
 	pools := make([]ceph.PoolLoss, len(j.pools))

@@ -65,6 +65,9 @@ func (c *Cloud) CephStops() *CephStops {
 	case s.MonsUnknown:
 		s.Assumed = append(s.Assumed, monsUnknownNote)
 	}
+	if rules := c.CephUnknownRules(); rules != "" {
+		s.Assumed = append(s.Assumed, rules)
+	}
 	if rackless := c.CephRackless(); rackless != "" {
 		s.Assumed = append(s.Assumed, "Ceph's failure domain is rack, so a host without one is taken to stand in any: give a rack for "+rackless)
 	}
@@ -101,7 +104,12 @@ func (s *CephStops) WhyNot(hosts []int) string {
 		return ""
 	}
 	needed := s.needed(hosts)
-	switch loss := s.Lose(needed); {
+	loss := s.Lose(needed)
+	if !loss.DataKept { // a host that only stops keeps its copies
+		loss.DataKept, loss.Reasons = true, nil
+		s.explain(&loss)
+	}
+	switch {
 	case s.osdsUnknown:
 		return "I/O may stop: " + osdsUnknownNote
 	case loss.Full && s.guess != "":

@@ -32,9 +32,9 @@ func recoveryInWords(p ceph.PoolLoss) string {
 		return "no place for " + units.Count(p.StayUndersized, "PG")
 	case !p.RecoveryFits:
 		return "does not fit: " + fullest
-	case p.Moved == 0:
+	case p.Moved == 0 && p.Undersized == 0:
 		return "none needed"
-	case p.FullestOSD < 0:
+	case p.FullestOSD < 0 || p.Moved == 0: // the lost OSDs are only assumed to hold copies
 		return "room unknown"
 	case p.FullestFill == 0:
 		return "fits"

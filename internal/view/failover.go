@@ -158,14 +158,21 @@ func (v failoverView) next(page *render.Page) {
 	})
 	switch {
 	case v.Losses == 0:
+	case v.OnlyZoneTies:
+		page.Next("there is room in other zones, so say whether guests may leave theirs: add zone_pins_known: true if each pinned guest " +
+			"has its availability_zone, and give --nova-conf for those with volumes")
 	case short < 0 && v.needsPlan():
 		down := ""
-		for _, host := range v.Cases[0].Lost {
+		for _, host := range v.Cases[slices.IndexFunc(v.Cases, func(c plan.FailoverCase) bool { return c.Restart == plan.RestartPlanned })].Compute {
 			down += " --down " + render.ShellWord(host)
 		}
 		page.Next("novacalc failover %s%s -o sh", v.CloudFlags, down)
 	case short >= 0:
-		page.Next("novacalc size %s --node %s%s", v.CloudFlags, render.ShellWord(v.Cases[short].Lost[0]), toleranceFlags(v.Tolerance))
+		node := ""
+		if hosts := v.Cases[short].Compute; len(hosts) > 0 {
+			node = " --node " + render.ShellWord(hosts[0])
+		}
+		page.Next("novacalc size %s%s%s%s", v.CloudFlags, node, toleranceFlags(v.Tolerance), ifElse(v.Required.Heal, " --heal", ""))
 	case !slices.ContainsFunc(v.Cases, func(c plan.FailoverCase) bool { return !c.Ceph.IOContinues }):
 		page.Next("novacalc fit %s --tolerate %d%s", v.CloudFlags, v.Losses, toleranceFlags(scheduler.Tolerance{Losses: 1, Domain: v.Domain}))
 	}

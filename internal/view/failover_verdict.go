@@ -37,7 +37,10 @@ func (v failoverView) verdict(page *render.Page) {
 
 // NotJudged is a sentence on something that the inventory says too little about.
 func NotJudged(entry plan.NotJudged) string {
-	subjects := map[string]string{"ceph": "Ceph is", "monitors": "The monitors' quorum is", "space": "Ceph's space is", "racks": "Ceph's racks are", "zone_pins": "Pins to zones are"}
+	subjects := map[string]string{
+		"ceph": "Ceph is", "monitors": "The monitors' quorum is", "space": "Ceph's space is", "racks": "Ceph's racks are", "zone_pins": "Pins to zones are",
+		"rules": "The pools' rules are",
+	}
 	return subjects[entry.What] + " not judged: " + entry.Reason + "."
 }
 

@@ -98,7 +98,8 @@ func (v rollView) effects(batch plan.RollBatch) string {
 	if losesQuorum(f) {
 		effects = append(effects, "no quorum")
 	}
-	return cmp.Or(strings.Join(effects, ", "), "survived")
+	mayHoldMonitor := f.QuorumLost == nil && batch.Ceph != nil && batch.Ceph.Undersized > 0
+	return cmp.Or(strings.Join(effects, ", "), ifElse(mayHoldMonitor, "quorum may be lost", "survived"))
 }
 
 func losesQuorum(f plan.OneMoreFailure) bool { return f.QuorumLost != nil && *f.QuorumLost }
@@ -127,7 +128,7 @@ func (v rollView) oneMore(page *render.Page) {
 		return fmt.Sprintf("in %s, I/O stops on some PGs if a host such as %s fails%s", batches, f.InactiveBy, because("a pool has no copy to spare beyond min_size with one host out"))
 	})
 	note(losesQuorum, func(batches string, _ plan.OneMoreFailure) string {
-		return fmt.Sprintf("in %s, all I/O stops if another monitor fails%s", batches, because("it takes five monitors to spare two"))
+		return fmt.Sprintf("in %s, all I/O stops if a monitor's host fails%s", batches, because("it takes five running monitors to spare two"))
 	})
 	note(func(f plan.OneMoreFailure) bool { return !f.Exhaustive }, func(batches string, _ plan.OneMoreFailure) string {
 		return "in " + batches + ", only the hosts likeliest to strand a guest were tried"

@@ -56,6 +56,8 @@ type FailoverResult struct {
 	Failed     int     `json:"failed_cases"` // of those listed
 	HasCeph    bool    `json:"has_ceph"`
 	OSDsDown   string  `json:"-"` // the first few hosts that have some
+	// OnlyZoneTies says that no loss would lack room if the guests that may be tied to their zones are not.
+	OnlyZoneTies bool `json:"-"`
 	// Down are lost before every case. Their guests restart first; those that cannot are stranded in each case.
 	Down FailoverDown `json:"down"`
 	// Cases has the worst first.
@@ -65,7 +67,7 @@ type FailoverResult struct {
 
 // NotJudged is something that the inventory says too little about.
 type NotJudged struct {
-	What   string `json:"what"` // ceph, monitors, space, racks or zone_pins
+	What   string `json:"what"` // ceph, monitors, space, racks, rules or zone_pins
 	Reason string `json:"reason"`
 }
 
@@ -83,6 +85,7 @@ type FailoverDown struct {
 type FailoverCase struct {
 	Domains  []string `json:"domains"` // the hosts, racks or zones
 	Lost     []string `json:"lost"`    // their hosts
+	Compute  []string `json:"-"`       // those of them that the inventory lists, which a command can name
 	Survives bool     `json:"survives"`
 	Guests   int      `json:"guests"` // on the lost hosts
 	Restart  Restart  `json:"restart"`
@@ -121,7 +124,32 @@ func Failover(ctx context.Context, cloud *inventory.Cloud, tolerance scheduler.T
 	if domains := len(result.Cases[0].Domains); tolerance.Losses > domains {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("--tolerate %d is more than the number of %ss that are up, which is %d", tolerance.Losses, tolerance.Domain, domains))
 	}
+	result.OnlyZoneTies = onlyZoneTies(ctx, e, result, options)
 	return result, e.Err()
+}
+
+// onlyZoneTies judges the losses again with the guests free to leave their zones, if an unknown tie may be what strands one.
+func onlyZoneTies(ctx context.Context, e *engine.Engine, r *FailoverResult, options scheduler.Options) bool {
+	mayBeTied := func(guest inventory.Instance) bool {
+		return guest.MayBePinned || guest.Zone == "" && len(e.Cloud.Conf.Files) == 0 && (guest.BootFromVolume || guest.VolumeGB > 0)
+	}
+	if r.Domain == "zone" || r.Losses == 0 || !slices.ContainsFunc(r.Cases, func(c FailoverCase) bool { return c.LacksRoom }) ||
+		!slices.ContainsFunc(e.Cloud.Instances, mayBeTied) {
+		return false
+	}
+	free, err := engine.New(e.Cloud, options)
+	if err != nil {
+		return false
+	}
+	free.AssumeUnpinned()
+	free.Rules.HoldOverfull()
+	checker, err := outage.New(ctx, free, r.Losses, string(r.Domain))
+	if err != nil {
+		return false
+	}
+	checker.IgnoreCeph = true
+	survives, err := checker.Survives()
+	return survives && err == nil
 }
 
 func newChecker(ctx context.Context, cloud *inventory.Cloud, tolerance scheduler.Tolerance, options scheduler.Options) (*engine.Engine, *outage.Checker, error) {
@@ -195,6 +223,9 @@ func notJudged(cloud *inventory.Cloud, hasOSDs bool, now *inventory.CephLoss) []
 	if !now.SpaceJudged {
 		list = append(list, NotJudged{"space", "give osd_size_gb for " + cloud.CephUnsized()})
 	}
+	if rules := cloud.CephUnknownRules(); rules != "" {
+		list = append(list, NotJudged{"rules", rules})
+	}
 	if rackless := cloud.CephRackless(); rackless != "" {
 		list = append(list, NotJudged{"racks", "the worst is assumed; give a rack for " + rackless})
 	}
@@ -228,6 +259,7 @@ func failoverCase(e *engine.Engine, judge *inventory.CephJudge, c *outage.Case, 
 			}
 		}
 	}
+	result.Compute = slices.Clip(result.Lost)
 	for _, domain := range c.Domains {
 		for _, other := range domain.Others {
 			result.Lost = append(result.Lost, judge.Hosts[other].Name)
