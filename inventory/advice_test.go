@@ -75,7 +75,7 @@ func TestSavedHostsKeepTheirSettingsAndGuestsAreMeasuredAgain(t *testing.T) {
 }
 
 func TestQuorumIsNotJudgedWithMonitorsOnUnknownHosts(t *testing.T) {
-	pool := mustLoad(t, hciHosts+"ceph: {mons: [hci-0, hci-1, c], min_size: 1}").CephJudge()
+	pool := mustLoad(t, hciHosts+"ceph: {mons: [hci-0, hci-1, c], min_size: 1}").CephAvailability()
 	one, two := pool.Lose([]int{0}), pool.Lose([]int{0, 1})
 	expect(t, []bool{one.QuorumJudged, one.IOContinues, two.QuorumJudged, two.IOContinues}, "[false true true false]")
 }

@@ -14,37 +14,37 @@ import (
 
 // assumeWorst lays out a cluster in which each host without a rack has one of its own, each host that may hold
 // copies has an OSD, and a pool that may lie anywhere lies on every OSD. It is nil if the inventory leaves none of that open.
-func (j *CephJudge) assumeWorst(known *ceph.Cluster) ceph.Layout {
-	c, cluster := j.cloud, *known
+func (a *CephAvailability) assumeWorst(known *ceph.Cluster) ceph.Layout {
+	c, cluster := a.cloud, *known
 	hosts, unlisted := c.AllHosts(), c.CephUnlisted()
 	byRack := slices.ContainsFunc(cluster.Pools, func(p ceph.PoolSpec) bool { return p.FailureDomain == "rack" })
 	rackless := func(osd int) bool { return byRack && cluster.OSDs[osd].Location["rack"] == noRack }
 	var changed []int
 	for i, h := range hosts {
-		own := j.Hosts[i].OSDs
-		if j.Hosts[i].assumedOSDs = own; len(own) == 0 && (unlisted || h.OSDs > 0) || len(own) > 0 && rackless(own[0]) {
+		own := a.Hosts[i].OSDs
+		if a.Hosts[i].assumedOSDs = own; len(own) == 0 && (unlisted || h.OSDs > 0) || len(own) > 0 && rackless(own[0]) {
 			changed = append(changed, i)
 		}
 	}
-	for i := len(hosts); i < len(j.Hosts); i++ {
-		j.Hosts[i].assumedOSDs = j.Hosts[i].OSDs
+	for i := len(hosts); i < len(a.Hosts); i++ {
+		a.Hosts[i].assumedOSDs = a.Hosts[i].OSDs
 	}
 	if cluster.Crush != nil && !slices.ContainsFunc(cluster.OSDs, func(o ceph.OSD) bool { return o.Planned }) {
 		changed = nil
 	}
-	if widened := j.widenPools(&cluster, unlisted); !widened && len(changed) == 0 {
+	if widened := a.widenPools(&cluster, unlisted); !widened && len(changed) == 0 {
 		return nil
 	}
 	cluster.OSDs = slices.Clone(cluster.OSDs)
 	for _, i := range changed {
-		h, own := hosts[i], &j.Hosts[i].assumedOSDs
+		h, own := hosts[i], &a.Hosts[i].assumedOSDs
 		if len(*own) == 0 {
 			osd := ceph.OSD{Host: h.Name, Reweight: crush.One, Planned: true, Down: !h.Up || h.OSDsDown > 0, Location: osdPlaces{}.locate(h, "")}
 			if n := len(cluster.OSDs); n > 0 {
 				osd.ID, osd.Class = cluster.OSDs[n-1].ID+1, cluster.Pools[c.Ceph.MainPool].Class
 			}
 			*own, cluster.OSDs = []int{len(cluster.OSDs)}, append(cluster.OSDs, osd)
-			j.Hosts[i].OSDsDown = osd.Down
+			a.Hosts[i].OSDsDown = osd.Down
 		}
 		location := maps.Clone(cluster.OSDs[(*own)[0]].Location)
 		location["rack"] = cmp.Or(h.Rack, noRack+h.Name)
@@ -60,11 +60,11 @@ func (j *CephJudge) assumeWorst(known *ceph.Cluster) ceph.Layout {
 }
 
 // widenPools puts each pool that may lie anywhere on all OSDs. It reports whether that adds an OSD to any.
-func (j *CephJudge) widenPools(cluster *ceph.Cluster, all bool) (widened bool) {
+func (a *CephAvailability) widenPools(cluster *ceph.Cluster, all bool) (widened bool) {
 	cluster.Pools = slices.Clone(cluster.Pools)
 	for p := range cluster.Pools {
 		pool := &cluster.Pools[p]
-		if all || j.estimated != "" && j.cloud.takesAnyOSD(p) {
+		if all || a.estimated != "" && a.cloud.takesAnyOSD(p) {
 			widened = widened || slices.ContainsFunc(cluster.OSDs, func(o ceph.OSD) bool { return o.Weight > 0 && !serves(&o, pool) })
 			pool.Class, pool.Root = "", ""
 		}

@@ -27,26 +27,26 @@ type CephLoss struct {
 }
 
 // Lose judges the loss, all at once, of the hosts at these indexes in Hosts.
-func (j *CephJudge) Lose(hosts []int) CephLoss {
-	loss := CephLoss{SpaceJudged: j.sized, Quorum: j.Quorum(hosts), Impact: j.impact(hosts), Estimated: j.estimated, Reasons: []string{}}
-	loss.DataKept, loss.Full = loss.Lost == 0, j.full != nil
+func (a *CephAvailability) Lose(hosts []int) CephLoss {
+	loss := CephLoss{SpaceJudged: a.sized, Quorum: a.Quorum(hosts), Impact: a.impact(hosts), Estimated: a.estimated, Reasons: []string{}}
+	loss.DataKept, loss.Full = loss.Lost == 0, a.full != nil
 	loss.IOContinues = loss.Inactive == 0 && !loss.Quorum.Lost() && !loss.Full
 	loss.CanHeal = loss.DataKept && loss.StayUndersized == 0
 	loss.HealFits = loss.CanHeal && loss.RecoveryFits
-	loss.QuorumJudged = loss.Quorum.Lost() || loss.Quorum != nil && j.unplaced == 0
+	loss.QuorumJudged = loss.Quorum.Lost() || loss.Quorum != nil && a.unplaced == 0
 	if !loss.IOContinues || !loss.HealFits {
-		j.explain(&loss)
+		a.explain(&loss)
 	}
 	return loss
 }
 
-func (j *CephJudge) explain(loss *CephLoss) {
+func (a *CephAvailability) explain(loss *CephLoss) {
 	because := func(format string, args ...any) { loss.Reasons = append(loss.Reasons, fmt.Sprintf(format, args...)) }
 	var about, byEstimate, downAlready string
-	if j.estimated != "" {
+	if a.estimated != "" {
 		about, byEstimate = "about ", "an estimated "
 	}
-	if len(j.down) > 0 {
+	if len(a.down) > 0 {
 		downAlready = ", counting the OSDs that are down already"
 	}
 	pgs := func(total int, count func(ceph.PoolLoss) int) string {
@@ -65,7 +65,7 @@ func (j *CephJudge) explain(loss *CephLoss) {
 		because("I/O stops: quorum needs %d of the %d monitors and has %d", q.Needed, q.Monitors, q.Left)
 	}
 	if loss.Full {
-		because("I/O has stopped: %s is %s%s full, and Ceph refuses writes from %s", j.full, byEstimate, units.Percent(j.full.Fill), units.Percent(j.cluster.Ratios.Full))
+		because("I/O has stopped: %s is %s%s full, and Ceph refuses writes from %s", a.full, byEstimate, units.Percent(a.full.Fill), units.Percent(a.cluster.Ratios.Full))
 	}
 	switch {
 	case !loss.DataKept:
@@ -73,51 +73,51 @@ func (j *CephJudge) explain(loss *CephLoss) {
 		because("it cannot heal: there is no place for new copies of %s", pgs(loss.StayUndersized, func(p ceph.PoolLoss) int { return p.StayUndersized }))
 	case !loss.HealFits:
 		because("the healing does not fit: %s would be %s%s full, and backfillfull is %s",
-			loss.Fullest, byEstimate, units.Percent(loss.Fullest.Fill), units.Percent(j.cluster.Ratios.Backfillfull))
+			loss.Fullest, byEstimate, units.Percent(loss.Fullest.Fill), units.Percent(a.cluster.Ratios.Backfillfull))
 	}
 }
 
 // impact works out like losses once, unless the OSD that the answer names is among the lost.
-func (j *CephJudge) impact(hosts []int) ceph.Impact {
-	if len(j.pools) == 0 {
+func (a *CephAvailability) impact(hosts []int) ceph.Impact {
+	if len(a.pools) == 0 {
 		return ceph.Impact{RecoveryFits: true, Pools: []ceph.PoolLoss{}}
 	}
-	kind := j.osdKind(hosts)
-	known, isKnown := j.impacts[kind]
-	if isKnown && (known.Fullest == nil || !slices.ContainsFunc(hosts, func(h int) bool { return j.Hosts[h].Name == known.Fullest.Host })) {
+	kind := a.osdKind(hosts)
+	known, isKnown := a.impacts[kind]
+	if isKnown && (known.Fullest == nil || !slices.ContainsFunc(hosts, func(h int) bool { return a.Hosts[h].Name == known.Fullest.Host })) {
 		return known
 	}
-	out := append(j.osdsOf(hosts), j.down...)
+	out := append(a.osdsOf(hosts), a.down...)
 	slices.Sort(out)
-	all := j.room.Layout.Lose(ceph.Outage{Out: slices.Compact(out)}, j.room.StoredGB)
-	if j.assumed != nil && len(j.room.Layout.Cluster().OSDs) > 0 {
-		for p, worst := range j.assumed.Lose(ceph.Outage{Down: j.assumedOSDsOf(hosts)}, j.room.StoredGB) {
+	all := a.room.Layout.Lose(ceph.Outage{Out: slices.Compact(out)}, a.room.StoredGB)
+	if a.assumed != nil && len(a.room.Layout.Cluster().OSDs) > 0 {
+		for p, worst := range a.assumed.Lose(ceph.Outage{Down: a.assumedOSDsOf(hosts)}, a.room.StoredGB) {
 			all[p].PGs, all[p].Undersized, all[p].Inactive, all[p].Lost = worst.PGs, worst.Undersized, worst.Inactive, worst.Lost
 			all[p].StayUndersized = min(all[p].StayUndersized, worst.Undersized)
 		}
 	}
-	pools := make([]ceph.PoolLoss, len(j.pools))
-	for i, p := range j.pools {
-		if pools[i] = all[p]; !j.room.Sized(p) {
+	pools := make([]ceph.PoolLoss, len(a.pools))
+	for i, p := range a.pools {
+		if pools[i] = all[p]; !a.room.Sized(p) {
 			pools[i].RecoveryFits, pools[i].FullestOSD, pools[i].FullestFill = true, -1, 0
 		}
 	}
-	impact := j.room.Sum(pools)
+	impact := a.room.Sum(pools)
 	if !isKnown {
-		j.impacts[kind] = impact
+		a.impacts[kind] = impact
 	}
 	return impact
 }
 
 // Quorum counts the monitors that are left without these hosts. It is nil if none are listed.
-func (j *CephJudge) Quorum(hosts []int) *ceph.Quorum {
-	left := j.monitorsUp
+func (a *CephAvailability) Quorum(hosts []int) *ceph.Quorum {
+	left := a.monitorsUp
 	for _, h := range hosts {
-		if j.Hosts[h].InQuorum {
+		if a.Hosts[h].InQuorum {
 			left--
 		}
 	}
-	return ceph.NewQuorum(j.monitors, left, j.unplacedUp, len(hosts))
+	return ceph.NewQuorum(a.monitors, left, a.unplacedUp, len(hosts))
 }
 
 // HealsBut reports that every pool heals, and under backfillfull, apart from those named.

@@ -7,7 +7,7 @@ import (
 
 // CephStops says which hosts may stop now. Where OSDs, racks or monitors are unknown, it assumes the worst.
 type CephStops struct {
-	*CephJudge
+	*CephAvailability
 	Assumed []string // what is unknown, and how to state it
 	// MonsUnknown reports that any host that Ceph Needs may hold a monitor, so that they stop one at a time.
 	MonsUnknown bool
@@ -42,7 +42,7 @@ func (c *Cloud) CephUnlisted() bool {
 
 // CephStops prepares the question for many calls of WhyNot.
 func (c *Cloud) CephStops() *CephStops {
-	s := &CephStops{CephJudge: c.CephJudge(), guess: c.CephGuess(), osdsUnknown: c.CephUnlisted(), inactive: map[string]int{}}
+	s := &CephStops{CephAvailability: c.CephAvailability(), guess: c.CephGuess(), osdsUnknown: c.CephUnlisted(), inactive: map[string]int{}}
 	mons := cmp.Or(s.monitors, 3)
 	spare := mons - (mons/2 + 1) - (s.monitors - s.monitorsUp)
 	for i, host := range s.Hosts {

@@ -53,7 +53,7 @@ func TestCephSpace(t *testing.T) {
 func TestMonitorsOutsideTheInventoryKeepQuorum(t *testing.T) {
 	const hosts = "hosts: [{name: hci, count: 4, ram_gb: 256, cores: 56, osds: 10}]\n"
 	for mons, want := range map[string]bool{"hci-0, ctl-0, ctl-1": true, "hci-0, ctl-0": false} {
-		if loss := cephCloud(t, hosts+"ceph: {mons: ["+mons+"]}").CephJudge().Lose([]int{0}); loss.IOContinues != want {
+		if loss := cephCloud(t, hosts+"ceph: {mons: ["+mons+"]}").CephAvailability().Lose([]int{0}); loss.IOContinues != want {
 			t.Errorf("monitors on %s: %+v", mons, loss)
 		}
 	}

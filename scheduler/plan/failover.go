@@ -112,9 +112,9 @@ func Failover(ctx context.Context, cloud *inventory.Cloud, tolerance scheduler.T
 	e.Rules.HoldOverfull()
 	e.Rules.WarnOfOverfull(e.Hosts, "")
 	tolerance.Domain = cmp.Or(tolerance.Domain, scheduler.ByHost)
-	judge := checker.Ceph()
-	result := &FailoverResult{Tolerance: tolerance, HasCeph: judge.HasOSDs(), OSDsDown: judge.Down(), Unprotected: checker.Unprotected()}
-	if err := checker.TryAll(func(report *outage.Report) { result.fill(e, judge, report) }); err != nil {
+	cluster := checker.Ceph()
+	result := &FailoverResult{Tolerance: tolerance, HasCeph: cluster.HasOSDs(), OSDsDown: cluster.Down(), Unprotected: checker.Unprotected()}
+	if err := checker.TryAll(func(report *outage.Report) { result.fill(e, cluster, report) }); err != nil {
 		return nil, err
 	}
 	result.Warnings = slices.Concat(e.Warnings(), result.Warnings)
@@ -161,13 +161,13 @@ func newChecker(ctx context.Context, cloud *inventory.Cloud, tolerance scheduler
 	return e, checker, err
 }
 
-func (r *FailoverResult) fill(e *engine.Engine, judge *inventory.CephJudge, report *outage.Report) {
+func (r *FailoverResult) fill(e *engine.Engine, cluster *inventory.CephAvailability, report *outage.Report) {
 	r.Exhaustive, r.Possible, r.Down = report.Complete, report.Possible, failoverDown(e, report)
-	r.Down.Ceph, r.Cases = judge.Lose(nil), make([]FailoverCase, len(report.Cases))
+	r.Down.Ceph, r.Cases = cluster.Lose(nil), make([]FailoverCase, len(report.Cases))
 	worst := report.First.Restart
 	for i := range report.Cases {
 		c := &r.Cases[i]
-		if *c = failoverCase(e, judge, &report.Cases[i], &report.First); r.Losses == 0 {
+		if *c = failoverCase(e, cluster, &report.Cases[i], &report.First); r.Losses == 0 {
 			c.Lost, c.Guests, c.LosesDisks, c.Moves = r.Down.Hosts, r.Down.Guests, r.Down.LosesDisks, r.Down.Moves
 			c.Domains = c.Lost
 		}
@@ -245,7 +245,7 @@ func failoverDown(e *engine.Engine, report *outage.Report) FailoverDown {
 	return down
 }
 
-func failoverCase(e *engine.Engine, judge *inventory.CephJudge, c *outage.Case, first *outage.Evacuation) FailoverCase {
+func failoverCase(e *engine.Engine, cluster *inventory.CephAvailability, c *outage.Case, first *outage.Evacuation) FailoverCase {
 	result := FailoverCase{
 		Domains: outage.NamesOf(c.Domains), Like: outage.NamesOf(c.Like), Restart: restartOf(max(c.Restart, first.Restart)),
 		Moves: movesOf(e, c.Steps), Ceph: c.Ceph,
@@ -262,7 +262,7 @@ func failoverCase(e *engine.Engine, judge *inventory.CephJudge, c *outage.Case, 
 	result.Compute = slices.Clip(result.Lost)
 	for _, domain := range c.Domains {
 		for _, other := range domain.Others {
-			result.Lost = append(result.Lost, judge.Hosts[other].Name)
+			result.Lost = append(result.Lost, cluster.Hosts[other].Name)
 		}
 	}
 	for _, stranded := range slices.Concat(first.Stranded, c.Stranded) {

@@ -34,7 +34,7 @@ func placesAndSurvives(t *testing.T, cloud *inventory.Cloud, requests []inventor
 	}
 	// Only guests that were unprotected before may be stranded, and Ceph has rebuilt what hosts that are down held.
 	before, after := failover(t, cloud, tolerance), failover(t, placement.Cloud(), tolerance)
-	pool := placement.Cloud().CephJudge().Rebuilt()
+	pool := placement.Cloud().CephAvailability().Rebuilt()
 	return len(after.Unprotected) == len(before.Unprotected) && !slices.ContainsFunc(after.Cases, func(c plan.FailoverCase) bool {
 		var lost []int
 		for _, name := range c.Lost {

@@ -18,16 +18,16 @@ type Risk struct {
 }
 
 // Ceph judges losses as the cluster stands, with the data that is stored now.
-func (c *Checker) Ceph() *inventory.CephJudge {
+func (c *Checker) Ceph() *inventory.CephAvailability {
 	if c.asItStands == nil {
-		c.asItStands = c.engine.Cloud.CephJudge()
+		c.asItStands = c.engine.Cloud.CephAvailability()
 	}
 	c.asItStands = c.asItStands.With(c.engine.StoredGB())
 	return c.asItStands
 }
 
 // rebuiltCeph takes the data of the OSDs that are down as rebuilt, if Ceph can do that.
-func (c *Checker) rebuiltCeph() *inventory.CephJudge {
+func (c *Checker) rebuiltCeph() *inventory.CephAvailability {
 	now := c.Ceph()
 	if !now.Degraded() || !now.Lose(nil).RecoveryFits {
 		return now
@@ -39,7 +39,7 @@ func (c *Checker) rebuiltCeph() *inventory.CephJudge {
 	return c.rebuilt
 }
 
-// cephHostsOf lists the domains' hosts as indexes in the judge's list.
+// cephHostsOf lists the domains' hosts as indexes in CephAvailability.Hosts.
 func cephHostsOf(domains ...*Domain) (hosts []int) {
 	for _, domain := range domains {
 		for _, h := range domain.Hosts {
@@ -98,18 +98,18 @@ func (c *Checker) lossesForCeph(t tolerance) cephLosses {
 	if known, ok := c.cephLosses[t]; ok {
 		return known
 	}
-	judge, domains := c.Ceph(), c.lossDomains(t.domainType)
+	cluster, domains := c.Ceph(), c.lossDomains(t.domainType)
 	n := min(t.losses, len(domains))
 	classes := groupDomains(domains, func(domain *Domain) string { return c.cephKey(domain, n) })
 	for _, class := range classes {
-		class.size = judge.RawGB(cephHostsOf(class.domains[0]))
+		class.size = cluster.RawGB(cephHostsOf(class.domains[0]))
 	}
 	slices.SortStableFunc(classes, func(a, b *class) int { return cmp.Compare(b.size, a.size) })
-	choices, complete := c.choose(classes, n, func(domains []*Domain) int { return judge.Copies(cephHostsOf(domains...)) })
+	choices, complete := c.choose(classes, n, func(domains []*Domain) int { return cluster.Copies(cephHostsOf(domains...)) })
 	list, seen := cephLosses{complete: complete}, map[string]bool{}
 	for _, ch := range choices {
 		lost := ch.domains(classes)
-		if kind := judge.Kind(cephHostsOf(lost...)); !seen[kind] {
+		if kind := cluster.Kind(cephHostsOf(lost...)); !seen[kind] {
 			seen[kind], list.losses = true, append(list.losses, lost)
 		}
 	}
@@ -134,15 +134,15 @@ func (c *Checker) checkCeph() (failure *Failure, unhealed string) {
 	if c.IgnoreCeph {
 		return nil, ""
 	}
-	judge := c.rebuiltCeph()
+	cluster := c.rebuiltCeph()
 	if c.IgnoreQuorum {
-		judge = judge.WithoutMonitors()
+		cluster = cluster.WithoutMonitors()
 	}
 	fallsShort := func(domains []*Domain, loss *inventory.CephLoss) *Failure {
 		return &Failure{LimitCeph, fmt.Sprintf("Ceph falls short %s (%s)", without(domains), loss.Reasons[0])}
 	}
 	for _, domains := range c.toleratedByCeph().losses {
-		switch loss := judge.Lose(cephHostsOf(domains...)); {
+		switch loss := cluster.Lose(cephHostsOf(domains...)); {
 		case !loss.IOContinues || c.Heal && !loss.HealsBut(c.NeverHeal):
 			return fallsShort(domains, &loss), ""
 		case !loss.HealFits && unhealed == "":
@@ -153,7 +153,7 @@ func (c *Checker) checkCeph() (failure *Failure, unhealed string) {
 		return nil, unhealed
 	}
 	for _, domains := range c.lossesForCeph(tolerance{min(c.losses, 1), "host"}).losses {
-		if loss := judge.WithoutMonitors().Lose(cephHostsOf(domains...)); !loss.HealsBut(c.NeverHeal) {
+		if loss := cluster.WithoutMonitors().Lose(cephHostsOf(domains...)); !loss.HealsBut(c.NeverHeal) {
 			return fallsShort(domains, &loss), unhealed
 		}
 	}
@@ -162,9 +162,9 @@ func (c *Checker) checkCeph() (failure *Failure, unhealed string) {
 
 // UnhealedPools names the pools that do not heal from the loss of some host, if there are others that do.
 func (c *Checker) UnhealedPools() (names []string) {
-	judge, pools := c.rebuiltCeph(), 0
+	cluster, pools := c.rebuiltCeph(), 0
 	for _, domains := range c.lossesForCeph(tolerance{min(c.losses, 1), "host"}).losses {
-		loss := judge.Lose(cephHostsOf(domains...))
+		loss := cluster.Lose(cephHostsOf(domains...))
 		for _, pool := range loss.Pools {
 			if pools = len(loss.Pools); !pool.Heals() && !slices.Contains(names, pool.Pool) {
 				names = append(names, pool.Pool)
@@ -179,12 +179,12 @@ func (c *Checker) UnhealedPools() (names []string) {
 
 // WorstForCeph is the tolerated loss that Ceph takes worst, as Check sees it. The verdict is nil without OSDs or a loss.
 func (c *Checker) WorstForCeph() (lost []*Domain, worst *inventory.CephLoss) {
-	judge := c.rebuiltCeph().WithoutMonitors()
-	if !judge.HasOSDs() || c.losses == 0 {
+	cluster := c.rebuiltCeph().WithoutMonitors()
+	if !cluster.HasOSDs() || c.losses == 0 {
 		return nil, nil
 	}
 	for _, domains := range c.toleratedByCeph().losses {
-		if loss := judge.Lose(cephHostsOf(domains...)); worst == nil || inventory.CompareCephLosses(&loss, worst) < 0 {
+		if loss := cluster.Lose(cephHostsOf(domains...)); worst == nil || inventory.CompareCephLosses(&loss, worst) < 0 {
 			lost, worst = domains, &loss
 		}
 	}
@@ -195,10 +195,10 @@ func (c *Checker) WorstForCeph() (lost []*Domain, worst *inventory.CephLoss) {
 func (c *Checker) Risks() []Risk {
 	risks, down := []Risk{}, c.Ceph().Down()
 	rebuilt := c.rebuiltCeph()
-	find := func(what string, judge *inventory.CephJudge, fix string) {
+	find := func(what string, cluster *inventory.CephAvailability, fix string) {
 		for _, domains := range c.toleratedByCeph().losses {
 			hosts := cephHostsOf(domains...)
-			if loss := judge.Lose(hosts); !loss.IOContinues && rebuilt.WithoutMonitors().Lose(hosts).IOContinues {
+			if loss := cluster.Lose(hosts); !loss.IOContinues && rebuilt.WithoutMonitors().Lose(hosts).IOContinues {
 				risks = append(risks, Risk{what, fmt.Sprintf("%s, %s; %s", without(domains), loss.Reasons[0], fix)})
 				return
 			}

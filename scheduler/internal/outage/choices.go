@@ -78,11 +78,11 @@ func (c *Checker) withWorstForCeph(classes []*class, choices []choice) []choice 
 	if c.IgnoreCeph {
 		return choices
 	}
-	judge := c.Ceph()
+	cluster := c.Ceph()
 	for _, left := range []func([]int) float64{
-		func(hosts []int) float64 { return float64(cmp.Or(judge.Quorum(hosts), &ceph.Quorum{}).Left) },
-		func(hosts []int) float64 { return float64(judge.Spare(hosts)) },
-		func(hosts []int) float64 { return -judge.RawGB(hosts) },
+		func(hosts []int) float64 { return float64(cmp.Or(cluster.Quorum(hosts), &ceph.Quorum{}).Left) },
+		func(hosts []int) float64 { return float64(cluster.Spare(hosts)) },
+		func(hosts []int) float64 { return -cluster.RawGB(hosts) },
 	} {
 		worst := c.greedyWorst(classes, len(choices[0]), left)
 		if !slices.ContainsFunc(choices, func(ch choice) bool { return slices.Equal(ch, worst) }) {

@@ -51,7 +51,7 @@ type Checker struct {
 	rivals      []rival                     // reused by marginOf
 
 	// These are filled on first use.
-	asItStands, rebuilt *inventory.CephJudge
+	asItStands, rebuilt *inventory.CephAvailability
 	cephLosses          map[tolerance]cephLosses
 
 	facts     map[*state.Host]string

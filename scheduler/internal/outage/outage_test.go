@@ -88,7 +88,7 @@ func TestLikeCasesEndAsIfJudgedThemselves(t *testing.T) {
 				}
 				hosts := HostsOf(c.Domains)
 				own, err := checker.try(hosts, withSearch)
-				if err != nil || (len(own.Stranded) > 0) != (len(c.Stranded) > 0) || !cmp.Equal(checker.engine.Cloud.CephJudge().Lose(cephHostsOf(c.Domains...)), c.Ceph) {
+				if err != nil || (len(own.Stranded) > 0) != (len(c.Stranded) > 0) || !cmp.Equal(checker.engine.Cloud.CephAvailability().Lose(cephHostsOf(c.Domains...)), c.Ceph) {
 					t.Errorf("seed %d, %s: %v, %+v on its own, and %+v by its like", seed, without(c.Domains), err, own, c)
 				}
 				for _, stranded := range c.Stranded {

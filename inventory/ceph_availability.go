@@ -8,8 +8,8 @@ import (
 	"github.com/novacalc/novacalc/calc/ceph"
 )
 
-// CephJudge judges losses of hosts for every question, PG by PG. It is for one goroutine.
-type CephJudge struct {
+// CephAvailability judges losses of hosts for every question, PG by PG. It is for one goroutine.
+type CephAvailability struct {
 	// Hosts has the cloud's AllHosts in their order, and then those that only ceph.map lists.
 	Hosts []CephHost
 
@@ -41,85 +41,85 @@ type CephHost struct {
 	assumedOSDs []int // OSDs, and one that it may have
 }
 
-// CephJudge takes Ceph as it stands: the copies on OSDs that are down are missing, unless those are out too.
+// CephAvailability takes Ceph as it stands: the copies on OSDs that are down are missing, unless those are out too.
 // Monitors on machines that neither the inventory nor the map lists are taken to be up.
-func (c *Cloud) CephJudge() *CephJudge {
+func (c *Cloud) CephAvailability() *CephAvailability {
 	m := c.cephModel()
 	cluster := m.cluster()
-	j := &CephJudge{cloud: c, cluster: cluster.Cluster, Hosts: c.cephHosts(cluster)}
-	j.addMonitors()
+	a := &CephAvailability{cloud: c, cluster: cluster.Cluster, Hosts: c.cephHosts(cluster)}
+	a.addMonitors()
 	room, refusal := m.asItIs()
 	if refusal != nil {
 		unmapped := *cluster.Cluster
 		unmapped.Crush, unmapped.HasOSDMap = nil, false
 		room, _ = newRoom(&unmapped) // only a map can be refused
 	}
-	if j.layOut(room); refusal != nil {
-		j.estimated = fmt.Sprintf("Ceph's maps cannot be run: %v", refusal)
+	if a.layOut(room); refusal != nil {
+		a.estimated = fmt.Sprintf("Ceph's maps cannot be run: %v", refusal)
 	}
-	return j.With(c.StoredByPool())
+	return a.With(c.StoredByPool())
 }
 
-func (j *CephJudge) layOut(room *ceph.Room) {
+func (a *CephAvailability) layOut(room *ceph.Room) {
 	osds := room.Layout.Cluster().OSDs
-	j.room, j.kinds, j.pools, j.down, j.estimated = room, make([]string, len(j.Hosts)), nil, nil, ""
+	a.room, a.kinds, a.pools, a.down, a.estimated = room, make([]string, len(a.Hosts)), nil, nil, ""
 	for i := range osds {
 		if osds[i].Down && osds[i].Reweight > 0 {
-			j.down = append(j.down, i)
+			a.down = append(a.down, i)
 		}
 	}
-	for p := range j.cluster.Pools {
-		if len(room.Shares(p)) > 0 || slices.ContainsFunc(j.down, func(osd int) bool { return serves(&osds[osd], &j.cluster.Pools[p]) }) {
-			j.pools, j.estimated = append(j.pools, p), room.Layout.Estimated()
+	for p := range a.cluster.Pools {
+		if len(room.Shares(p)) > 0 || slices.ContainsFunc(a.down, func(osd int) bool { return serves(&osds[osd], &a.cluster.Pools[p]) }) {
+			a.pools, a.estimated = append(a.pools, p), room.Layout.Estimated()
 		}
 	}
-	j.sized = len(j.pools) > 0 && !slices.ContainsFunc(j.pools, func(p int) bool { return !room.Sized(p) && len(room.Shares(p)) > 0 })
-	j.assumed = j.assumeWorst(room.Layout.Cluster())
+	a.sized = len(a.pools) > 0 && !slices.ContainsFunc(a.pools, func(p int) bool { return !room.Sized(p) && len(room.Shares(p)) > 0 })
+	a.assumed = a.assumeWorst(room.Layout.Cluster())
 }
 
-// With is the judge with this much stored in each pool.
-func (j *CephJudge) With(storedGB []float64) *CephJudge {
-	if j.impacts != nil && slices.Equal(storedGB, j.room.StoredGB) {
-		return j
+// With is the same with this much stored in each pool.
+func (a *CephAvailability) With(storedGB []float64) *CephAvailability {
+	if a.impacts != nil && slices.Equal(storedGB, a.room.StoredGB) {
+		return a
 	}
-	changed := *j
-	changed.room, changed.impacts = j.room.With(storedGB), map[string]ceph.Impact{}
+	changed := *a
+	changed.room, changed.impacts = a.room.With(storedGB), map[string]ceph.Impact{}
 	changed.full = changed.room.FullOSD()
 	return &changed
 }
 
-// Rebuilt is the judge once Ceph has rebuilt the data of the OSDs that are down, if there are failure domains for that.
-func (j *CephJudge) Rebuilt() *CephJudge {
-	room := j.cloud.cephModel().space().room
-	if len(j.down) == 0 || room == nil {
-		return j
+// Rebuilt is the same once Ceph has rebuilt the data of the OSDs that are down, if there are failure domains for that.
+func (a *CephAvailability) Rebuilt() *CephAvailability {
+	room := a.cloud.cephModel().space().room
+	if len(a.down) == 0 || room == nil {
+		return a
 	}
-	rebuilt := *j
-	rebuilt.Hosts, rebuilt.impacts = slices.Clone(j.Hosts), nil
+	rebuilt := *a
+	rebuilt.Hosts, rebuilt.impacts = slices.Clone(a.Hosts), nil
 	rebuilt.layOut(room)
-	return rebuilt.With(j.room.StoredGB)
+	return rebuilt.With(a.room.StoredGB)
 }
 
 // WithoutMonitors leaves the quorum out of every verdict.
-func (j *CephJudge) WithoutMonitors() *CephJudge {
-	without := *j
+func (a *CephAvailability) WithoutMonitors() *CephAvailability {
+	without := *a
 	without.monitors = 0
 	return &without
 }
 
 // HasOSDs reports that some pool has OSDs.
-func (j *CephJudge) HasOSDs() bool { return len(j.pools) > 0 }
+func (a *CephAvailability) HasOSDs() bool { return len(a.pools) > 0 }
 
 // Exact reports that every PG is mapped, so that no host stands for another.
-func (j *CephJudge) Exact() bool { return j.HasOSDs() && j.estimated == "" }
+func (a *CephAvailability) Exact() bool { return a.HasOSDs() && a.estimated == "" }
 
 // Degraded reports that some OSD is down, and its data yet to be rebuilt.
-func (j *CephJudge) Degraded() bool { return len(j.down) > 0 }
+func (a *CephAvailability) Degraded() bool { return len(a.down) > 0 }
 
 // Down names the first few hosts with OSDs whose data is yet to be rebuilt; it is empty if there is none.
-func (j *CephJudge) Down() string {
+func (a *CephAvailability) Down() string {
 	var names []string
-	for _, h := range j.Hosts {
+	for _, h := range a.Hosts {
 		if h.OSDsDown {
 			names = append(names, h.Name)
 		}
@@ -179,53 +179,53 @@ func (c *Cloud) hostsOnlyInMap(cluster *hostedCluster) (hosts []CephHost) {
 	return hosts
 }
 
-func (j *CephJudge) addMonitors() {
-	c, listed := j.cloud, len(j.cloud.AllHosts())
+func (a *CephAvailability) addMonitors() {
+	c, listed := a.cloud, len(a.cloud.AllHosts())
 	down, unplaced := setOf(c.Ceph.MonsDown), setOf(c.Ceph.MonsUnplaced)
-	j.monitors, j.unplaced = len(c.Ceph.Mons), len(unplaced)
+	a.monitors, a.unplaced = len(c.Ceph.Mons), len(unplaced)
 	for _, name := range c.Ceph.Mons {
-		at := slices.IndexFunc(j.Hosts, func(h CephHost) bool { return h.Name == name })
-		if inMap := slices.IndexFunc(j.Hosts[listed:], func(h CephHost) bool { return SameMachine(h.Name, name) }); at < 0 && inMap >= 0 {
+		at := slices.IndexFunc(a.Hosts, func(h CephHost) bool { return h.Name == name })
+		if inMap := slices.IndexFunc(a.Hosts[listed:], func(h CephHost) bool { return SameMachine(h.Name, name) }); at < 0 && inMap >= 0 {
 			at = listed + inMap
 		}
-		up := !down[name] && (at < 0 || j.Hosts[at].Up)
+		up := !down[name] && (at < 0 || a.Hosts[at].Up)
 		if at >= 0 {
-			j.Hosts[at].Monitor, j.Hosts[at].InQuorum = true, up
+			a.Hosts[at].Monitor, a.Hosts[at].InQuorum = true, up
 		}
 		if up {
-			j.monitorsUp++
+			a.monitorsUp++
 		}
 		if up && unplaced[name] {
-			j.unplacedUp++
+			a.unplacedUp++
 		}
 	}
 }
 
-func (j *CephJudge) osdsOf(hosts []int) (osds []int) {
+func (a *CephAvailability) osdsOf(hosts []int) (osds []int) {
 	for _, h := range hosts {
-		osds = append(osds, j.Hosts[h].OSDs...)
+		osds = append(osds, a.Hosts[h].OSDs...)
 	}
 	return osds
 }
 
-func (j *CephJudge) assumedOSDsOf(hosts []int) (osds []int) {
+func (a *CephAvailability) assumedOSDsOf(hosts []int) (osds []int) {
 	for _, h := range hosts {
-		osds = append(osds, j.Hosts[h].assumedOSDs...)
+		osds = append(osds, a.Hosts[h].assumedOSDs...)
 	}
 	return osds
 }
 
 // copies is the layout that says which PGs keep enough copies.
-func (j *CephJudge) copies() ceph.Layout { return cmp.Or(j.assumed, j.room.Layout) }
+func (a *CephAvailability) copies() ceph.Layout { return cmp.Or(a.assumed, a.room.Layout) }
 
 // Spare is how many more copies the worst hit PG of these hosts could lose, beyond theirs, and stay active. It is negative if one is inactive.
-func (j *CephJudge) Spare(hosts []int) int { return j.copies().Spare(j.assumedOSDsOf(hosts)) }
+func (a *CephAvailability) Spare(hosts []int) int { return a.copies().Spare(a.assumedOSDsOf(hosts)) }
 
 // PoolsOn is the same for hosts whose OSDs serve the same pools.
-func (j *CephJudge) PoolsOn(host int) (key string) {
-	cluster := j.copies().Cluster()
+func (a *CephAvailability) PoolsOn(host int) (key string) {
+	cluster := a.copies().Cluster()
 	for p := range cluster.Pools {
-		if slices.ContainsFunc(j.Hosts[host].assumedOSDs, func(osd int) bool { return serves(&cluster.OSDs[osd], &cluster.Pools[p]) }) {
+		if slices.ContainsFunc(a.Hosts[host].assumedOSDs, func(osd int) bool { return serves(&cluster.OSDs[osd], &cluster.Pools[p]) }) {
 			key += cluster.Pools[p].Name + "\x00"
 		}
 	}
@@ -233,45 +233,45 @@ func (j *CephJudge) PoolsOn(host int) (key string) {
 }
 
 // Copies is the number of PG copies that a loss of these hosts remaps, which is what judging it costs. An estimate remaps none.
-func (j *CephJudge) Copies(hosts []int) (copies int) {
-	if !j.Exact() {
+func (a *CephAvailability) Copies(hosts []int) (copies int) {
+	if !a.Exact() {
 		return 0
 	}
-	for _, p := range j.cluster.Pools {
+	for _, p := range a.cluster.Pools {
 		copies += p.PGNum * p.Width()
 	}
-	return copies * len(j.osdsOf(hosts)) / len(j.cluster.OSDs)
+	return copies * len(a.osdsOf(hosts)) / len(a.cluster.OSDs)
 }
 
 // RawGB is the size of the hosts' OSDs. One of unknown size counts as 1.
-func (j *CephJudge) RawGB(hosts []int) (gb float64) {
+func (a *CephAvailability) RawGB(hosts []int) (gb float64) {
 	for _, h := range hosts {
-		for _, osd := range j.Hosts[h].OSDs {
-			gb += max(j.cluster.OSDs[osd].SizeGB, 1)
+		for _, osd := range a.Hosts[h].OSDs {
+			gb += max(a.cluster.OSDs[osd].SizeGB, 1)
 		}
 	}
 	return gb
 }
 
-func (j *CephJudge) osdKind(hosts []int) string {
-	if len(hosts) == 1 && j.kinds[hosts[0]] != "" {
-		return j.kinds[hosts[0]]
+func (a *CephAvailability) osdKind(hosts []int) string {
+	if len(hosts) == 1 && a.kinds[hosts[0]] != "" {
+		return a.kinds[hosts[0]]
 	}
-	kind := j.room.Layout.Kind(j.osdsOf(hosts))
-	if j.assumed != nil {
-		kind += "|" + j.assumed.Kind(j.assumedOSDsOf(hosts))
+	kind := a.room.Layout.Kind(a.osdsOf(hosts))
+	if a.assumed != nil {
+		kind += "|" + a.assumed.Kind(a.assumedOSDsOf(hosts))
 	}
 	if len(hosts) == 1 {
-		j.kinds[hosts[0]] = kind
+		a.kinds[hosts[0]] = kind
 	}
 	return kind
 }
 
 // Kind is the same for two losses only if they get the same verdict.
-func (j *CephJudge) Kind(hosts []int) string {
-	kind := j.osdKind(hosts)
+func (a *CephAvailability) Kind(hosts []int) string {
+	kind := a.osdKind(hosts)
 	for _, h := range hosts {
-		if j.Hosts[h].InQuorum {
+		if a.Hosts[h].InQuorum {
 			kind += "m"
 		}
 	}
@@ -280,8 +280,8 @@ func (j *CephJudge) Kind(hosts []int) string {
 
 // Place names the failure domains that these hosts may share with others.
 // Hosts of one Kind and Place can stand for each other in a larger loss too.
-func (j *CephJudge) Place(hosts []int) (place string) {
-	cluster := j.copies().Cluster()
+func (a *CephAvailability) Place(hosts []int) (place string) {
+	cluster := a.copies().Cluster()
 	var kinds []string
 	for _, p := range cluster.Pools {
 		if !slices.Contains([]string{"", "osd", "host"}, p.FailureDomain) && !slices.Contains(kinds, p.FailureDomain) {
@@ -290,7 +290,7 @@ func (j *CephJudge) Place(hosts []int) (place string) {
 	}
 	for _, h := range hosts {
 		for _, kind := range kinds {
-			if osds := j.Hosts[h].assumedOSDs; len(osds) > 0 {
+			if osds := a.Hosts[h].assumedOSDs; len(osds) > 0 {
 				place += cluster.OSDs[osds[0]].Location[kind] + "\x00"
 			}
 		}
