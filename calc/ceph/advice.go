@@ -90,6 +90,9 @@ func (a *adviser) advise(pool int) ([]Advice, error) {
 	// What MAX AVAIL or the measured use takes for no known cause, no change is known to give back.
 	unexplainedGB := max(a.settled.With(a.room.StoredGB).LeftGB(pool, nearfull)-a.room.LeftGB(pool, nearfull), 0)
 	note := func(advice Advice, after *Room) {
+		if !after.Sized(pool) { // data would go to an OSD of unknown size
+			return
+		}
 		left := func(ratio float64) float64 { return after.LeftGB(pool, ratio) - unexplainedGB }
 		advice.FitsGB, advice.GainGB = after.Pool(pool).FitsGB, round(left(nearfull)-a.room.LeftGB(pool, nearfull))
 		advice.LeftGB = Sizes{round(max(left(nearfull), 0)), round(max(left(ratios.Backfillfull), 0)), round(max(left(ratios.Full), 0))}
