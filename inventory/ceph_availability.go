@@ -52,7 +52,7 @@ func (c *Cloud) CephAvailability() *CephAvailability {
 	if refusal != nil {
 		unmapped := *cluster.Cluster
 		unmapped.Crush, unmapped.HasOSDMap = nil, false
-		room, _ = newRoom(&unmapped) // only a map can be refused
+		room, _ = ceph.RoomOf(&unmapped) // only a map can be refused
 	}
 	if a.layOut(room); refusal != nil {
 		a.estimated = fmt.Sprintf("Ceph's maps cannot be run: %v", refusal)
@@ -64,7 +64,7 @@ func (a *CephAvailability) layOut(room *ceph.Room) {
 	osds := room.Layout.Cluster().OSDs
 	a.room, a.kinds, a.pools, a.down, a.estimated = room, make([]string, len(a.Hosts)), nil, nil, ""
 	for i := range osds {
-		if osds[i].Down && osds[i].Reweight > 0 {
+		if osds[i].DownAndIn() {
 			a.down = append(a.down, i)
 		}
 	}
@@ -136,7 +136,7 @@ func (c *Cloud) cephHosts(cluster *hostedCluster) []CephHost {
 	hosts = append(hosts, c.hostsOnlyInMap(cluster)...)
 	for i := range hosts {
 		h := &hosts[i]
-		h.OSDsDown = slices.ContainsFunc(h.OSDs, func(osd int) bool { return cluster.OSDs[osd].Down && cluster.OSDs[osd].Reweight > 0 })
+		h.OSDsDown = slices.ContainsFunc(h.OSDs, func(osd int) bool { return cluster.OSDs[osd].DownAndIn() })
 	}
 	return hosts
 }
@@ -162,7 +162,7 @@ func (c *Cloud) hostsOnlyInMap(cluster *hostedCluster) (hosts []CephHost) {
 	}
 	at := map[string]int{}
 	for i, o := range given {
-		name, rack := cmp.Or(o.Host, o.Location["host"]), o.Location[rackType]
+		name, rack := o.HostName(), o.Location[rackType]
 		if listed[name] || c.Ceph.source.mapped[name] != nil {
 			continue
 		}

@@ -78,17 +78,9 @@ func (c *Cloud) cephModel() *cephModel {
 
 func newCephModel(c *Cloud, key uint64) *cephModel {
 	m := &cephModel{key: key, cluster: sync.OnceValue(c.buildCluster)}
-	m.asItIs = sync.OnceValues(func() (*ceph.Room, error) { return newRoom(m.cluster().Cluster) })
+	m.asItIs = sync.OnceValues(func() (*ceph.Room, error) { return ceph.RoomOf(m.cluster().Cluster) })
 	m.space = sync.OnceValue(func() *poolSpaces { return c.measurePools(m) })
 	return m
-}
-
-func newRoom(cluster *ceph.Cluster) (*ceph.Room, error) {
-	layout, err := ceph.NewLayout(cluster)
-	if err != nil {
-		return nil, err
-	}
-	return ceph.NewRoom(layout), nil
 }
 
 // CephCluster is the imported map, if there is one, with the OSDs that only the hosts' keys give.
@@ -189,7 +181,7 @@ func (h *Host) markDown(osds []ceph.OSD, own []int) {
 		switch o := &osds[i]; {
 		case !o.Down && down < wanted:
 			o.Down, down = true, down+1
-		case o.Down && o.Reweight > 0 && downAndIn > wanted:
+		case o.DownAndIn() && downAndIn > wanted:
 			o.Down, downAndIn = false, downAndIn-1
 		}
 	}

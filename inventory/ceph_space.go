@@ -44,7 +44,7 @@ type poolSpaces struct {
 func (c *Cloud) measurePools(m *cephModel) *poolSpaces {
 	cluster := m.cluster()
 	s := &poolSpaces{}
-	goOut := slices.ContainsFunc(cluster.OSDs, func(o ceph.OSD) bool { return o.Down && o.Reweight > 0 })
+	goOut := slices.ContainsFunc(cluster.OSDs, func(o ceph.OSD) bool { return o.DownAndIn() })
 	for p := range cluster.Pools {
 		spec := &cluster.Pools[p]
 		space := ceph.New(spec.Rule, c.poolHosts(cluster, p)).Space()
@@ -63,7 +63,7 @@ func (c *Cloud) measurePools(m *cephModel) *poolSpaces {
 	rebuilt, layOut := *cluster.Cluster, m.asItIs
 	if goOut {
 		s.notes = append(s.notes, "Ceph's space is counted without the OSDs that are down, on "+c.CephDown())
-		rebuilt.OSDs, layOut = slices.Clone(rebuilt.OSDs), func() (*ceph.Room, error) { return newRoom(&rebuilt) }
+		rebuilt.OSDs, layOut = slices.Clone(rebuilt.OSDs), func() (*ceph.Room, error) { return ceph.RoomOf(&rebuilt) }
 		for i, o := range rebuilt.OSDs {
 			if o.Down {
 				rebuilt.OSDs[i].Reweight = 0
@@ -73,7 +73,7 @@ func (c *Cloud) measurePools(m *cephModel) *poolSpaces {
 	var refusal error
 	if s.room, refusal = layOut(); refusal != nil { // Nova's questions still need an answer
 		rebuilt.Crush, rebuilt.HasOSDMap, s.incomplete = nil, false, true
-		s.room, _ = newRoom(&rebuilt)
+		s.room, _ = ceph.RoomOf(&rebuilt)
 		s.notes = append(s.notes, fmt.Sprintf("Ceph's space is %s: %v", map[bool]string{true: "not counted", false: "only estimated"}[s.room == nil], refusal))
 	}
 	return s

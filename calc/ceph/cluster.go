@@ -1,6 +1,10 @@
 package ceph
 
-import "github.com/novacalc/novacalc/calc/ceph/crush"
+import (
+	"cmp"
+
+	"github.com/novacalc/novacalc/calc/ceph/crush"
+)
 
 // Cluster is what is known of a Ceph cluster, from its own output or from a list of hardware.
 // It does not change once a Layout is made of it.
@@ -45,6 +49,12 @@ type OSD struct {
 	// Planned says that no output of Ceph lists it, so that its ID is made up.
 	Planned bool
 }
+
+// DownAndIn reports that it is down, and its data yet to be rebuilt.
+func (o *OSD) DownAndIn() bool { return o.Down && o.Reweight > 0 }
+
+// HostName is the machine that runs it or, where that is not known, its host bucket.
+func (o *OSD) HostName() string { return cmp.Or(o.Host, o.Location["host"]) }
 
 // Location names the buckets above an OSD by their type, such as host, rack and root.
 type Location map[string]string

@@ -1,7 +1,6 @@
 package ceph
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -66,6 +65,15 @@ func (f *OSDFill) String() string {
 		return fmt.Sprintf("the fullest %s on %s", strings.TrimSpace(f.Class+" OSD"), f.Host)
 	}
 	return fmt.Sprintf("osd.%d (%s)", f.ID, strings.TrimSpace(f.Class+" on "+f.Host))
+}
+
+// RoomOf lays a cluster out and fills it. Its error is NewLayout's.
+func RoomOf(c *Cluster) (*Room, error) {
+	layout, err := NewLayout(c)
+	if err != nil {
+		return nil, err
+	}
+	return NewRoom(layout), nil
 }
 
 // NewRoom fills a layout with the data that its cluster's pools state.
@@ -183,7 +191,7 @@ func (r *Room) Shares(pool int) []Share { return r.shares[pool] }
 func (r *Room) OSD(index int) OSDFill {
 	o := &r.cluster.OSDs[index]
 	fill := OSDFill{
-		ID: o.ID, Host: cmp.Or(o.Host, o.Location["host"]), Class: o.Class, SizeGB: o.SizeGB, UsedGB: round(r.usedGB[index]),
+		ID: o.ID, Host: o.HostName(), Class: o.Class, SizeGB: o.SizeGB, UsedGB: round(r.usedGB[index]),
 		Measured: o.UsedGB != nil && !r.moving, Planned: o.Planned,
 	}
 	if o.SizeGB > 0 {

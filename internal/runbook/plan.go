@@ -24,7 +24,7 @@ func (s Script) id() string {
 	for _, batch := range s.Batches {
 		sum.Write(fmt.Appendln(nil, s.Command, batch.Hosts))
 		for _, move := range batch.Moves {
-			sum.Write(fmt.Appendln(nil, guestOf(move), move.From, move.To, move.Kind))
+			sum.Write(fmt.Appendln(nil, move.GuestRef(), move.From, move.To, move.Kind))
 		}
 	}
 	return fmt.Sprintf("%08x", sum.Sum32())
@@ -61,7 +61,7 @@ func (s Script) writeHosts(out *bytes.Buffer) {
 			takesPart[host] = true
 		}
 		for _, move := range batch.Moves {
-			takesPart[move.From], takesPart[move.To], moved[guestOf(move)] = true, true, true
+			takesPart[move.From], takesPart[move.To], moved[move.GuestRef()] = true, true, true
 		}
 	}
 	staying := map[int]int{}
@@ -78,8 +78,6 @@ func (s Script) writeHosts(out *bytes.Buffer) {
 		}
 	}
 }
-
-func guestOf(move plan.Move) string { return cmp.Or(move.ID, move.Guest) }
 
 func stateOf(h *inventory.Host) string {
 	switch {

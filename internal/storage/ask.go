@@ -139,11 +139,11 @@ func (c *Cluster) after(down, out selection) (*Cluster, error) {
 			spec.Pools[i].MaxAvailGB = nil
 		}
 	}
-	layout, err := ceph.NewLayout(&spec)
+	room, err := ceph.RoomOf(&spec)
 	if err != nil {
 		return nil, err
 	}
-	after.room = ceph.NewRoom(layout).With(c.room.StoredGB)
+	after.room = room.With(c.room.StoredGB)
 	return &after, nil
 }
 

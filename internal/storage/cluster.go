@@ -37,11 +37,11 @@ type monitor struct {
 
 // FromFiles takes a cluster that was read from Ceph's own output.
 func FromFiles(cluster *ceph.Cluster, section *document.Ceph) (*Cluster, error) {
-	layout, err := ceph.NewLayout(cluster)
+	room, err := ceph.RoomOf(cluster)
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{room: ceph.NewRoom(layout), section: section}
+	c := &Cluster{room: room, section: section}
 	c.addHosts(section.Mons, section.MonsDown)
 	return c, nil
 }
@@ -73,7 +73,7 @@ func (c *Cluster) addHosts(monitors, down []string) {
 		listed[h.name] = true
 	}
 	for i, o := range c.spec().OSDs {
-		name := cmp.Or(o.Host, o.Location["host"])
+		name := o.HostName()
 		if listed[name] {
 			continue
 		}

@@ -26,7 +26,7 @@ type Loss struct {
 // downAndIn is the OSDs that are down and whose data is yet to be rebuilt.
 func (c *Cluster) downAndIn() (s selection) {
 	for i, o := range c.spec().OSDs {
-		if o.Down && o.Reweight > 0 {
+		if o.DownAndIn() {
 			s.osds = append(s.osds, i)
 		}
 	}

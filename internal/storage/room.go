@@ -53,11 +53,11 @@ func (c *Cluster) allUp() (*ceph.Room, error) {
 	for _, i := range down {
 		spec.OSDs[i].Down = false
 	}
-	layout, err := ceph.NewLayout(&spec)
+	room, err := ceph.RoomOf(&spec)
 	if err != nil {
 		return nil, err
 	}
-	return ceph.NewRoom(layout).With(c.room.StoredGB), nil
+	return room.With(c.room.StoredGB), nil
 }
 
 // newHostIn names the failure domain, larger than a host, in which advice puts a pool's new host.

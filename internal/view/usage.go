@@ -162,41 +162,37 @@ func (v usageView) csv() render.Table {
 }
 
 func (v usageView) prometheus(w io.Writer) error {
-	var gauges []*render.Gauge
-	gauge := func(name, help string) *render.Gauge {
-		gauges = append(gauges, &render.Gauge{Name: "novacalc_" + name, Help: help})
-		return gauges[len(gauges)-1]
-	}
+	var metrics gauges
 	for _, level := range []struct {
 		prefix string
 		groups []scheduler.GroupLoad
 	}{{"cloud", []scheduler.GroupLoad{{Load: v.Total}}}, {string(v.By), v.Groups}} {
-		guests := gauge(level.prefix+"_guests", "Guests on hosts that are up and enabled.")
-		capacity := gauge(level.prefix+"_capacity", "What Placement admits, in the resource's own unit.")
-		used := gauge(level.prefix+"_used", "What Placement has allocated.")
-		free := gauge(level.prefix+"_free", "What Placement can still allocate.")
+		guests := metrics.add(level.prefix+"_guests", "Guests on hosts that are up and enabled.")
+		capacity := metrics.add(level.prefix+"_capacity", "What Placement admits, in the resource's own unit.")
+		used := metrics.add(level.prefix+"_used", "What Placement has allocated.")
+		free := metrics.add(level.prefix+"_free", "What Placement can still allocate.")
 		for _, g := range level.groups {
 			var labels []string
 			if g.Name != "" {
 				labels = []string{level.prefix, g.Name}
 			}
-			guests.Set(float64(g.Guests), labels...)
+			guests(float64(g.Guests), labels...)
 			for _, a := range amountsOf(g.Load) {
 				labels := append(slices.Clone(labels), "resource", a.name)
-				capacity.Set(float64(a.Capacity), labels...)
-				used.Set(float64(a.Used), labels...)
-				free.Set(float64(a.Free), labels...)
+				capacity(float64(a.Capacity), labels...)
+				used(float64(a.Used), labels...)
+				free(float64(a.Free), labels...)
 			}
 		}
 	}
-	gauge("unavailable_hosts", "Hosts that are down or disabled.").Set(float64(len(v.Unavailable)))
+	metrics.add("unavailable_hosts", "Hosts that are down or disabled.")(float64(len(v.Unavailable)))
 	if c := v.Ceph; c != nil && c.Known {
 		const gib = 1 << 30
-		gauge("ceph_usable_bytes", "Data that the pool can hold.").Set(c.UsableGB * gib)
-		gauge("ceph_nearfull_bytes", "Data that the pool can hold below nearfull.").Set(c.NearfullGB * gib)
-		gauge("ceph_used_bytes", "Data stored, before replication.").Set(c.UsedGB * gib)
+		metrics.add("ceph_usable_bytes", "Data that the pool can hold.")(c.UsableGB * gib)
+		metrics.add("ceph_nearfull_bytes", "Data that the pool can hold below nearfull.")(c.NearfullGB * gib)
+		metrics.add("ceph_used_bytes", "Data stored, before replication.")(c.UsedGB * gib)
 	}
-	return v.writeGauges(w, gauges...)
+	return v.writeGauges(w, metrics.all...)
 }
 
 func ifElse(condition bool, yes, no string) string {

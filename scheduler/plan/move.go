@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/novacalc/novacalc/internal/diag"
@@ -32,6 +33,9 @@ type Move struct {
 
 	cpuUnchecked bool
 }
+
+// GuestRef is the guest's id or, without one, its name.
+func (m Move) GuestRef() string { return cmp.Or(m.ID, m.Guest) }
 
 // StrandedGuest is a guest that cannot leave its host, and why.
 type StrandedGuest struct {

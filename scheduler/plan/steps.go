@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/novacalc/novacalc/inventory"
@@ -26,9 +25,7 @@ func NewOrdering(cloud *inventory.Cloud) Ordering {
 	return o
 }
 
-func (o Ordering) specOf(move Move) *inventory.Spec { return o.specs[guestOf(move)] }
-
-func guestOf(move Move) string { return cmp.Or(move.ID, move.Guest) }
+func (o Ordering) specOf(move Move) *inventory.Spec { return o.specs[move.GuestRef()] }
 
 // Steps splits moves that are safe in their order into steps, whose moves are safe in any order and at once.
 // A move follows the earlier ones of its guest and its server group, and those that leave its target.
@@ -39,7 +36,7 @@ func (o Ordering) Steps(moves []Move) (steps [][]Move) {
 	left, arrived := map[string]int{}, map[string]int{}
 	for _, move := range moves {
 		spec := o.specOf(move)
-		step := max(floor, byGuest[guestOf(move)], byGroup[spec.Group], left[move.To])
+		step := max(floor, byGuest[move.GuestRef()], byGroup[spec.Group], left[move.To])
 		picksPart := len(spec.Flavor.ExtraSpecs) > 0 || spec.Image != nil && len(spec.Image.Properties) > 0
 		if picksPart && o.partitioned[move.To] {
 			step = max(step, arrived[move.To])
@@ -54,7 +51,7 @@ func (o Ordering) Steps(moves []Move) (steps [][]Move) {
 			steps = append(steps, nil)
 		}
 		steps[step] = append(steps[step], move)
-		byGuest[guestOf(move)], left[move.From] = step+1, max(left[move.From], step+1)
+		byGuest[move.GuestRef()], left[move.From] = step+1, max(left[move.From], step+1)
 		if picksPart {
 			arrived[move.To] = max(arrived[move.To], step+1)
 		}
