@@ -29,9 +29,23 @@ type Setup struct {
 	BootOrder []BootStep `json:"boot_order"`
 }
 
+// OrderLine is the new nodes of one kind.
+type OrderLine struct {
+	Node     string        `json:"node"`
+	Add      int           `json:"add"`
+	Price    *float64      `json:"price"` // of them all; nil if not known
+	Watts    *float64      `json:"watts"`
+	Settings *NodeSettings `json:"settings"` // nil for nodes that only hold OSDs
+	// OSDMemoryTarget is Ceph's osd_memory_target in bytes, for which the settings leave room; 0 without OSDs.
+	OSDMemoryTarget int64 `json:"osd_memory_target"`
+	// Model is one such node as it was counted: its RAM, cores and disks.
+	Model *inventory.Host `json:"-"`
+}
+
 // NewHost is a node to buy, and where it stands.
 type NewHost struct {
 	Name string `json:"name"`
+	Node string `json:"node"` // its kind
 	Rack string `json:"rack"`
 	Zone string `json:"zone"`
 }
@@ -45,9 +59,26 @@ func (x *expansion) quote(t *trial) Quote {
 	q.Add, q.Price, q.Watts = new(t.added), timesOrNil(t.added, x.node.Price), timesOrNil(t.added, x.node.Watts)
 	q.Settings, q.HostSettings, q.Unhealed = x.nodeSettings(t), x.hostSettings(t), t.check.Unhealed
 	for _, h := range t.Hosts[len(t.Hosts)-t.added:] {
-		q.Added = append(q.Added, NewHost{h.Name, h.Rack, h.Zone})
+		q.Added = append(q.Added, NewHost{h.Name, x.node.Name, h.Rack, h.Zone})
 	}
 	return q
+}
+
+// orderLines lists the nodes of a trial by kind.
+func (x *expansion) orderLines(t *trial) (lines []OrderLine) {
+	if t.added == 0 {
+		return nil
+	}
+	node := t.Hosts[len(t.Hosts)-1].Host
+	line := OrderLine{Node: x.node.Name, Add: t.added, Price: timesOrNil(t.added, node.Price), Watts: timesOrNil(t.added, node.Watts), Model: node}
+	if !node.StorageOnly() {
+		line.Settings = x.nodeSettings(t)
+	}
+	if node.OSDs > 0 {
+		advice, _ := t.Cloud.Advise(node, inventory.Assumptions{}) // the constants hold even for a node that has no room for guests
+		line.OSDMemoryTarget = advice.Constants.OSDMemoryTarget()
+	}
+	return append(lines, line)
 }
 
 // quoted is a Quote with a command's own details.

@@ -19,21 +19,34 @@ type SizeOptions struct {
 	Requests []inventory.Request
 	DataGB   float64 // more data for Ceph, before replication and besides the guests' disks
 	// Headroom is the share of CPUs, RAM, local disk and Ceph's space that stays free, even after a loss.
-	Headroom  float64
+	Headroom float64
+	// Combine allows an order of several kinds of node. Each needs a price.
+	Combine bool
+	// Rate is the growth in a month, compounded over Horizon months, of the running guests, the workload and the data.
+	Rate      float64
+	Horizon   int
 	Scheduler scheduler.Options
 }
 
 // SizeResult is the best quote, and all of them.
 type SizeResult struct {
-	Node      string `json:"node"`
-	Add       *int   `json:"add"` // nil if no number is enough
-	LimitedBy string `json:"limited_by"`
+	Node      string       `json:"node"`
+	Add       *int         `json:"add"` // nil if no number is enough
+	LimitedBy string       `json:"limited_by"`
+	Order     []OrderLine  `json:"order"`
+	Price     *float64     `json:"price"`
+	Watts     *float64     `json:"watts"`
+	Combined  *Combination `json:"combined,omitzero"` // only with Combine
+	Growth    *SizeGrowth  `json:"growth,omitzero"`   // only with a Rate
+	// Assumptions are what the answer rests on, in sentences.
+	Assumptions []string `json:"assumptions"`
 	scheduler.Tolerance
 	Setup
 	Unprotected []scheduler.Unprotected `json:"unprotected"`
 	Risks       []scheduler.Risk        `json:"risks"`
 	Ceph        *WorstCephLoss          `json:"ceph"`
 	// Quotes has the best first: the cheapest if all have a price, else the one with the fewest nodes.
+	// An order of several kinds is one of them.
 	Quotes   []SizeQuote `json:"quotes"`
 	Warnings []string    `json:"-"`
 }
@@ -41,9 +54,44 @@ type SizeResult struct {
 // Cloud has the best quote's nodes, with the workload placed and the data stored. It is nil if Add is.
 func (r *SizeResult) Cloud() *inventory.Cloud { return r.Quotes[0].cloud }
 
-// SizeQuote is Size's answer for one kind of node.
+// Combination is what the search across kinds of node found.
+type Combination struct {
+	// Proved says that no cheaper order passes: each was tried, or lacks the RAM, the CPUs or the OSDs.
+	Proved bool `json:"proved"`
+	// LeastPrice is a price below which no order passes.
+	LeastPrice float64 `json:"least_price"`
+	Tried      int     `json:"tried"` // orders
+	// Single is the best quote of one kind, and Saving how much less the order costs. They are unset if no such quote is enough.
+	Single string   `json:"single,omitempty"`
+	Saving *float64 `json:"saving"`
+}
+
+// SizeGrowth is what a rate adds by the horizon.
+type SizeGrowth struct {
+	Rate    float64 `json:"rate"`
+	Horizon int     `json:"horizon_months"`
+	Factor  float64 `json:"factor"` // 2: twice as much as today
+	Guests  int     `json:"guests"`
+	DataGB  float64 `json:"data_gb"` // besides the new guests' disks
+}
+
+// Oversized is a guest that no node of a quote could run, even if it were empty.
+type Oversized struct {
+	Guest  string `json:"guest"` // the request's name
+	Count  int    `json:"count"`
+	VCPUs  int64  `json:"vcpus"`
+	RAMMB  int64  `json:"ram_mb"`
+	Reason string `json:"reason"` // what it needs, and what a node has
+}
+
+// SizeQuote is Size's answer for one kind of node, or for an order of several.
 type SizeQuote struct {
 	Quote
+	// Order has a line for each kind that is bought. With several, Node names them all and Settings is nil.
+	Order []OrderLine `json:"order"`
+	// With Oversized guests no number is enough. Rest is then the quote for the other guests, if some number holds those.
+	Oversized []Oversized `json:"oversized,omitempty"`
+	Rest      *SizeQuote  `json:"rest,omitzero"`
 	// LimitedBy and Reason say why fewer nodes fail. With none to add, LimitedBy is the resource with the least to spare.
 	LimitedBy   string                  `json:"limited_by"`
 	Reason      string                  `json:"reason"`
@@ -56,6 +104,9 @@ type SizeQuote struct {
 	risks    []scheduler.Risk
 	warnings []string
 }
+
+// Cloud has the quote's nodes, with the workload placed and the data stored. It is nil if Add is.
+func (q *SizeQuote) Cloud() *inventory.Cloud { return q.cloud }
 
 // WorstCephLoss is the tolerated loss that Ceph takes worst once the nodes and the workload are there.
 type WorstCephLoss struct {
@@ -85,6 +136,7 @@ func Size(ctx context.Context, cloud *inventory.Cloud, options SizeOptions) (*Si
 	best := &quotes[0]
 	return &SizeResult{
 		Node: best.Node, Add: best.Add, LimitedBy: best.LimitedBy, Tolerance: options.Tolerance, Setup: best.Setup,
+		Order: best.Order, Price: best.Price, Watts: best.Watts,
 		Unprotected: best.Unprotected, Risks: best.risks, Ceph: best.Ceph, Quotes: quotes, Warnings: best.warnings,
 	}, nil
 }

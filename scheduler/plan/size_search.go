@@ -45,6 +45,7 @@ func (o *SizeOptions) quote(x *expansion) (q SizeQuote, err error) {
 		q.Reason, q.warnings = whyNeverEnough(x.node, s.why), shown.Warnings()
 		return q, nil
 	}
+	q.Order = x.orderLines(best)
 	q.Hosts, q.Left, q.cloud = len(best.Hosts), best.leftovers(o.Losses), best.Saved()
 	if lost, loss := best.checker.WorstForCeph(); loss != nil {
 		q.Ceph = &WorstCephLoss{outage.NamesOf(lost), *loss}
