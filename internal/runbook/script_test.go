@@ -84,6 +84,8 @@ func killAtEveryCall(b *bench) {
 		status, output := b.run("PARALLEL=1 " + start)
 		if status == 0 && len(killed) > 10 {
 			b.t.Logf("killed %d times", len(killed))
+			// A later run may move guests side by side, and so reach states that are new.
+			b.before, b.after = func(string) bool { return true }, func(string) {}
 			return
 		} else if status != -1 {
 			b.t.Fatalf("status %d after %d kills and %q:\n%s", status, len(killed), b.changes, output)
