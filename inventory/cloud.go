@@ -38,6 +38,10 @@ type Cloud struct {
 	Instances  []Instance
 	Requests   []Request // the workload, in order
 
+	// Deleted are past guests, in no order. HistorySpan says for which period they are complete.
+	Deleted      []DeletedInstance
+	HistorySince time.Time // as the files state it; may be zero
+
 	Filters  []Expression // the operator's own rules
 	Weighers []Expression
 

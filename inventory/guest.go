@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"strconv"
+	"time"
 
 	"github.com/novacalc/novacalc/internal/diag"
 )
@@ -90,6 +91,7 @@ type Instance struct {
 	Tags    []string
 	CPUUtil float64 // measured; negative if not given
 	Movable bool
+	Created time.Time // zero if not known
 }
 
 // Ref is how a command should name the instance: by id where it has one.

@@ -12,7 +12,6 @@ import (
 	"github.com/novacalc/novacalc/internal/document"
 	"github.com/novacalc/novacalc/internal/nova"
 	"github.com/novacalc/novacalc/internal/textfile"
-	"github.com/novacalc/novacalc/internal/units"
 	"github.com/novacalc/novacalc/inventory/novaconf"
 )
 
@@ -87,11 +86,8 @@ func (r *resolver) readHeader(d *document.Document) {
 		}
 	}
 	r.cloud.ZonePinsKnown = or(d.ZonePinsKnown, r.cloud.ZonePinsKnown)
-	if d.CapturedAt != "" {
-		if r.cloud.CapturedAt, err = units.Date(d.CapturedAt); err != nil {
-			r.problems.Addf(d.KeyAt("captured_at"), "captured_at: %v", err)
-		}
-	}
+	r.cloud.CapturedAt = cmp.Or(r.date(&d.Entry, "captured_at", d.CapturedAt), r.cloud.CapturedAt)
+	r.cloud.HistorySince = cmp.Or(r.date(&d.Entry, "history_since", d.HistorySince), r.cloud.HistorySince)
 }
 
 // confFiles are the nova.conf files given or, without any, the last that an inventory records.
@@ -172,6 +168,7 @@ func inventoryKeys(d *document.Document) (keys []string) {
 		"profile": d.Profile != "", "release": d.Release != "", "nova_conf": d.NovaConf != nil, "guest": d.Guest != nil, "ceph": d.Ceph != nil,
 		"hosts": len(d.Hosts) > 0, "aggregates": len(d.Aggregates) > 0,
 		"shared_pools": len(d.Pools) > 0, "zone_pins_known": d.ZonePinsKnown != nil, "rules": d.Rules != nil, "instances": len(d.Instances) > 0,
+		"deleted_instances": len(d.Deleted) > 0, "history_since": d.HistorySince != "",
 	} {
 		if given {
 			keys = append(keys, key)

@@ -52,6 +52,7 @@ func (r *guestResolver) addGuests(d *document.Document) {
 		r.addInstance(e)
 	}
 	r.nameTheUnnamed()
+	r.addDeleted(d.Deleted)
 	r.acceptLosses(d.AcceptLoss)
 	r.cloud.Requests = make([]Request, 0, len(d.Requests))
 	for _, e := range d.Requests {
@@ -91,7 +92,7 @@ func (r *guestResolver) addInstance(e *document.Instance) {
 	}
 	instance := Instance{
 		Spec: r.shared(spec), Name: cmp.Or(e.Name, e.ID), ID: e.ID, Status: r.status(e), Tags: e.Tags,
-		CPUUtil: or(e.CPUUtil, -1), Movable: or(e.Movable, true),
+		CPUUtil: or(e.CPUUtil, -1), Movable: or(e.Movable, true), Created: r.date(&e.Entry, "created", e.Created),
 	}
 	instance.Host = r.hostOf(e, instance.Status)
 	count := or(e.Count, 1)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"time"
 
 	"github.com/novacalc/novacalc/internal/document"
 )
@@ -29,9 +28,7 @@ func textUnless(value, standard string) string { return or(unless(value, standar
 
 func (c *Cloud) document() *document.Document {
 	d := &document.Document{Profile: c.stated.Profile, Guest: c.stated.Guest, NovaConf: c.Conf.Lines(), Ceph: c.cephEntry()}
-	if !c.CapturedAt.IsZero() {
-		d.CapturedAt = c.CapturedAt.Format(time.RFC3339Nano)
-	}
+	d.CapturedAt, d.HistorySince = dateText(c.CapturedAt), dateText(c.HistorySince)
 	d.ZonePinsKnown = unless(c.ZonePinsKnown, false)
 	if c.Release.Stated() {
 		d.Release = c.Release.String()
@@ -56,7 +53,8 @@ func (c *Cloud) document() *document.Document {
 		d.Rules = c.stated.Rules
 	}
 	d.AcceptLoss = c.stated.AcceptLoss
-	d.MoreInstances = c.instanceEntries(c.listCatalog(d))
+	refs := c.listCatalog(d)
+	d.MoreInstances, d.Deleted = c.instanceEntries(refs), c.deletedEntries(refs)
 	return d
 }
 
@@ -173,7 +171,7 @@ func (c *Cloud) instanceEntries(refs references) iter.Seq[*document.Instance] {
 			e := &document.Instance{
 				Name: instance.Name, ID: instance.ID, Spec: refs.entry(instance.Spec),
 				Status: textUnless(instance.Status, defaultStatus), Tags: instance.Tags, Movable: unless(instance.Movable, true),
-				AcceptLoss: c.acceptance(instance),
+				AcceptLoss: c.acceptance(instance), Created: dateText(instance.Created),
 			}
 			if hasZones && instance.Zone == "" {
 				e.AnyZone = unless(!instance.MayBePinned, c.ZonePinsKnown)

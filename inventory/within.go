@@ -34,7 +34,7 @@ func (c *Cloud) WithinHosts(hosts []*Host, selectors []string) *Cloud {
 	whole, chosen := c.Whole(), setOf(hostNames(hosts))
 	part := *whole
 	o := &outside{selectors: selectors, whole: whole, inside: slices.Repeat([]int{NoHost}, len(whole.Hosts))}
-	part.Hosts, part.Instances = nil, nil
+	part.Hosts, part.Instances, part.Deleted = nil, nil, nil
 	for i, h := range whole.Hosts {
 		if chosen[h.Name] {
 			o.inside[i], part.Hosts = len(part.Hosts), append(part.Hosts, h.at(len(part.Hosts)))
@@ -44,6 +44,11 @@ func (c *Cloud) WithinHosts(hosts []*Host, selectors []string) *Cloud {
 		if o.holds(&guest) {
 			guest.Host = o.inside[guest.Host]
 			part.Instances = append(part.Instances, guest)
+		}
+	}
+	for _, guest := range whole.Deleted {
+		if chosen[guest.Host] {
+			part.Deleted = append(part.Deleted, guest)
 		}
 	}
 	o.selected, o.provisionedGB = len(part.Hosts), whole.ProvisionedByPool()
@@ -79,7 +84,7 @@ func (c *Cloud) Whole() *Cloud {
 		return c
 	}
 	whole, indexes := *c, make([]int, 0, len(c.Hosts))
-	whole.outside, whole.Hosts = nil, slices.Clone(o.whole.Hosts)
+	whole.outside, whole.Hosts, whole.Deleted = nil, slices.Clone(o.whole.Hosts), o.whole.Deleted
 	for i, inside := range o.inside {
 		if inside != NoHost {
 			whole.Hosts[i], indexes = c.Hosts[inside].at(i), append(indexes, i)

@@ -26,6 +26,7 @@ type Document struct {
 
 	Version       *int64        `key:"version" min:"1" doc:"The version of this format: 1."`
 	CapturedAt    string        `key:"captured_at" doc:"When the cloud was imported: a date or an RFC 3339 time."`
+	HistorySince  string        `key:"history_since" doc:"deleted_instances has every guest that was deleted since this time. Default: its earliest deletion."`
 	Profile       string        `key:"profile" oneof:"auto redhat tripleo ceph" doc:"The calculator's constants. Default auto."`
 	Release       string        `key:"release" doc:"The cloud's Nova, as 2025.1, epoxy or 31. It sets the scheduler's rules and defaults, and which moves are possible. Default: the newest known."`
 	NovaConf      []string      `key:"nova_conf" doc:"Lines of nova.conf, as --save records them. --nova-conf takes their place."`
@@ -42,6 +43,8 @@ type Document struct {
 	Instances     []*Instance   `key:"instances" doc:"Guests that already exist."`
 	AcceptLoss    []*AcceptLoss `key:"accept_loss" most:"1000" doc:"Guests that may be lost with their host, and need no reserve."`
 	Requests      []*Request    `key:"requests" doc:"A workload: guests to boot, in order."`
+
+	Deleted []*DeletedInstance `key:"deleted_instances" doc:"Guests that ran in the past, for replay and forecast. They hold no room."`
 }
 
 // AverageGuest is what the calculator assumes of a guest.

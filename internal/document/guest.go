@@ -50,11 +50,24 @@ type Instance struct {
 	Host  string `key:"host" doc:"Where it runs. Omitted only if its status holds no room."`
 	Spec
 	Status     string   `key:"status" doc:"Nova's status. Default active."`
+	Created    string   `key:"created" doc:"When it was booted: a date or an RFC 3339 time."`
 	Tags       []string `key:"tags" doc:"Nova's server tags."`
 	CPUUtil    *float64 `key:"cpu_util" unit:"%" max:"1" doc:"Measured CPU utilisation: 0.3 is 30%."`
 	AnyZone    *bool    `key:"any_zone" excludes:"availability_zone" doc:"It was booted without a zone, so it may move to another. Default: zone_pins_known."`
 	Movable    *bool    `key:"movable" doc:"False keeps plans from moving it."`
 	AcceptLoss *bool    `key:"accept_loss" doc:"It may be lost with its host, and needs no reserve. Default: whether the file's accept_loss names it."`
+}
+
+// DeletedInstance is a guest that ran in the past.
+type DeletedInstance struct {
+	Entry `noun:"deleted instance"`
+
+	Name string `key:"name" doc:"Default: its id, or else the flavor's name."`
+	ID   string `key:"id" doc:"Tells the same guest in several files."`
+	Host string `key:"host" doc:"Where it last ran, for --within. The host may be gone."`
+	Spec
+	Created string `key:"created" required:"yes" doc:"When it was booted: a date or an RFC 3339 time."`
+	Deleted string `key:"deleted" required:"yes" doc:"When it gave up its room."`
 }
 
 // AcceptLoss names guests that need no reserve: those that match all of its keys.

@@ -40,6 +40,7 @@ func (d *Document) appendLists(more *Document) {
 	d.Images = append(d.Images, more.Images...)
 	d.Groups = append(d.Groups, more.Groups...)
 	d.Instances = append(d.Instances, more.Instances...)
+	d.Deleted = append(d.Deleted, more.Deleted...)
 	d.AcceptLoss = append(d.AcceptLoss, more.AcceptLoss...)
 	d.Requests = append(d.Requests, more.Requests...)
 	if more.Rules != nil {
