@@ -21,6 +21,7 @@ type GuestOrigin string
 const (
 	GuestWritten  GuestOrigin = "inventory"
 	GuestMeasured GuestOrigin = "measured"
+	GuestExported GuestOrigin = "export" // from the workload's Source
 	GuestDefault  GuestOrigin = "default"
 )
 
@@ -71,8 +72,8 @@ func (c *Cloud) MeasureGuest() *MeasuredGuest {
 	return &m
 }
 
-// averageGuest ranks the guest section, the running guests and the defaults.
-// Only the auto profile measures.
+// averageGuest ranks the guest section, an export, the running guests and the defaults.
+// Only the auto profile measures running guests.
 func (c *Cloud) averageGuest() AverageGuest {
 	g := AverageGuest{defaultGuestRAMGB, defaultGuestCPUUtil, GuestDefault, GuestDefault}
 	if m := c.MeasureGuest(); m != nil && c.Profile == calc.AutoProfile {
@@ -82,6 +83,10 @@ func (c *Cloud) averageGuest() AverageGuest {
 		if m.GuestsWithUtil >= FewestForAverage {
 			g.CPUUtil, g.UtilFrom = max(m.CPUUtil, LeastMeasuredUtil), GuestMeasured
 		}
+	}
+	// One instant's reading may well be a quiet one, so it only ever raises the figure.
+	if c.Source != nil && c.Source.CPU != nil && c.Source.CPU.CPUUtil > g.CPUUtil {
+		g.CPUUtil, g.UtilFrom = min(math.Ceil(c.Source.CPU.CPUUtil*1000-1e-6)/1000, 1), GuestExported
 	}
 	given := or(c.stated.Guest, document.AverageGuest{})
 	if given.RAMGB != nil {

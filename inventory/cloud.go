@@ -37,6 +37,7 @@ type Cloud struct {
 	Groups     []*ServerGroup
 	Instances  []Instance
 	Requests   []Request // the workload, in order
+	Source     *Source   // where the workload came from; nil unless it is an export
 
 	// Deleted are past guests, in no order. HistorySpan says for which period they are complete.
 	Deleted      []DeletedInstance

@@ -108,6 +108,7 @@ type Request struct {
 	Name   string
 	Count  int
 	Atomic bool // one Nova multi-create: all or nothing
+	Labels map[string]string
 	At     diag.Position
 }
 

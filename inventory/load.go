@@ -33,9 +33,11 @@ const (
 
 // Input is all that Load reads. Within each list, later files win.
 type Input struct {
-	Inventory  []File
-	Workload   []File
-	NovaConf   []File
+	Inventory []File
+	Workload  []File
+	NovaConf  []File
+	// Only limits the workload to the requests whose labels any of these selectors names, such as cluster=prod.
+	Only       []string
 	Precedence Precedence
 	Profile    string // one of calc.Profiles, in place of the inventory's own
 	// CephOnly lets hosts lack RAM and cores. Such a cloud answers only for Ceph, and must be AsConfigured.
@@ -66,12 +68,18 @@ func Load(in Input) (*Cloud, error) {
 	// Without one of the files, every name that it defines would be a false problem.
 	if !r.unreadable && !r.problems.Full() {
 		if merged, whole := document.Merge(slices.Concat(inventory, workload), &r.problems); whole {
+			r.problems.Add(keepOnly(merged, in.Only))
 			keepAsBooted(merged, inventory, workload)
 			r.resolve(merged, in)
 		}
 	}
 	if err := errors.Join(r.problems.Err(), confErr); err != nil {
 		return nil, err
+	}
+	if s := r.cloud.Source; s != nil {
+		if s.Only = in.Only; s.StoredGB > 0 {
+			return r.cloud.WithMoreStored(r.cloud.Ceph.VolumesPool, float64(s.StoredGB)), nil
+		}
 	}
 	return r.cloud, nil
 }
@@ -135,7 +143,7 @@ func (r *resolver) readInventory(in Input) (all []*document.Document) {
 			if len(d.Requests) > 0 && !hasFile(in.Workload, file.Name) {
 				r.warnf("%s: requests in an inventory are not booted; give the file to place or size as the workload too", d.KeyAt("requests"))
 			}
-			d.Requests = nil
+			d.Sources, d.Requests = nil, nil
 		}
 		all = append(all, documents...)
 	}
@@ -149,9 +157,9 @@ func (r *resolver) readWorkload(in Input) (all []*document.Document) {
 			if keys := inventoryKeys(d); len(keys) > 0 && !hasFile(in.Inventory, file.Name) {
 				r.warnf("%s: a workload's %s are not read; give the file with -i too", d.KeyAt(keys[0]), strings.Join(keys, ", "))
 			}
-			hasRequests = hasRequests || d.Requests != nil
+			hasRequests = hasRequests || d.Requests != nil || d.Sources != nil
 			if hasFile(in.Inventory, file.Name) { // read again, its flavors would undo the files after it
-				d = &document.Document{Requests: d.Requests}
+				d = &document.Document{Sources: d.Sources, Requests: d.Requests}
 			}
 			all = append(all, d.AsWorkload())
 		}
@@ -198,7 +206,7 @@ func KindOf(file io.Reader) FileKind {
 	switch {
 	case problems.Len() > 0 || len(documents) == 0:
 		return OtherFile
-	case slices.ContainsFunc(documents, func(d *document.Document) bool { return d.Requests != nil }):
+	case slices.ContainsFunc(documents, func(d *document.Document) bool { return d.Requests != nil || d.Sources != nil }):
 		return WorkloadFile
 	}
 	return InventoryFile

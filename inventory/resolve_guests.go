@@ -178,7 +178,7 @@ func (r *guestResolver) hostOf(e *document.Instance, status string) int {
 }
 
 func (r *guestResolver) addRequest(e *document.Request) {
-	request := Request{Spec: r.spec(&e.Entry, &e.Spec), Count: int(or(e.Count, 1)), Atomic: or(e.Atomic, false), At: e.At()}
+	request := Request{Spec: r.spec(&e.Entry, &e.Spec), Count: int(or(e.Count, 1)), Atomic: or(e.Atomic, false), Labels: e.Labels, At: e.At()}
 	request.Name = cmp.Or(e.Name, request.Flavor.Name)
 	request.Zone = cmp.Or(request.Zone, r.cloud.Conf.DefaultScheduleZone)
 	if request.Count > 0 {

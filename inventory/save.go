@@ -34,7 +34,8 @@ func (c *Cloud) document() *document.Document {
 		d.Release = c.Release.String()
 	}
 	reread := *c
-	reread.Guest = c.averageGuest()
+	reread.Source = nil // it is not written
+	reread.Guest = reread.averageGuest()
 	for _, hosts := range [][]*Host{c.Hosts, c.Templates} {
 		for _, h := range hosts {
 			e := h.entry()

@@ -42,6 +42,7 @@ type Document struct {
 	Rules         *Rules        `key:"rules" doc:"Your own filters and weighers."`
 	Instances     []*Instance   `key:"instances" doc:"Guests that already exist."`
 	AcceptLoss    []*AcceptLoss `key:"accept_loss" most:"1000" doc:"Guests that may be lost with their host, and need no reserve."`
+	Sources       []*Source     `key:"source" block:"yes" most:"100000" doc:"Where an imported workload came from: an entry for each cluster."`
 	Requests      []*Request    `key:"requests" doc:"A workload: guests to boot, in order."`
 
 	Deleted []*DeletedInstance `key:"deleted_instances" doc:"Guests that ran in the past, for replay and forecast. They hold no room."`

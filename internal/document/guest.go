@@ -88,6 +88,7 @@ type Request struct {
 	Count  *int64 `key:"count" max:"5000000" doc:"Default 1."`
 	Atomic *bool  `key:"atomic" doc:"One Nova multi-create request: all or nothing."`
 	Spec
+	Labels map[string]string `key:"labels" doc:"For --only, such as the cluster that the guest comes from."`
 }
 
 // Spec is what instances and requests have in common.

@@ -42,6 +42,7 @@ func (d *Document) appendLists(more *Document) {
 	d.Instances = append(d.Instances, more.Instances...)
 	d.Deleted = append(d.Deleted, more.Deleted...)
 	d.AcceptLoss = append(d.AcceptLoss, more.AcceptLoss...)
+	d.Sources = append(d.Sources, more.Sources...)
 	d.Requests = append(d.Requests, more.Requests...)
 	if more.Rules != nil {
 		d.Rules.Filters = append(d.Rules.Filters, more.Rules.Filters...)

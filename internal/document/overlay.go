@@ -78,7 +78,7 @@ func (d *Document) AsWorkload() *Document {
 	for _, g := range d.Groups {
 		g.replaces = g.Policy != ""
 	}
-	return &Document{Flavors: d.Flavors, Images: d.Images, Groups: d.Groups, Requests: d.Requests}
+	return &Document{Flavors: d.Flavors, Images: d.Images, Groups: d.Groups, Sources: d.Sources, Requests: d.Requests}
 }
 
 // replace is top, with the id by which running guests may know base.

@@ -59,6 +59,8 @@ func (w *writer) document(d *Document) error {
 		switch value := document.FieldByIndex(f.index); {
 		case f.key == "instances":
 			w.section(f.key, elements(value, d.MoreInstances))
+		case value.Kind() == reflect.Slice && f.block && value.Len() > 0:
+			w.field(f, value)
 		case value.Kind() == reflect.Slice:
 			w.section(f.key, elements(value, nil))
 		case !value.IsZero():
@@ -136,7 +138,11 @@ func (w *writer) list(v reflect.Value, block bool) {
 	w.values += 2 * v.Len()
 	w.Open('[', block)
 	for i := range v.Len() {
-		w.value(v.Index(i))
+		if entry := reflect.Indirect(v.Index(i)); block && entry.Type() == reflect.TypeFor[Source]() {
+			w.mapping(entry, true)
+		} else {
+			w.value(v.Index(i))
+		}
 	}
 	w.Close()
 }
