@@ -79,17 +79,3 @@ func FormatPeriod(period time.Duration) string {
 	}
 	return "0"
 }
-
-// Date reads an ISO date, with or without a time. Without a zone it is UTC.
-func Date(text string) (time.Time, error) {
-	iso := strings.ToUpper(strings.ReplaceAll(strings.TrimSpace(text), "/", "-"))
-	iso = strings.TrimSuffix(strings.Replace(iso, " ", "T", 1), " UTC")
-	for _, clock := range []string{"T15:04:05", "T15:04", ""} {
-		for _, zone := range []string{"Z07:00", "", "Z0700", " Z0700", "Z07"} {
-			if moment, err := time.Parse(time.DateOnly+clock+zone, iso); err == nil {
-				return moment, nil
-			}
-		}
-	}
-	return time.Time{}, fmt.Errorf("%s is not a date; write it as 2025-03-31 or 2025-03-31T14:30:00Z", diag.Quote(text))
-}

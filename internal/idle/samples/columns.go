@@ -8,6 +8,7 @@ import (
 
 	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/idle"
+	"github.com/novacalc/novacalc/internal/textfile"
 )
 
 // A measure is a column that gives an index: offset + scale × the cell.
@@ -20,13 +21,14 @@ type measure struct {
 
 // layout says what a file's columns hold. A column that is not there is -1.
 type layout struct {
+	numbers               numbers
 	time, name, id, cores int
 	measures              []measure
 	unread                []string
 }
 
 func isTimeHeading(cell string) bool {
-	name, _ := heading(cell)
+	name, _ := textfile.Heading(cell)
 	return slices.Contains([]string{"time", "timestamp", "date", "datetime", "date_time"}, name)
 }
 
@@ -53,7 +55,7 @@ func (l *layout) gives(index idle.Index) bool {
 
 func (l *layout) add(column int, cell string) error {
 	repeated := fmt.Errorf("an earlier column gives the same: keep one of them")
-	name, unit := heading(cell)
+	name, unit := textfile.Heading(cell)
 	var place *int
 	switch {
 	case isTimeHeading(cell):
@@ -127,9 +129,9 @@ func throughputOf(name, unit string) (m measure, known bool, err error) {
 }
 
 // sample reads a row. Its error names the column at fault.
-func (l *layout) sample(t *table, cells []string) (idle.Sample, error) {
+func (l *layout) sample(t *textfile.Table, cells []string) (idle.Sample, error) {
 	fail := func(column int, err error) (idle.Sample, error) {
-		return idle.Sample{}, t.At.Problemf("%s: %v", t.header[column], err)
+		return idle.Sample{}, t.At.Problemf("%s: %v", t.Header[column], err)
 	}
 	moment, err := ParseTime(cells[l.time])
 	if err != nil {
@@ -137,7 +139,7 @@ func (l *layout) sample(t *table, cells []string) (idle.Sample, error) {
 	}
 	sample := idle.Sample{Time: moment.Unix(), Values: idle.Unmeasured()}
 	if l.cores >= 0 {
-		cores, err := t.numbers.read(cells[l.cores])
+		cores, err := l.numbers.read(cells[l.cores])
 		if err != nil {
 			return fail(l.cores, err)
 		}
@@ -147,7 +149,7 @@ func (l *layout) sample(t *table, cells []string) (idle.Sample, error) {
 	}
 	for _, m := range l.measures {
 		cell := cells[m.column]
-		value, err := t.numbers.read(strings.TrimSuffix(cell, "%"))
+		value, err := l.numbers.read(strings.TrimSuffix(cell, "%"))
 		if err != nil {
 			return fail(m.column, err)
 		}

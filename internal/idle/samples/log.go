@@ -32,12 +32,12 @@ type logHead struct {
 
 // readPreamble takes the guest from a log's first line. A spreadsheet may have
 // saved that line as quoted cells; the file is then read like any other CSV file.
-func readPreamble(t *table, owner *idle.Guest) (isLog bool, err error) {
-	if len(t.preamble) == 0 || !strings.HasPrefix(t.preamble[0], logMark) {
+func readPreamble(t *textfile.Table, owner *idle.Guest) (isLog bool, err error) {
+	if len(t.Preamble) == 0 || !strings.HasPrefix(t.Preamble[0], logMark) {
 		return false, nil
 	}
 	var head logHead
-	if json.NewDecoder(strings.NewReader(t.preamble[0][len(logMark):])).Decode(&head) != nil {
+	if json.NewDecoder(strings.NewReader(t.Preamble[0][len(logMark):])).Decode(&head) != nil {
 		return false, nil //nolint:nilerr // see above
 	}
 	if head.Version > logVersion {

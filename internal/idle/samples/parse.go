@@ -10,6 +10,7 @@ import (
 
 	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/idle"
+	"github.com/novacalc/novacalc/internal/textfile"
 )
 
 // file is one file as it is being parsed. Its other fields may be read once batches is closed.
@@ -41,7 +42,7 @@ func (f *file) warn(warning diag.Problem) {
 }
 
 func (f *file) parse(ctx context.Context, name string, data io.Reader) error {
-	t, err := openTable(name, data, func(cells []string) bool { return slices.ContainsFunc(cells, isTimeHeading) })
+	t, err := textfile.OpenTable(name, data, func(cells []string) bool { return slices.ContainsFunc(cells, isTimeHeading) })
 	if err != nil {
 		return err
 	}
@@ -51,18 +52,19 @@ func (f *file) parse(ctx context.Context, name string, data io.Reader) error {
 		return err
 	}
 	whole := diag.Position{File: name}
-	if t.header == nil {
-		if slices.ContainsFunc(t.preamble, func(line string) bool { return line != "" }) {
+	if t.Header == nil {
+		if slices.ContainsFunc(t.Preamble, func(line string) bool { return line != "" }) {
 			return whole.Problemf("found no header with a column named time or timestamp").
 				WithFix("start the file with one, such as time,cpu_idle,bytes_sent,bytes_received")
 		}
 		f.warn(whole.Problemf("the file is empty"))
 		return nil
 	}
-	columns, err := newLayout(t.header)
+	columns, err := newLayout(t.Header)
 	if err != nil {
 		return t.At.Problemf("%v", err)
 	}
+	columns.numbers.commaIsDecimal = t.Separator == ';'
 	if len(columns.unread) > 0 {
 		f.warn(unreadColumns(whole, columns.unread))
 	}
@@ -79,13 +81,13 @@ func unreadColumns(file diag.Position, headings []string) diag.Problem {
 	return file.Problemf("the column %s is not one that novacalc reads", diag.Quote(headings[0]))
 }
 
-func (f *file) parseRows(ctx context.Context, t *table, columns *layout) error {
+func (f *file) parseRows(ctx context.Context, t *textfile.Table, columns *layout) error {
 	latest := time.Now().AddDate(1, 0, 0).Unix() // a later sample has a wrong clock
 	rows := batchPool.Get().(*batch)[:0]
-	for cells, more := t.row(); more; cells, more = t.row() {
+	for cells, more := t.Row(); more; cells, more = t.Row() {
 		next, err := f.parseRow(t, columns, cells)
 		switch {
-		case t.Unfinished && (f.isLog || err != nil && len(cells) < len(t.header)):
+		case t.Unfinished && (f.isLog || err != nil && len(cells) < len(t.Header)):
 			f.warn(t.At.Problemf("the last line is unfinished, and is left out"))
 		case err != nil:
 			return err
@@ -104,8 +106,8 @@ func (f *file) parseRows(ctx context.Context, t *table, columns *layout) error {
 	return cmp.Or(t.Err(), send(ctx, f.batches, rows))
 }
 
-func (f *file) parseRow(t *table, columns *layout, cells []string) (r row, err error) {
-	if err := t.checkWidth(cells); err != nil {
+func (f *file) parseRow(t *textfile.Table, columns *layout, cells []string) (r row, err error) {
+	if err := t.CheckWidth(cells); err != nil {
 		return r, err
 	}
 	if f.owner != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/idle"
+	"github.com/novacalc/novacalc/internal/textfile"
 )
 
 const maxPeriods = 1_000_000
@@ -26,7 +27,7 @@ type Period struct {
 func periodColumns(header []string) (columns [4]int, unread []string) {
 	columns = [4]int{-1, -1, -1, -1}
 	for column, cell := range header {
-		name, _ := heading(cell)
+		name, _ := textfile.Heading(cell)
 		name = strings.TrimSuffix(strings.TrimSuffix(name, "_time"), "_date")
 		kind := slices.Index([]bool{
 			isNameHeading(name) || name == "id",
@@ -46,17 +47,17 @@ func periodColumns(header []string) (columns [4]int, unread []string) {
 // ReadPeriods reads a CSV file with the columns guest, start, end and status.
 // A period without a start or an end is open on that side.
 func ReadPeriods(name string, data io.Reader) (periods []Period, warnings []string, err error) {
-	t, err := openTable(name, data, func(cells []string) bool {
+	t, err := textfile.OpenTable(name, data, func(cells []string) bool {
 		columns, _ := periodColumns(cells)
 		return columns[0] >= 0 && columns[1] >= 0
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	if t.header == nil {
+	if t.Header == nil {
 		return nil, nil, diag.Position{File: name}.Problemf("found no header").WithFix("start the file with guest,start,end,status")
 	}
-	columns, unread := periodColumns(t.header)
+	columns, unread := periodColumns(t.Header)
 	if len(unread) > 0 && (columns[2] < 0 || columns[3] < 0) { // its times would be lost, and each period left open
 		return nil, nil, t.At.Problemf("the column %s is unknown, and start or end is missing", diag.Quote(unread[0])).
 			WithFix("name the columns guest,start,end,status")
@@ -65,11 +66,11 @@ func ReadPeriods(name string, data io.Reader) (periods []Period, warnings []stri
 		warnings = []string{unreadColumns(diag.Position{File: name}, unread).Error()}
 	}
 	var problems diag.Problems
-	for cells, more := t.row(); more && !problems.Full(); cells, more = t.row() {
+	for cells, more := t.Row(); more && !problems.Full(); cells, more = t.Row() {
 		if len(periods) == maxPeriods {
 			return nil, nil, t.At.Problemf("more periods than the limit of %d", maxPeriods)
 		}
-		if err := t.checkWidth(cells); err != nil {
+		if err := t.CheckWidth(cells); err != nil {
 			problems.Add(err)
 		} else if period, err := readPeriod(cells, columns); err != nil {
 			problems.Addf(t.At, "%v", err)
