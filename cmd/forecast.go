@@ -16,6 +16,7 @@ import (
 type forecastOptions struct {
 	question
 	guests    guestFlags
+	flavors   flavorsFlag
 	tolerance scheduler.Tolerance
 	growth    growthFlags
 }
@@ -39,6 +40,7 @@ Exit status: 0 if the reserve lasts through --horizon, 1 if not, 2 on bad input.
 	o.bind(command, "prometheus")
 	o.bindAll(command, "host that needs new settings, and every unprotected guest")
 	o.guests.bind(command)
+	o.flavors.bind(command)
 	bindTolerance(command, &o.tolerance, 1)
 	o.growth.bind(command)
 	return command
@@ -68,6 +70,10 @@ func (o *forecastOptions) run(ctx context.Context, t *terminal, args []string) e
 	if len(requests) == 0 && !o.growth.given() {
 		return errors.New("the workload has no requests; to follow the trend of dated inventories, give them with --history")
 	}
+	requests, rounded, err := o.flavors.round(t, requests)
+	if err != nil {
+		return err
+	}
 	options, err := o.growth.options(cloud, history, o.tolerance)
 	if err != nil {
 		return err
@@ -78,6 +84,7 @@ func (o *forecastOptions) run(ctx context.Context, t *terminal, args []string) e
 		return err
 	}
 	answer := view.ForecastByHostPool(result, parts, options.Heal, o.view())
+	view.RoundingOf(rounded, nil, nil).AddTo(&answer, o.view())
 	view.AddAcceptedLosses(&answer, cloud.AcceptedLosses(), o.view())
 	return o.print(t, answer)
 }

@@ -102,7 +102,7 @@ func commonFlags(command string) string {
 type namedFlags struct{ title, names string }
 
 func namedFlagGroups(command string) []namedFlags {
-	guests := namedFlags{"The guests", "image project zone group hint boot-from-volume volume-gb priority"}
+	guests := namedFlags{"The guests", "flavors image project zone group hint boot-from-volume volume-gb priority"}
 	if command == "reclaim" {
 		guests = namedFlags{"The workers", "workers image network key-name user-data template"}
 	}

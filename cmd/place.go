@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/view"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
@@ -19,6 +20,7 @@ import (
 type placeOptions struct {
 	question
 	guests  guestFlags
+	flavors flavorsFlag
 	solver  solverFlags
 	engine  string
 	preempt bool
@@ -41,6 +43,7 @@ Exit status: 0 if all guests are placed, 1 if one is not, 2 on bad input.`,
 	}
 	o.bind(command, "sh")
 	o.guests.bind(command)
+	o.flavors.bind(command)
 	o.solver.bind(command)
 	bindChoice(command, &o.engine, "engine", "", "the `ENGINE` (default: nova.conf's, or filter)", "filter", "chance", "fast", "exact")
 	command.Flags().IntVar(&o.guests.priority, "priority", 0, "give the guests this `PRIORITY`; a higher one may preempt a lower")
@@ -58,6 +61,14 @@ func (o *placeOptions) run(ctx context.Context, t *terminal, args []string) erro
 	if err != nil {
 		return err
 	}
+	requests, rounded, err := o.flavors.round(t, requests)
+	if err != nil {
+		return err
+	}
+	finish := func(answer render.Answer, afterwards func() *inventory.Cloud) error {
+		view.RoundingOf(rounded, nil, nil).AddTo(&answer, o.view())
+		return o.printAndSave(t, answer, afterwards)
+	}
 	engine := cmp.Or(o.engine, scheduler.DefaultEngine(cloud))
 	options := o.schedulerOptions(t, "placing guests")
 	options.Chance = engine == "chance"
@@ -70,7 +81,7 @@ func (o *placeOptions) run(ctx context.Context, t *terminal, args []string) erro
 		if err != nil {
 			return err
 		}
-		return o.printAndSave(t, view.Solution(solution, shown), solution.Cloud)
+		return finish(view.Solution(solution, shown), solution.Cloud)
 	case o.solver.checkUnused() != nil:
 		return o.solver.checkUnused()
 	case o.preempt:
@@ -78,13 +89,13 @@ func (o *placeOptions) run(ctx context.Context, t *terminal, args []string) erro
 		if err != nil {
 			return err
 		}
-		return o.printAndSave(t, view.Preemption(preemption, shown), preemption.Cloud)
+		return finish(view.Preemption(preemption, shown), preemption.Cloud)
 	}
 	placement, err := scheduler.Place(cloud, requests, options)
 	if err != nil {
 		return err
 	}
-	return o.printAndSave(t, view.Placement(placement, shown), placement.Cloud)
+	return finish(view.Placement(placement, shown), placement.Cloud)
 }
 
 // solverFlags are those of the fast and exact engines.

@@ -6,16 +6,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/novacalc/novacalc/internal/view"
-	"github.com/novacalc/novacalc/scheduler"
-	"github.com/novacalc/novacalc/scheduler/plan"
 )
 
 type sizeOptions struct {
 	question
-	guests    guestFlags
-	tolerance scheduler.Tolerance
-	goal      goalFlags
-	size      plan.SizeOptions
+	size sizeFlags
 }
 
 func newSizeCommand(t *terminal) *cobra.Command {
@@ -32,6 +27,7 @@ A WORKLOAD is a file of requests, or FLAVOR=COUNT.
 Exit status: 0 if some number of nodes is enough, 1 if none is, 2 on bad input.`,
 		Example: `  novacalc size -i inventory.yaml m1.small=500
   novacalc size -i quotes.yaml --node small --node big guests.yaml --data-tb 80
+  novacalc size -i quotes.yaml guests.yaml --flavors flavor-list.csv
   novacalc size -i inventory.yaml --node hci-0 --headroom 20% --save after.yaml`,
 		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
 	}
@@ -39,35 +35,21 @@ Exit status: 0 if some number of nodes is enough, 1 if none is, 2 on bad input.`
 	o.bindSave(command)
 	command.Flag("save").Usage = "write the inventory with the best quote's nodes and the workload to `FILE`"
 	o.bindAll(command, "host that needs new settings, and every unprotected guest")
-	o.guests.bind(command)
-	bindTolerance(command, &o.tolerance, 1)
-	o.goal.bind(command)
-	flags := command.Flags()
-	flags.Var(terabytesValue(&o.size.DataGB), "data-tb", "also store this many decimal `TB` in Ceph, before replication")
-	flags.Var(percentValue(&o.size.Headroom), "headroom", "keep this `SHARE` of CPUs, RAM and storage free even after the loss, as in 20%")
+	o.size.bind(command)
 	return command
 }
 
 func (o *sizeOptions) run(ctx context.Context, t *terminal, args []string) error {
-	defer paceCollector()()
-	cloud, requests, err := loadWorkload(t, &o.cloud, &o.guests, args)
+	s, err := o.size.ask(ctx, t, &o.question, args)
 	if err != nil {
 		return err
 	}
-	size := o.size
-	size.Goal, size.Requests, size.Scheduler = o.goal.goal(o.tolerance), requests, o.schedulerOptions(t, "trying with hosts")
-	if size.Nodes, err = o.goal.findNodes(cloud); err != nil {
-		return err
-	}
-	result, parts, err := plan.SizeByHostPool(ctx, cloud, size)
-	if err != nil {
-		return err
-	}
-	answer := view.SizeByHostPool(result, parts, size.Heal, o.view())
-	view.AddAcceptedLosses(&answer, cloud.AcceptedLosses(), o.view())
-	if o.save != "" && result.Add == nil {
+	answer := view.SizeByHostPool(s.result, s.parts, s.options.Heal, o.view())
+	s.rounding.AddTo(&answer, o.view())
+	view.AddAcceptedLosses(&answer, s.cloud.AcceptedLosses(), o.view())
+	if o.save != "" && s.result.Add == nil {
 		answer.Warnings = append(answer.Warnings, o.save+" is not written: no number of nodes is enough")
 		return o.print(t, answer)
 	}
-	return o.printAndSave(t, answer, result.Cloud)
+	return o.printAndSave(t, answer, s.result.Cloud)
 }

@@ -1,0 +1,70 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/novacalc/novacalc/internal/view"
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler"
+	"github.com/novacalc/novacalc/scheduler/plan"
+)
+
+// sizeFlags say what to buy for. size and report both bind them, and ask the same question.
+type sizeFlags struct {
+	guests    guestFlags
+	flavors   flavorsFlag
+	tolerance scheduler.Tolerance
+	goal      goalFlags
+	options   plan.SizeOptions
+}
+
+func (f *sizeFlags) bind(command *cobra.Command) {
+	f.guests.bind(command)
+	f.flavors.bind(command)
+	bindTolerance(command, &f.tolerance, 1)
+	f.goal.bind(command)
+	flags := command.Flags()
+	flags.Var(terabytesValue(&f.options.DataGB), "data-tb", "also store this many decimal `TB` in Ceph, before replication")
+	flags.Var(percentValue(&f.options.Headroom), "headroom", "keep this `SHARE` of CPUs, RAM and storage free even after the loss, as in 20%")
+}
+
+// sizing is the question of size, and its answer.
+type sizing struct {
+	cloud    *inventory.Cloud
+	options  plan.SizeOptions
+	result   *plan.SizeResult
+	parts    []plan.Part[plan.SizeResult]
+	rounding *view.Rounding // nil without --flavors
+}
+
+func (f *sizeFlags) ask(ctx context.Context, t *terminal, q *question, args []string) (*sizing, error) {
+	defer paceCollector()()
+	cloud, requests, err := loadWorkload(t, &q.cloud, &f.guests, args)
+	if err != nil {
+		return nil, err
+	}
+	options := f.options
+	options.Goal, options.Requests, options.Scheduler = f.goal.goal(f.tolerance), requests, q.schedulerOptions(t, "trying with hosts")
+	if options.Nodes, err = f.goal.findNodes(cloud); err != nil {
+		return nil, err
+	}
+	return f.size(ctx, t, cloud, options)
+}
+
+// size rounds the requests first, if --flavors asks for it, and then sizes their exact shapes too.
+func (f *sizeFlags) size(ctx context.Context, t *terminal, cloud *inventory.Cloud, exact plan.SizeOptions) (*sizing, error) {
+	requests, rounded, err := f.flavors.round(t, exact.Requests)
+	if err != nil {
+		return nil, err
+	}
+	s := &sizing{cloud: cloud, options: exact}
+	s.options.Requests = requests
+	if s.result, s.parts, err = plan.SizeByHostPool(ctx, cloud, s.options); err != nil || rounded == nil {
+		return s, err
+	}
+	unrounded, _, err := plan.SizeByHostPool(ctx, cloud, exact)
+	s.rounding = view.RoundingOf(rounded, unrounded, s.result)
+	return s, err
+}
