@@ -49,4 +49,3 @@ func importFlavors(file textfile.File) ([]*document.Document, []string, error) {
 	}
 	return []*document.Document{result.Document}, set.Warnings.Lines(), nil
 }
-
