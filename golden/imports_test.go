@@ -24,6 +24,7 @@ var layers = []string{
 	"internal/nova",
 	"inventory/novaconf",
 	"inventory",
+	"internal/rounding",
 	"inventory/trace",
 	"scheduler/internal/hardware",
 	"scheduler/internal/state",
