@@ -29,6 +29,7 @@ func newFitCommand(t *terminal) *cobra.Command {
 		Short: "Count how many more guests fit, and what limits them",
 		Long: `Count how many more guests of each flavor Nova would boot, each flavor on its
 own, and name the rule that ends the count. With no FLAVOR, all are counted.
+With --project, keep to its quota and its flavors; without, count the hardware.
 With --tolerate, keep room to restart the new guests and the running ones, but
 for those that no spare room could restart: they are listed as unprotected.
 
@@ -36,6 +37,7 @@ Exit status: 0, or 1 if a count is under --at-least, or if that is given and a
 pool of hosts lacks its reserve; 2 on bad input.`,
 		Example: `  novacalc fit -i inventory.yaml
   novacalc fit -i inventory.yaml m1.large --by zone --at-least 20
+  novacalc fit -i inventory.yaml m1.large --project shop
   novacalc fit -i inventory.yaml --mix m1.small=3 m1.large=1
   novacalc fit -i inventory.yaml m1.small --tolerate 1`,
 		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
@@ -63,6 +65,7 @@ func (o *fitOptions) run(ctx context.Context, t *terminal, args []string) error 
 		return err
 	}
 	options := o.schedulerOptions(t, "counting guests")
+	options.Quotas = o.guests.project != ""
 	var leftOut []string
 	if options.EveryFlavor = len(args) == 0; options.EveryFlavor {
 		if args, leftOut, err = o.everyFlavor(cloud, options); err != nil {

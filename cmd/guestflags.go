@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -29,7 +28,7 @@ type guestFlags struct {
 func (f *guestFlags) bind(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.image, "image", "", "boot from the image of this `NAME`")
-	flags.StringVar(&f.project, "project", "", "boot in this `PROJECT`")
+	flags.StringVar(&f.project, "project", "", "boot in this `PROJECT`, by name or id")
 	flags.StringVar(&f.zone, "zone", "", "boot in this availability `ZONE`")
 	flags.StringVar(&f.group, "group", "", "boot in this server `GROUP`")
 	flags.StringArrayVar(&f.hints, "hint", nil, "a scheduler hint, as `KEY=VALUE`; may repeat")
@@ -44,10 +43,13 @@ func (f *guestFlags) given() bool {
 // spec is such a guest, still without its flavor.
 func (f *guestFlags) spec(cloud *inventory.Cloud) (inventory.Spec, error) {
 	spec := inventory.Spec{
-		Project: cmp.Or(f.project, "default"), Zone: f.zone,
+		Project: inventory.NoProject, Zone: f.zone,
 		BootFromVolume: f.fromVolume, VolumeGB: int64(math.Ceil(f.volumeGB)), Priority: f.priority,
 	}
-	var imageErr, groupErr, hintsErr error
+	var projectErr, imageErr, groupErr, hintsErr error
+	if f.project != "" {
+		spec.Project, projectErr = cloud.ProjectRef(f.project)
+	}
 	if f.image != "" {
 		spec.Image, imageErr = cloud.Image(f.image)
 	}
@@ -55,7 +57,7 @@ func (f *guestFlags) spec(cloud *inventory.Cloud) (inventory.Spec, error) {
 		spec.Group, groupErr = cloud.Group(f.group)
 	}
 	spec.Hints, hintsErr = parseHints(f.hints)
-	return spec, errors.Join(imageErr, groupErr, hintsErr, checkZone(cloud, f.zone))
+	return spec, errors.Join(projectErr, imageErr, groupErr, hintsErr, checkZone(cloud, f.zone))
 }
 
 func parseHints(pairs []string) (*inventory.Hints, error) {

@@ -24,10 +24,12 @@ type Account struct {
 	Measured *float64
 	// Pool names the Ceph pool that it is, if it is one. Data can be added to those without a guest.
 	Pool string
+	// Quota is set if it is one.
+	Quota *Quota
 	// NoGuests marks a pool that only holds what is not a guest's, such as images or backups.
 	NoGuests bool
 
-	// AppliesTo reports whether such a guest draws on the account on any host.
+	// AppliesTo reports whether such a guest draws on a pool on any host.
 	AppliesTo func(*Spec) bool
 	// Draw is what such a guest takes on a host. The host is nil for an instance that is on none.
 	Draw func(*Spec, *Host) int64
@@ -56,12 +58,12 @@ type Bound struct {
 // Limits reports whether the capacity is known.
 func (a *Account) Limits() bool { return !math.IsInf(a.Capacity, 1) }
 
-// Accounts lists the cloud's accounts. Its pools come first, in their order; even a cloud without OSDs has one.
+// Accounts lists the pools' accounts, in order; even a cloud without OSDs has one. QuotaUsage gives those of the quotas.
 func (c *Cloud) Accounts() []Account {
 	spaces, stored := c.cephModel().space(), c.StoredByPool()
 	room := spaces.with(stored)
 	bounds := c.cephBounds(spaces, room)
-	accounts := make([]Account, len(stored), len(stored)+len(c.Quotas))
+	accounts := make([]Account, len(stored))
 	for p := range accounts {
 		a := c.poolAccount(p)
 		a.Capacity, a.Measured = spaces.capacityGB(room, p, c.Ceph.source.given.Ratios.Nearfull), &stored[p]
@@ -69,7 +71,7 @@ func (c *Cloud) Accounts() []Account {
 		a.Notes, a.Incomplete = spaces.notes, spaces.incomplete
 		accounts[p] = a
 	}
-	return append(accounts, c.Quotas...)
+	return accounts
 }
 
 func (c *Cloud) cephBounds(spaces *poolSpaces, room *ceph.Room) (bounds []*Bound) {

@@ -79,6 +79,12 @@ func (r *resolver) flavor(e *document.Flavor, base Flavor) *Flavor {
 		Name: e.Name, VCPUs: or(e.VCPUs, base.VCPUs), RAMMB: or(e.RAMMB, base.RAMMB), DiskGB: or(e.DiskGB, base.DiskGB),
 		EphemeralGB: or(e.EphemeralGB, 0), SwapMB: or(e.SwapMB, 0), ExtraSpecs: e.ExtraSpecs, At: e.At(),
 	}
+	if f.Private = or(e.Private, e.Projects != nil); f.Private && e.Projects != nil {
+		f.Projects = make([]string, len(e.Projects))
+		for i, name := range e.Projects {
+			f.Projects[i] = r.project(&e.Entry, "projects", name)
+		}
+	}
 	if (f.VCPUs == 0 || f.RAMMB == 0) && !e.Flawed() {
 		r.problems.Addf(e.At(), "this flavor needs both vcpus and ram_mb")
 	}

@@ -25,13 +25,13 @@ type Cloud struct {
 	Precedence Precedence       // by which the hosts got their settings
 	// ZonePinsKnown says that a guest without a zone of its own is not pinned to one.
 	ZonePinsKnown bool
-	// Quotas are limits on the whole cloud besides Ceph's space. No file sets them.
-	Quotas []Account
+	Quotas        QuotaSettings
 
 	Hosts      []*Host // in inventory order, which breaks ties
 	Templates  []*Host // entries with count: 0
 	Aggregates []*Aggregate
 	Pools      []*SharedPool
+	Projects   []*Project
 	Flavors    []*Flavor
 	Images     []*Image
 	Groups     []*ServerGroup
@@ -50,7 +50,8 @@ type Cloud struct {
 
 	// stated has the profile and the guest, ceph and rules sections as the files gave them,
 	// so that a written value can be told from a default.
-	stated document.Document
+	stated   document.Document
+	projects directory[Project]
 	// outside is nil unless Within made the cloud.
 	outside *outside
 }

@@ -16,6 +16,8 @@ type Flavor struct {
 	EphemeralGB int64
 	SwapMB      int64
 	ExtraSpecs  map[string]string
+	Private     bool
+	Projects    []string // those that may boot it, by Project.Ref; nil if it is public, or they are not known
 	BuiltIn     bool
 	At          diag.Position
 }
@@ -69,7 +71,7 @@ type Spec struct {
 	Image          *Image       // nil: none
 	Group          *ServerGroup // nil: none
 	Hints          *Hints       // nil: none
-	Project        string       // "default" by default
+	Project        string       // a Project.Ref, if it is listed; NoProject by default
 	Zone           string       // the guest is pinned there; may be empty
 	MayBePinned    bool         // it runs in a cloud with zones, and it is not known whether it was booted with one
 	BootFromVolume bool

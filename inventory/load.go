@@ -175,6 +175,7 @@ func inventoryKeys(d *document.Document) (keys []string) {
 	for key, given := range map[string]bool{
 		"profile": d.Profile != "", "release": d.Release != "", "nova_conf": d.NovaConf != nil, "guest": d.Guest != nil, "ceph": d.Ceph != nil,
 		"hosts": len(d.Hosts) > 0, "aggregates": len(d.Aggregates) > 0,
+		"projects": len(d.Projects) > 0, "quotas": d.Quotas != nil,
 		"shared_pools": len(d.Pools) > 0, "zone_pins_known": d.ZonePinsKnown != nil, "rules": d.Rules != nil, "instances": len(d.Instances) > 0,
 		"deleted_instances": len(d.Deleted) > 0, "history_since": d.HistorySince != "",
 	} {

@@ -38,6 +38,8 @@ func (r *resolver) resolve(d *document.Document, in Input) {
 		return
 	}
 	r.addMonitors(&ceph)
+	r.addProjects(d)
+	r.warnOfMistypedProjects(d)
 	r.addAggregates(d.Aggregates)
 	r.addPools(d.Pools)
 	r.addRules(d.Rules)

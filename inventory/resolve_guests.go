@@ -197,7 +197,7 @@ func (r *guestResolver) spec(e *document.Entry, given *document.Spec) Spec {
 		Image:   find(r.resolver, r.images, e, "image", "image", given.Image),
 		Group:   find(r.resolver, r.groups, e, "group", "server group", group),
 		Hints:   r.hints(given.Hints),
-		Project: cmp.Or(given.Project, defaultProject), Zone: given.Zone,
+		Project: r.project(e, "project", given.Project), Zone: given.Zone,
 		BootFromVolume: or(given.BootFromVolume, false), VolumeGB: or(given.VolumeGB, 0), Priority: int(or(given.Priority, 0)),
 	}
 }

@@ -53,7 +53,7 @@ func (c *Cloud) document() *document.Document {
 	if len(c.Filters)+len(c.Weighers) > 0 {
 		d.Rules = c.stated.Rules
 	}
-	d.AcceptLoss = c.stated.AcceptLoss
+	d.AcceptLoss, d.Quotas, d.Projects = c.stated.AcceptLoss, c.stated.Quotas, c.stated.Projects
 	refs := c.listCatalog(d)
 	d.MoreInstances, d.Deleted = c.instanceEntries(refs), c.deletedEntries(refs)
 	return d
@@ -138,6 +138,7 @@ func (f *Flavor) entry() *document.Flavor {
 	return &document.Flavor{
 		Name: f.Name, VCPUs: &f.VCPUs, RAMMB: &f.RAMMB, DiskGB: &f.DiskGB,
 		EphemeralGB: unless(f.EphemeralGB, 0), SwapMB: unless(f.SwapMB, 0), ExtraSpecs: f.ExtraSpecs,
+		Projects: f.Projects, Private: unless(f.Private, f.Projects != nil),
 	}
 }
 

@@ -9,29 +9,16 @@ import (
 	"github.com/novacalc/novacalc/scheduler/internal/testcloud"
 )
 
-func quota(project, resource string, capacity float64, draw func(*inventory.Flavor) int64) inventory.Account {
-	return inventory.Account{
-		Name: "the quota of " + project, Heading: project + ", " + resource, Limit: "quota", Capacity: capacity,
-		AppliesTo: func(guest *inventory.Spec) bool { return guest.Project == project },
-		Draw:      func(guest *inventory.Spec, _ *inventory.Host) int64 { return draw(guest.Flavor) },
-		Unit:      resource, Left: "project " + project + " has %d left", Fix: "raise the quota",
-	}
-}
-
 // cloudWithQuotas has 850 GiB in Ceph below nearfull, of which two guests of project shop use 40.
 // They also use 2 of its 8 instances and 2 of its 12 cores, although one of them is on no host.
 func cloudWithQuotas(t *testing.T, requests string) *inventory.Cloud {
 	t.Helper()
-	cloud := testcloud.Load(t, `
+	return testcloud.Load(t, `
+projects: [{name: shop, quota: {instances: 8, cores: 12}}]
 hosts: [{name: h, count: 3, ram_gb: 256, cores: 56, osds: 1, osd_size_gb: 1000}]
 instances:
   - {name: web, host: h-0, flavor: m1.small, project: shop}
   - {name: off, status: shelved_offloaded, flavor: m1.small, project: shop, boot_from_volume: true}`, "", "requests: ["+requests+"]")
-	cloud.Quotas = []inventory.Account{
-		quota("shop", "instances", 8, func(*inventory.Flavor) int64 { return 1 }),
-		quota("shop", "cores", 12, func(f *inventory.Flavor) int64 { return f.VCPUs }),
-	}
-	return cloud
 }
 
 func TestFitStopsAtTheTightestAccount(t *testing.T) {
@@ -68,15 +55,11 @@ func TestPlaceKeepsToAQuota(t *testing.T) {
 	if got := [3]int{p.Requests[0].Placed, p.Requests[1].Placed, p.Requests[2].Placed}; got != [3]int{2, 2, 4} {
 		t.Fatalf("placed %v, want 2, 2 and 4", got)
 	}
-	if refused := p.Guests[2]; refused.LimitedBy != "quota" || !strings.Contains(*refused.Reason, "wanted 4 cores; project shop has 2 left") {
+	if refused := p.Guests[2]; refused.LimitedBy != "quota" || !strings.Contains(*refused.Reason, "wanted 4 cores; project shop uses 10 of its 12 cores") {
 		t.Errorf("%s: %s", refused.LimitedBy, *refused.Reason)
 	}
-	usage, err := scheduler.Usage(p.Cloud(), "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if want := (scheduler.AccountUsage{Name: "shop, cores", Capacity: 12, Used: 12}); usage.Accounts[2] != want {
-		t.Errorf("afterwards the accounts are %v", usage.Accounts)
+	if got := p.Cloud().QuotaUsage().Of("shop", "cores"); got.Used != 12 || *p.WithoutQuota != 12 {
+		t.Errorf("afterwards %v; without the quota %d are placed", got, *p.WithoutQuota)
 	}
 }
 

@@ -12,6 +12,9 @@ type Explanation struct {
 	Flavor string  `json:"flavor"`
 	Host   *string `json:"host"`
 	Reason *string `json:"reason"`
+	// DeniedBy is "quota" or "flavor_access" if the API refuses the boot before it is scheduled.
+	DeniedBy string `json:"denied_by,omitempty"`
+	*OverQuota
 	// Funnel is the number of hosts before and after each rule.
 	Funnel []FunnelStep `json:"funnel"`
 	// NearestMiss is the host that needs the smallest change, if none takes the guest.
@@ -40,6 +43,7 @@ type Share = engine.Share
 
 // Explain tries one boot. With askAbout, which may be empty, it also gives every verdict on that host.
 func Explain(cloud *inventory.Cloud, guest inventory.Spec, askAbout string, options Options) (*Explanation, error) {
+	options.Quotas = true
 	e, err := engine.New(cloud, options)
 	if err != nil {
 		return nil, err
@@ -51,14 +55,26 @@ func Explain(cloud *inventory.Cloud, guest inventory.Spec, askAbout string, opti
 	x := &Explanation{Flavor: guest.Flavor.Name, Guest: guest}
 	winner := e.Pick(shape)
 	for _, step := range e.Funnel(shape) {
+		if last := len(x.Funnel) - 1; step.API && last >= 0 && x.Funnel[last].Rule == step.Rule { // a project's quotas are one rule
+			x.Funnel[last].After, x.Funnel[last].Why = step.After, x.Funnel[last].Why+step.Why()
+			continue
+		}
 		x.Funnel = append(x.Funnel, FunnelStep{step.Rule, step.Before, step.After, step.Why()})
 	}
-	if winner != nil {
+	switch denial := e.Denial(shape, 1); {
+	case winner != nil:
 		x.Host = &winner.Name
-	} else {
+	case denial != nil:
+		x.Reason, x.DeniedBy = new(denial.String()), denial.Limit()
+		if room, err := Fit(cloud, []inventory.Spec{guest}, "", options); err == nil {
+			x.OverQuota = room.Flavors[0].OverQuota
+		}
+	default:
 		x.Reason, x.NearestMiss = new(e.Refuse(shape).String()), nearestMiss(e, shape)
 	}
-	x.Candidates = e.Weigh(shape, winner)
+	if x.Candidates = []Candidate{}; x.DeniedBy == "" {
+		x.Candidates = e.Weigh(shape, winner)
+	}
 	if askAbout != "" {
 		facts, err := cloud.Host(askAbout)
 		if err != nil {

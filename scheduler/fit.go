@@ -44,6 +44,9 @@ type FlavorRoom struct {
 	// Ceph is the pool that ends the count, where LimitedBy is "ceph".
 	Ceph *PoolLimit `json:"ceph,omitempty"`
 
+	// OverQuota is nil unless LimitedBy is "quota".
+	*OverQuota
+
 	Guest inventory.Spec `json:"-"`
 	// Shared names the account that ends the count, if one does.
 	Shared string `json:"-"`
@@ -78,6 +81,12 @@ type GroupRoom struct {
 // Fit counts how many more guests of each kind fit, each kind on its own.
 // A count equals the number that Place would boot before its first refusal.
 func Fit(cloud *inventory.Cloud, kinds []inventory.Spec, by Grouping, options Options) (*Room, error) {
+	return countWithinQuotas(cloud, options, oneOfEach(kinds), func(cloud *inventory.Cloud, options Options) (*Room, error) {
+		return fit(cloud, kinds, by, options)
+	})
+}
+
+func fit(cloud *inventory.Cloud, kinds []inventory.Spec, by Grouping, options Options) (*Room, error) {
 	e, groups, err := groupedEngine(cloud, by, options)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,12 @@ import (
 
 // FitMix counts how many whole sets of these requests fit, booted set after set as Nova would.
 func FitMix(cloud *inventory.Cloud, set []inventory.Request, by Grouping, options Options) (*Room, error) {
+	return countWithinQuotas(cloud, options, set, func(cloud *inventory.Cloud, options Options) (*Room, error) {
+		return fitMix(cloud, set, by, options)
+	})
+}
+
+func fitMix(cloud *inventory.Cloud, set []inventory.Request, by Grouping, options Options) (*Room, error) {
 	e, groups, err := groupedEngine(cloud, by, options)
 	if err != nil {
 		return nil, err

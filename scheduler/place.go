@@ -11,6 +11,7 @@ import (
 
 // Place boots the requests in order, one guest at a time, as Nova would.
 func Place(cloud *inventory.Cloud, requests []inventory.Request, options Options) (*Placement, error) {
+	options.Quotas = true
 	e, err := engine.New(cloud, options)
 	if err != nil {
 		return nil, err
@@ -49,7 +50,11 @@ func Place(cloud *inventory.Cloud, requests []inventory.Request, options Options
 			}
 		}
 	}
-	return newPlacement(e, requests, guests)
+	placement, err := newPlacement(e, requests, guests)
+	if err != nil {
+		return nil, err
+	}
+	return placement, placement.noteQuotas(func(free *inventory.Cloud) (*Placement, error) { return Place(free, requests, options) })
 }
 
 func bootTogether(e *engine.Engine, shape *state.Shape, request *inventory.Request) (guests []PlacedGuest) {

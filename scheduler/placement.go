@@ -13,11 +13,13 @@ type Placement struct {
 	Placed   int `json:"placed"`
 	Unplaced int `json:"unplaced"`
 	// HostsUsed counts the hosts that then run any guest, old or new.
-	HostsUsed int            `json:"hosts_used"`
-	Hosts     []HostAfter    `json:"hosts"` // those that take new guests
-	Guests    []PlacedGuest  `json:"guests"`
-	Requests  []RequestTally `json:"-"`
-	Warnings  []string       `json:"-"`
+	HostsUsed int           `json:"hosts_used"`
+	Hosts     []HostAfter   `json:"hosts"` // those that take new guests
+	Guests    []PlacedGuest `json:"guests"`
+	// OverQuota is nil unless a quota refused a guest.
+	*OverQuota
+	Requests []RequestTally `json:"-"`
+	Warnings []string       `json:"-"`
 
 	state *state.State
 }

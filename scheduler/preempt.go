@@ -38,6 +38,7 @@ type EvictedGuest struct {
 // that is not movable, that Nova cannot shelve or that would lose data by it. An earlier guest of
 // the same requests that has to give way ends up unplaced.
 func Preempt(cloud *inventory.Cloud, requests []inventory.Request, options Options) (*Preemption, error) {
+	options.Quotas = true
 	e, err := engine.New(cloud, options)
 	if err != nil {
 		return nil, err
@@ -62,7 +63,13 @@ func Preempt(cloud *inventory.Cloud, requests []inventory.Request, options Optio
 	if !slices.ContainsFunc(requests, hasPriority) && placement.Unplaced > 0 && len(p.evicted) == 0 {
 		placement.Warnings = append(placement.Warnings, "--preempt evicts only guests of lower priority, and no request has a priority")
 	}
-	return &Preemption{placement, p.evicted, p.spared()}, nil
+	return &Preemption{placement, p.evicted, p.spared()}, placement.noteQuotas(func(free *inventory.Cloud) (*Placement, error) {
+		again, err := Preempt(free, requests, options)
+		if err != nil {
+			return nil, err
+		}
+		return again.Placement, nil
+	})
 }
 
 // preemptionRun is one call of Preempt.
@@ -98,12 +105,15 @@ func (p *preemptionRun) placeRequest(request *inventory.Request, shape *state.Sh
 			p.ReportProgress(len(p.guests), total)
 		}
 	}
-	if refused != nil {
+	if refused != nil && p.Denial(shape, together) == nil {
 		p.unplaced = append(p.unplaced, shape)
 	}
 }
 
 func (p *preemptionRun) boot(shape *state.Shape, count int, name func(int) string) *refusal {
+	if denial := p.Denial(shape, count); denial != nil { // an evicted guest is shelved, and keeps its quota
+		return newRefusal(denial)
+	}
 	var hosts []*state.Host
 	var why *engine.Refusal
 	var evictions [][]engine.Eviction

@@ -39,6 +39,7 @@ const (
 // never worse than Place's. If ctx ends, the result is the best plan so far.
 func Solve(ctx context.Context, cloud *inventory.Cloud, requests []inventory.Request, options SolveOptions) (*Solution, error) {
 	options.setDefaults(cloud)
+	options.Quotas = true
 	searching, cancel := context.WithTimeout(ctx, options.TimeLimit)
 	defer cancel()
 	packing, err := options.forPack()
@@ -64,7 +65,14 @@ func Solve(ctx context.Context, cloud *inventory.Cloud, requests []inventory.Req
 	if err != nil {
 		return nil, err
 	}
-	return newSolution(placement, guests, result, options, ctx.Err() != nil), nil
+	solution := newSolution(placement, guests, result, options, ctx.Err() != nil)
+	return solution, placement.noteQuotas(func(free *inventory.Cloud) (*Placement, error) {
+		again, err := Solve(ctx, free, requests, options)
+		if err != nil {
+			return nil, err
+		}
+		return again.Placement, nil
+	})
 }
 
 func (o *SolveOptions) setDefaults(cloud *inventory.Cloud) {

@@ -25,30 +25,34 @@ type Risk = outage.Risk
 // FitTolerating is Fit, counting only the guests that Place can boot while every loss is still
 // survived, by them and by all but the Unprotected, and but for the Risks. Groups say where those guests land.
 func FitTolerating(ctx context.Context, cloud *inventory.Cloud, kinds []inventory.Spec, by Grouping, tolerance Tolerance, options Options) (*Room, error) {
-	f, err := newReserveFit(ctx, cloud, by, tolerance, options)
-	if err != nil {
-		return nil, err
-	}
-	for _, kind := range kinds {
-		if _, err := f.fill([]inventory.Request{{Spec: kind, Name: kind.Flavor.Name, Count: 1}}, kind.Flavor.Name); err != nil {
+	return countWithinQuotas(cloud, options, oneOfEach(kinds), func(cloud *inventory.Cloud, options Options) (*Room, error) {
+		f, err := newReserveFit(ctx, cloud, by, tolerance, options)
+		if err != nil {
 			return nil, err
 		}
-	}
-	return f.finish()
+		for _, kind := range kinds {
+			if _, err := f.fill([]inventory.Request{{Spec: kind, Name: kind.Flavor.Name, Count: 1}}, kind.Flavor.Name); err != nil {
+				return nil, err
+			}
+		}
+		return f.finish()
+	})
 }
 
 // FitMixTolerating is FitMix, counting only the sets that leave every loss survived.
 func FitMixTolerating(ctx context.Context, cloud *inventory.Cloud, set []inventory.Request, by Grouping, tolerance Tolerance, options Options) (*Room, error) {
-	f, err := newReserveFit(ctx, cloud, by, tolerance, options)
-	if err != nil {
-		return nil, err
-	}
-	sets, err := f.fill(set, "this mix")
-	if err != nil {
-		return nil, err
-	}
-	f.room.Sets = &sets
-	return f.finish()
+	return countWithinQuotas(cloud, options, set, func(cloud *inventory.Cloud, options Options) (*Room, error) {
+		f, err := newReserveFit(ctx, cloud, by, tolerance, options)
+		if err != nil {
+			return nil, err
+		}
+		sets, err := f.fill(set, "this mix")
+		if err != nil {
+			return nil, err
+		}
+		f.room.Sets = &sets
+		return f.finish()
+	})
 }
 
 // reserveFit fills a cloud again and again, each time up to its reserve.

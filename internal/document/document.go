@@ -36,6 +36,8 @@ type Document struct {
 	Hosts         []*Host       `key:"hosts" most:"100000" doc:"Compute nodes. Their order breaks ties."`
 	Aggregates    []*Aggregate  `key:"aggregates" doc:"Host aggregates and availability zones."`
 	Pools         []*SharedPool `key:"shared_pools" doc:"Placement's sharing providers."`
+	Quotas        *Quotas       `key:"quotas" block:"yes" doc:"How Nova applies quotas, and their defaults."`
+	Projects      []*Project    `key:"projects" doc:"Projects and their quotas."`
 	Flavors       []*Flavor     `key:"flavors" doc:"Flavors beyond the built-in m1.tiny to m1.xlarge."`
 	Images        []*Image      `key:"images" doc:"Images that guests boot from."`
 	Groups        []*Group      `key:"server_groups" doc:"Server groups."`

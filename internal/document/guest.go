@@ -11,6 +11,8 @@ type Flavor struct {
 	EphemeralGB *int64            `key:"ephemeral_gb" unit:"GiB" max:"2147483647" doc:"Ephemeral disk in GiB. Default 0."`
 	SwapMB      *int64            `key:"swap_mb" unit:"MiB" max:"2147483647" doc:"Swap in MiB. Default 0."`
 	ExtraSpecs  map[string]string `key:"extra_specs" doc:"As in Nova."`
+	Projects    []string          `key:"projects" doc:"It is private to these projects, by name or id."`
+	Private     *bool             `key:"private" doc:"It is private, and its projects are not known. Default: whether projects is given."`
 }
 
 // FlavorRef is a flavor's name or, if Inline is set, a flavor of the guest's own.
@@ -94,7 +96,7 @@ type Request struct {
 // Spec is what instances and requests have in common.
 type Spec struct {
 	Flavor         FlavorRef `key:"flavor" doc:"A flavor's name, or a flavor written out."`
-	Project        string    `key:"project" doc:"Default: default."`
+	Project        string    `key:"project" doc:"A project's name or id. Default: default."`
 	Image          string    `key:"image" doc:"An image's name or id."`
 	Group          string    `key:"group" doc:"A server group's name or id."`
 	Zone           string    `key:"availability_zone" doc:"The zone that the guest is pinned to."`

@@ -17,12 +17,14 @@ func Merge(documents []*Document, problems *diag.Problems) (*Document, bool) {
 	documents = withoutStaleCeph(documents)
 	for _, d := range documents {
 		merged.Guest = overlay(m, merged.Guest, d.Guest)
+		merged.Quotas = overlay(m, merged.Quotas, d.Quotas)
 		merged.appendLists(d)
 	}
 	merged.Ceph = m.ceph(documents)
 	merged.Hosts = m.hosts(merged.Hosts)
 	merged.Aggregates = byName(m, "aggregate", merged.Aggregates)
 	merged.Pools = byName(m, "shared pool", merged.Pools)
+	merged.Projects = byName(m, "project", merged.Projects)
 	merged.Flavors = byName(m, "flavor", merged.Flavors)
 	merged.Images = byName(m, "image", merged.Images)
 	merged.Groups = byName(m, "server group", merged.Groups)
@@ -36,6 +38,7 @@ func (d *Document) appendLists(more *Document) {
 	d.Hosts = append(d.Hosts, more.Hosts...)
 	d.Aggregates = append(d.Aggregates, more.Aggregates...)
 	d.Pools = append(d.Pools, more.Pools...)
+	d.Projects = append(d.Projects, more.Projects...)
 	d.Flavors = append(d.Flavors, more.Flavors...)
 	d.Images = append(d.Images, more.Images...)
 	d.Groups = append(d.Groups, more.Groups...)

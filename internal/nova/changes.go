@@ -48,6 +48,8 @@ const (
 	ImageWeigher = Change(epoxy)
 	// LivePCI lets a guest move live if its PCI aliases are live_migratable.
 	LivePCI = Change(epoxy)
+	// OptionalLimits lets a unified limit be -1, or not be registered. Before, either refused every boot that asked for the resource.
+	OptionalLimits = Change(epoxy)
 
 	// LeavingOverfullHosts has Placement let a guest move off a host that is over capacity.
 	LeavingOverfullHosts = Change(flamingo)
@@ -76,6 +78,8 @@ func OptionSince(option string) Change {
 		return VersionAndCountWeighers
 	case "image_props_weight_multiplier", "image_props_weight_setting":
 		return ImageWeigher
+	case "unified_limits_resource_strategy", "unified_limits_resource_list":
+		return OptionalLimits
 	}
 	return 0
 }

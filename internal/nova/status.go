@@ -30,6 +30,9 @@ func VMState(status string) string {
 // HasNoHost reports whether such a guest holds no room on any host.
 func HasNoHost(status string) bool { return status == "shelved_offloaded" || status == "deleted" }
 
+// IsDeleted reports whether such a guest has ceased to count as one of its project's.
+func IsDeleted(status string) bool { return status == "deleted" || status == "soft_deleted" }
+
 // MayLackHost reports whether Nova may list such a guest without a host.
 func MayLackHost(status string) bool {
 	return HasNoHost(status) || slices.Contains([]string{"error", "build", "building", "unknown"}, status)

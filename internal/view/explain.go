@@ -24,9 +24,13 @@ func Explanation(x *scheduler.Explanation, options Options) render.Answer {
 }
 
 func (v explainView) text(page *render.Page) {
-	if v.Host != nil {
+	switch {
+	case v.Host != nil:
 		page.Verdict(true, "%s lands on %s.", v.Flavor, *v.Host)
-	} else {
+	case v.DeniedBy != "":
+		v.denial(page)
+		return
+	default:
 		page.Verdict(false, "No valid host for %s.", v.Flavor)
 	}
 	table := render.Table{Header: []string{"RULE", "BEFORE", "AFTER", "WHY"}}

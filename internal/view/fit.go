@@ -59,6 +59,7 @@ func (v fitView) text(page *render.Page) {
 	page.Blank()
 	page.Table(table)
 	v.pools(page)
+	v.quotas(page)
 	if len(v.OutOfService) > 0 {
 		page.Blank()
 		page.Line("Down or disabled: %s.", diag.Few(v.OutOfService, 4))
@@ -67,6 +68,8 @@ func (v fitView) text(page *render.Page) {
 	refused := slices.DeleteFunc(slices.Clone(v.Flavors), func(f scheduler.FlavorRoom) bool { return f.Reason == "" })
 	writeList(page, refused, true, "flavor", "Why no more", func(f scheduler.FlavorRoom) string { return f.Name + ": " + f.Reason })
 	switch {
+	case slices.ContainsFunc(v.Flavors, func(f scheduler.FlavorRoom) bool { return f.OverQuota != nil }):
+		page.Next("novacalc usage %s --by project", v.CloudFlags)
 	case len(refused) > 0 && refused[0].Count == 0:
 		page.Next("novacalc explain %s %s", v.CloudFlags, guestArguments(&refused[0].Guest))
 	case len(refused) == 0 && len(v.Flavors) > 0:
@@ -112,6 +115,7 @@ func (v fitView) withReserve(page *render.Page) {
 	}
 	page.Blank()
 	page.Table(table)
+	v.quotas(page)
 	v.groups(page)
 	var reasons []string
 	for _, flavor := range v.Flavors {
@@ -153,7 +157,7 @@ func limitsText(flavor scheduler.FlavorRoom) string {
 			others = append(others, fmt.Sprintf("%s on %s", limit.Rule, units.Count(limit.Hosts, "host")))
 		}
 	}
-	if len(others) == 0 || flavor.Reason != "" {
+	if len(others) == 0 || flavor.Reason != "" || flavor.OverQuota != nil {
 		return flavor.LimitedBy
 	}
 	return fmt.Sprintf("%s (%s)", flavor.LimitedBy, diag.Few(others, 2))

@@ -55,6 +55,8 @@ func (v *placeView) text(page *render.Page) {
 	p := v.Placement
 	if p.Unplaced == 0 {
 		page.Verdict(true, "Placed %s on %s.", units.Count(p.Placed, "guest"), units.Count(len(p.Hosts), "host"))
+	} else if slices.ContainsFunc(p.Guests, func(g scheduler.PlacedGuest) bool { return isDenial(g.LimitedBy) }) {
+		page.Verdict(false, "Placed %d of %s; Nova refuses %d.", p.Placed, units.Count(len(p.Guests), "guest"), p.Unplaced)
 	} else {
 		page.Verdict(false, "Placed %d of %s; %d found no host.", p.Placed, units.Count(len(p.Guests), "guest"), p.Unplaced)
 	}
@@ -113,6 +115,7 @@ func (v *placeView) refusals(page *render.Page) {
 		}
 		return first.Name + ": " + *first.Reason
 	})
+	v.quotas(page)
 	switch guest := guestArguments(&refused[0].Request.Spec); {
 	case v.Placed == 0:
 		page.Next("novacalc explain %s %s", v.CloudFlags, guest)

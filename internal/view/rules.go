@@ -18,7 +18,7 @@ func Rules(list *scheduler.RuleList) render.Answer {
 }
 
 func rulesText(page *render.Page, rules []scheduler.Rule) {
-	for i, kind := range []string{"placement", "filter", "weigher", "build", "move"} {
+	for i, kind := range []string{"api", "placement", "filter", "weigher", "build", "move"} {
 		table := render.Table{Header: []string{strings.ToUpper(kind), "ON", "WHAT IT DOES"}}
 		if kind == "weigher" {
 			table.Header[2] = "WHAT IT PREFERS, AT A POSITIVE MULTIPLIER"

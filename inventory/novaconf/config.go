@@ -27,6 +27,7 @@ type Config struct {
 	DefaultScheduleZone        string
 	ReservedHugePages          []string
 	VCPUPinSet                 string
+	AllowResizeToSameHost      bool
 
 	// [compute]
 	CPUSharedSet    string
@@ -48,6 +49,7 @@ type Config struct {
 	Filter    FilterScheduler
 	Metrics   Metrics
 	Solver    SolverScheduler
+	Quota     Quota
 
 	// Mistakes are lines that Nova ignores or reads otherwise than they seem meant.
 	Mistakes []Mistake
@@ -177,6 +179,7 @@ func newestDefaults() *Config {
 			RestrictIsolatedHosts:   true,
 			ImageIsolationSeparator: ".",
 		},
+		Quota:   defaultQuota(),
 		Metrics: Metrics{WeightMultiplier: 1, Required: true, WeightOfUnavailable: -10000, WeightMultiplierOfUnavailable: -1},
 		Solver: SolverScheduler{
 			Costs:              []string{"RamCost"},

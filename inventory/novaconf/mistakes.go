@@ -88,8 +88,8 @@ func (r *reader) noteSwallowed(a assignment) {
 }
 
 func (r *reader) noteOldName(o *option, a assignment) {
-	// Nova still takes pci_alias, and the choice of driver has no newer home.
-	if sectionName(a.section) != o.section && o.section != "pci" && o.name != "driver" && o.name != "host_manager" {
+	// Nova still takes pci_alias and the quotas, and the choice of driver has no newer home.
+	if sectionName(a.section) != o.section && o.section != "pci" && o.section != quotaSection && o.name != "driver" && o.name != "host_manager" {
 		r.note(OldName, a, o.name, "[DEFAULT] %s is applied here, but current Nova ignores it; it is now %s under [%s]", a.key, o.name, o.section)
 	}
 }

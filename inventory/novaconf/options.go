@@ -38,7 +38,7 @@ const (
 )
 
 func (c *Config) options() []*option {
-	return slices.Concat(c.computeOptions(), c.schedulerOptions(), c.filterOptions(), c.solverOptions())
+	return slices.Concat(c.computeOptions(), c.schedulerOptions(), c.filterOptions(), c.solverOptions(), c.quotaOptions())
 }
 
 func (c *Config) computeOptions() []*option {
@@ -56,6 +56,7 @@ func (c *Config) computeOptions() []*option {
 		{name: "default_schedule_zone", target: &c.DefaultScheduleZone},
 		{name: "reserved_huge_pages", target: repeated{&c.ReservedHugePages}},
 		{name: "force_raw_images", target: &c.Libvirt.ForceRawImages},
+		{name: "allow_resize_to_same_host", target: &c.AllowResizeToSameHost},
 		{name: "vcpu_pin_set", target: &c.VCPUPinSet},
 		{section: "compute", name: "cpu_shared_set", target: &c.CPUSharedSet},
 		{section: "compute", name: "cpu_dedicated_set", target: &c.CPUDedicatedSet},

@@ -99,5 +99,6 @@ func (r *reader) set(o *option) {
 		r.origins[[2]string{o.section, o.name}] = a.Origin
 		r.noteOldName(o, a)
 		r.noteMisread(o, a)
+		r.noteQuotaChoice(o, a)
 	}
 }

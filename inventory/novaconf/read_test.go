@@ -132,7 +132,7 @@ func TestMistakes(t *testing.T) {
 		"[DEFAULT]\nvcpu_pin_set=2\n[compute]\ncpu_dedicated_set=3":      "2 refused vcpu_pin_set",
 
 		"[metrics]\nweight_setting = a=1,\n b.c = -2.5\n[pci]\nalias = {\n \"name\": \"a\"}":                 "",
-		"[quota]\ndriver = x\n[libvirt]\nvirt_type = kvm\n[DEFAULT]\ninternal_service_availability_zone = i": "",
+		"[cache]\ndriver = x\n[libvirt]\nvirt_type = kvm\n[DEFAULT]\ninternal_service_availability_zone = i": "",
 	} {
 		conf, err := read(text)
 		var got []string

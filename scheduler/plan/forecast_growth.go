@@ -97,9 +97,9 @@ func (g *growth) arrivals(tick int) []inventory.Request {
 	return kinds
 }
 
-// dropProjects lets the kinds that differ only in a project share a shape, where no rule or quota reads it.
+// dropProjects lets the kinds that differ only in a project share a shape, where no rule reads it.
 func (g *growth) dropProjects(t *trial) {
-	if len(t.Cloud.Quotas) > 0 || t.Rules.ReadsProject() {
+	if t.Rules.ReadsProject() {
 		return
 	}
 	for i := range g.kinds {

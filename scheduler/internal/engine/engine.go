@@ -27,6 +27,9 @@ type Options struct {
 	// EveryFlavor tells Fit and FitTolerating that the user named no flavor. Where guests
 	// run, they then warn of short RAM only for the flavors in use.
 	EveryFlavor bool
+	// Quotas holds new guests to their projects' quotas and flavors. Place, Solve, Preempt
+	// and Explain always do, and so does a count of guests that have a project.
+	Quotas bool
 	// Progress, if set, is called often in a long run. A total of 0 is unknown.
 	Progress func(done, total int)
 }
@@ -63,6 +66,9 @@ func New(cloud *inventory.Cloud, options Options) (*Engine, error) {
 	s, err := state.New(cloud)
 	if err != nil {
 		return nil, err
+	}
+	if options.Quotas {
+		s.EnforceQuotas()
 	}
 	set, err := rules.New(s, options.IgnoreFilters)
 	if err != nil {
@@ -133,6 +139,9 @@ func (e *Engine) compile(key shapeKey) (*state.Shape, error) {
 func (e *Engine) Pick(shape *state.Shape) *state.Host {
 	e.warnOfChoice()
 	e.tried.failed, e.tried.gaveUp = e.tried.failed[:0], nil
+	if e.denies(shape, 1) != nil {
+		return nil
+	}
 	offered := cmp.Or(shape.Offered, shape)
 	class := e.classOf(offered)
 	if class.refused == shape && class.refusedAt == e.Version() {

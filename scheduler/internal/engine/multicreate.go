@@ -24,6 +24,9 @@ func (e *Engine) BootAll(shape *state.Shape, count int, name func(int) string) (
 func (e *Engine) MultiCreate(shape *state.Shape, count int, name func(int) string) ([]*state.Host, *Refusal) {
 	e.warnOfChoice()
 	e.tried.failed, e.tried.gaveUp = e.tried.failed[:0], nil
+	if denial := e.Denial(shape, count); denial != nil {
+		return make([]*state.Host, count), denial
+	}
 	reaches := e.reachesClaim(shape)
 	hosts, alternates, refusal := e.schedule(shape, count, reaches)
 	if refusal != nil {

@@ -16,6 +16,8 @@ type Step struct {
 	Nearest state.Reason
 	// TotalFree is the sum over the refused hosts, where Nearest counts something.
 	TotalFree int64
+	// API says that the boot is refused before any host is looked at.
+	API bool
 }
 
 // Refusal says why no host takes a guest.
@@ -41,6 +43,7 @@ func (e *Engine) Funnel(shape *state.Shape) []Step {
 	}
 	for i := range steps {
 		steps[i].Rule, steps[i].Before, steps[i].After = shape.Tests[i].Name, left, left-refused[i]
+		steps[i].API = i < len(shape.API)
 		left -= refused[i]
 	}
 	if left > 0 && e.tried.gaveUp == shape {
@@ -73,8 +76,32 @@ func isNearer(reason, than state.Reason) bool {
 	return reason.Free > than.Free || reason.Free == than.Free && reason.Detail == "" && than.Detail != ""
 }
 
+// denies gives the test by which the API refuses one request for so many guests, or nil.
+func (e *Engine) denies(shape *state.Shape, count int) *state.Test {
+	for i := range shape.API {
+		if len(e.Hosts) > 0 && shape.API[i].Room(e.Hosts[0]) < count {
+			return &shape.API[i]
+		}
+	}
+	return nil
+}
+
+// Denial says why the API refuses one request for so many guests. It is nil if the API takes it.
+func (e *Engine) Denial(shape *state.Shape, count int) *Refusal {
+	test := e.denies(shape, count)
+	if test == nil {
+		return nil
+	}
+	reason := test.Why(e.Hosts[0])
+	reason.Wanted *= int64(count)
+	return &Refusal{Steps: []Step{{Rule: test.Name, Before: len(e.Hosts), Nearest: reason, API: true}}}
+}
+
 // Refuse explains a nil from Pick, in the state as it is now. It costs a scan.
 func (e *Engine) Refuse(shape *state.Shape) *Refusal {
+	if denial := e.Denial(shape, 1); denial != nil {
+		return denial
+	}
 	refusal := &Refusal{}
 	for _, step := range e.Funnel(shape) {
 		if step.After < step.Before {
@@ -113,6 +140,9 @@ func (r *Refusal) String() string {
 }
 
 func (s Step) String() string {
+	if s.API {
+		return fmt.Sprintf("%s refused it (%s)", s.Rule, s.Why())
+	}
 	if s.Before-s.After == 1 {
 		return fmt.Sprintf("%s refused 1 host (%s)", s.Rule, s.Why())
 	}

@@ -23,8 +23,9 @@ type batch struct {
 	tightened        bool // problem may forbid what the scheduler allows
 	freesRoom        bool // a move frees room, on a host or in a sharing provider, that others could use
 
-	named    map[string][]int // the guests that hints name, by name or id
-	refusals map[string]int   // the cache of batch.violations
+	named    map[string][]int      // the guests that hints name, by name or id
+	tight    []*state.CloudAccount // the quotas that have no room for the whole batch
+	refusals map[string]int        // the cache of batch.violations
 }
 
 // kind is guests that the checks cannot tell apart.
@@ -66,6 +67,7 @@ func (b *batch) usageTests(shape *state.Shape) []state.Test {
 func (j *job) newBatch(guests []int) (*batch, error) {
 	b := &batch{job: j, problem: &model.Problem{}, named: map[string][]int{}, refusals: map[string]int{}}
 	b.findNamed(guests)
+	b.findTightQuotas(guests)
 	b.addGuests(guests)
 	if len(b.kinds) == 0 || len(j.Hosts) == 0 {
 		return nil, nil
@@ -129,6 +131,10 @@ func (b *batch) shapeClasses() func(*state.Shape) int {
 		hosts, accounts string
 	}
 	byShape, byKey := map[*state.Shape]int{}, map[classKey]int{}
+	tight := map[*state.CloudAccount]bool{}
+	for _, account := range b.tight {
+		tight[account] = true
+	}
 	costsRead := b.options.Objective == Cost && b.Rules.CostReadsProject()
 	mayRead := func(t state.Test) bool { return t.Change == state.Unpredictable || t.Change == state.ByProjectRacks }
 	return func(shape *state.Shape) int {
@@ -136,7 +142,9 @@ func (b *batch) shapeClasses() func(*state.Shape) int {
 			hosts, _ := binary.Append(nil, binary.LittleEndian, []uint64(shape.Hosts)) // it fails only for other types
 			key := classKey{spec: *shape.Spec, move: shape.Move, hosts: string(hosts)}
 			for _, account := range shape.Accounts {
-				key.accounts += fmt.Sprintf("%p", account)
+				if account.Quota == nil || tight[account] {
+					key.accounts += fmt.Sprintf("%p", account)
+				}
 			}
 			if !costsRead && !slices.ContainsFunc(shape.Tests, mayRead) {
 				key.spec.Project = ""

@@ -19,12 +19,38 @@ func (b *batch) addSharedLimits() {
 		whole := func(amount float64) int64 { return int64(min(max(0, amount*scale+rounding), state.UnlimitedDisk)) }
 		b.addSharedLimit(whole(bound.Free()), func(k *kind) int64 { return whole(b.leastDraw(k, bound)) })
 	}
+	for _, quota := range b.tight {
+		b.addSharedLimit(max(0, int64(quota.Capacity-quota.Used())), func(k *kind) int64 {
+			if !slices.Contains(k.shape.Accounts, quota) {
+				return 0
+			}
+			return quota.Draw(k.shape.Spec, nil)
+		})
+	}
 	if len(b.Cloud.Pools) == 0 || b.freesRoom {
 		return
 	}
 	for _, class := range b.classes() {
 		if free, shared := b.totalFree(class); shared {
 			b.addSharedLimit(free, func(k *kind) int64 { return k.shape.Total[class] })
+		}
+	}
+}
+
+// findTightQuotas passes over the others, so that they do not tell one project's guests from another's.
+func (b *batch) findTightQuotas(guests []int) {
+	drawn := map[*state.CloudAccount]float64{}
+	for _, guest := range guests {
+		shape := b.guests[guest].Shape
+		for _, test := range shape.API {
+			quota := test.Account
+			if quota == nil {
+				continue
+			}
+			free, before := max(0, quota.Capacity-quota.Used()), drawn[quota]
+			if drawn[quota] += float64(quota.Draw(shape.Spec, nil)); before <= free && drawn[quota] > free {
+				b.tight = append(b.tight, quota)
+			}
 		}
 	}
 }

@@ -52,8 +52,13 @@ func bindOneFlavor(b *binding) (state.Check, error) {
 		because("empty it of other flavors", "runs flavors other than %s", flavor))
 }
 
-// eachAccount gives a rule for each cloud-wide account that limits the request, named for the account's limit.
-func eachAccount(b *binding) (rules []rule) {
+// eachAccount gives the rules of Ceph's pools.
+func eachAccount(b *binding) []rule {
+	return slices.DeleteFunc(accountRules(b), func(r rule) bool { return r.account.Quota != nil })
+}
+
+// accountRules has one for each cloud-wide account that limits the request, named for the account's limit.
+func accountRules(b *binding) (rules []rule) {
 	for _, account := range b.Accounts {
 		if account.Limits() {
 			r := *b.rule
@@ -74,6 +79,9 @@ func bindAccount(b *binding) (state.Check, error) {
 		return guests
 	}
 	why := func(h *state.Host) state.Reason { return account.Why(spec, h.Host) }
+	if account.Quota != nil {
+		why = func(*state.Host) state.Reason { return quotaReason(account, spec) }
+	}
 	return &funcCheck{scope: b.rule.reads, room: room, why: why}, nil
 }
 

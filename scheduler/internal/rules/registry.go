@@ -51,6 +51,15 @@ const (
 	oneHost, allHosts            = state.OneHost, state.AllHosts
 )
 
+// apiRules refuse a project's boot before it is scheduled. A guest that moves is never held to them.
+func apiRules() []rule {
+	return []rule{
+		{name: FlavorAccess, stage: placement, bind: bindFlavorAccess, about: "a private flavor is only for its projects"},
+		// At this stage a quota is checked at each claim, and the shapes of all projects share their trees.
+		{name: inventory.QuotaLimit, stage: build, each: eachQuota, about: "a project's quota or unified limits", reads: allHosts, change: state.ByAccount},
+	}
+}
+
 // placementRules are applied by the API, the request filters and Placement, before any filter.
 func placementRules() []rule {
 	return []rule{

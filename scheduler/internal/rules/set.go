@@ -18,10 +18,10 @@ type Set struct {
 	state *state.State
 	conf  *novaconf.Config
 
-	placement, filters, late []rule
-	bounds                   []rule // of a move; they come first, so that a full zone is blamed on what it lacks
-	optional                 []rule // those, on or off, whose absence may need a warning
-	weighers                 []weigher
+	api, placement, filters, late []rule
+	bounds                        []rule // of a move; they come first, so that a full zone is blamed on what it lacks
+	optional                      []rule // those, on or off, whose absence may need a warning
+	weighers                      []weigher
 
 	ignored   []string
 	everyHost *funcCheck
@@ -37,7 +37,7 @@ type Set struct {
 // New reads enabled_filters, weight_classes and the operator's expressions.
 // The filters and weighers that ignore names are left out.
 func New(s *state.State, ignore []string) (*Set, error) {
-	set := &Set{state: s, conf: s.Cloud.Conf, ignored: ignore, shared: map[sharedKey]any{}}
+	set := &Set{state: s, conf: s.Cloud.Conf, api: apiRules(), ignored: ignore, shared: map[sharedKey]any{}}
 	set.everyHost = newFactCheck(s, func(*state.Host) bool { return true }, nil)
 	set.placement = slices.DeleteFunc(placementRules(), func(r rule) bool { return r.on != nil && !r.on(set) })
 	set.bounds = slices.DeleteFunc(lateRules(), func(r rule) bool { return r.stage != placement })
@@ -148,7 +148,7 @@ func (s *Set) Err() error { return s.err }
 // Description is one line of the list of rules.
 type Description struct {
 	Name       string   `json:"name"`
-	Kind       string   `json:"kind"` // placement, filter, weigher, build or move
+	Kind       string   `json:"kind"` // api, placement, filter, weigher, build or move
 	About      string   `json:"about"`
 	On         bool     `json:"enabled"`
 	Multiplier *float64 `json:"multiplier,omitempty"` // of a weigher
@@ -159,6 +159,9 @@ type Description struct {
 func (s *Set) Describe() (list []Description) {
 	add := func(kind string, r rule, on bool) {
 		list = append(list, Description{Name: r.name, Kind: kind, About: r.about, On: on, Retired: r.retired})
+	}
+	for _, r := range s.api {
+		add("api", r, true)
 	}
 	for _, r := range placementRules() {
 		add("placement", r, r.on == nil || r.on(s))

@@ -40,7 +40,7 @@ func (s *State) joinAccounts() {
 	shared := map[*inventory.Bound]*Bound{}
 	for i, account := range s.Accounts {
 		if account.Bounds == nil && account.Limits() {
-			account.bounds = []*Bound{{&inventory.Bound{Limit: ceph.Limit{CapacityGB: account.Capacity}}, []Term{{account, 1}}}}
+			account.standAlone()
 		}
 		for _, b := range account.Bounds {
 			if shared[b] == nil {
@@ -51,7 +51,12 @@ func (s *State) joinAccounts() {
 	}
 }
 
-// Bounds lists those of all the accounts, each once.
+// standAlone makes the account's capacity its only bound.
+func (a *CloudAccount) standAlone() {
+	a.bounds = []*Bound{{&inventory.Bound{Limit: ceph.Limit{CapacityGB: a.Capacity}}, []Term{{a, 1}}}}
+}
+
+// Bounds lists those of all the pools, each once.
 func (s *State) Bounds() (bounds []*Bound) {
 	for _, account := range s.Accounts {
 		for _, b := range account.bounds {

@@ -3,16 +3,11 @@ package state
 import "github.com/novacalc/novacalc/inventory"
 
 // countElsewhere notes what the guests that Cloud.Within left out mean for the others:
-// they are members of server groups, and draw on quotas and sharing providers.
+// they are members of server groups, and draw on sharing providers.
 func (s *State) countElsewhere() error {
 	for guest, h := range s.Cloud.Elsewhere() {
 		if h != nil && guest.Group != nil && guest.Group.Policy == inventory.Affinity { // the other policies look only at one host
 			s.Members(guest.Group).Elsewhere++
-		}
-		for _, quota := range s.Accounts[len(s.Cloud.Ceph.Pools):] {
-			if quota.AppliesTo(guest.Spec) {
-				quota.drawn += quota.Draw(guest.Spec, h)
-			}
 		}
 	}
 	if s.Cloud.Selectors() == nil || len(s.Cloud.Pools) == 0 {

@@ -49,6 +49,7 @@ func (s *State) Request(spec inventory.Spec) (*Request, error) {
 	}
 	request, err := s.newRequest(new(spec))
 	if err == nil {
+		request.Accounts = append(request.Accounts, s.quotasOf(request.Spec)...)
 		s.requests[spec] = request
 	}
 	return request, err

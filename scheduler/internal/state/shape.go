@@ -7,6 +7,7 @@ type Shape struct {
 	*Request
 	Move     Move
 	Tests    []Test  // all of them, in Nova's order
+	API      []Test  // the first of them, by which the API refuses a boot whatever the host
 	Hosts    HostSet // those that pass the tests of Facts
 	Filters  []Test  // the other tests that come before weighing
 	Late     []Test  // the tests of the Build stage

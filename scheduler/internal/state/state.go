@@ -14,9 +14,12 @@ type State struct {
 	Cloud  *inventory.Cloud
 	Hosts  []*Host
 	Guests []Guest
-	// Accounts are the limits that are not on a host.
+	// Accounts are Ceph's pools. Those of quotas are in the requests that draw on them.
 	Accounts []*CloudAccount
+	// Quotas is nil unless they are enforced.
+	Quotas *inventory.QuotaUsage
 
+	quotaAccounts  map[inventory.Quota]*CloudAccount
 	requests       map[inventory.Spec]*Request
 	allocations    map[allocationKey]*Allocation
 	members        map[*inventory.ServerGroup]*Members
