@@ -17,7 +17,7 @@ const monday = 1740960000 // 2025-03-03 00:00 UTC
 // week gives a sample every five minutes of a quiet guest, as change leaves it; false drops it.
 func week(change func(hour int, v *Values) bool) (samples []Sample) {
 	for n := range 7 * 24 * 12 {
-		sample := Sample{monday + int64(n)*300, Values{CPUIdle: 0.996, PtyIdle: NobodyLoggedIn}}
+		sample := Sample{Time: monday + int64(n)*300, Values: Values{CPUIdle: 0.996, PtyIdle: NobodyLoggedIn}}
 		if change(n/12, &sample.Values) {
 			samples = append(samples, sample)
 		}
@@ -140,7 +140,7 @@ func TestFermiCloud(t *testing.T) {
 }
 
 func TestAlphaWeighsTheOldAverage(t *testing.T) {
-	samples := []Sample{{1, Values{PagingIn: 100, PtyIdle: 9}}, {2, Values{PagingIn: math.NaN()}}, {3, Values{PagingIn: 0, PtyIdle: 5}}}
+	samples := []Sample{{Time: 1, Values: Values{PagingIn: 100, PtyIdle: 9}}, {Time: 2, Values: Values{PagingIn: math.NaN()}}, {Time: 3, Values: Values{PagingIn: 0, PtyIdle: 5}}}
 	last := slices.Collect(Averages(samples, 0.25))[2]
 	if last.Values[PagingIn] != 25 || last.Values[PtyIdle] != 5 {
 		t.Errorf("paging_in %v and pty_idle %v, want 25 and 5", last.Values[PagingIn], last.Values[PtyIdle])
@@ -196,7 +196,7 @@ func TestHistoryDoesNotGrowWithItsLength(t *testing.T) {
 func TestCounters(t *testing.T) {
 	before := Counters{At: time.Unix(monday, 0), CPUSeconds: 1000, Totals: Values{900, 7, 100, 100, 5, 100, 100, 100}}
 	after := Counters{At: time.Unix(monday+120, 0), CPUSeconds: 1240, Totals: Values{1080, 30, 300, 500, 29, 700, 900, 1100}}
-	if got, ok := after.Since(before); !ok || got != (Sample{monday + 120, Values{0.75, 30, 100, 200, 0.1, 300, 400, 500}}) {
+	if got, ok := after.Since(before); !ok || got != (Sample{Time: monday + 120, Values: Values{0.75, 30, 100, 200, 0.1, 300, 400, 500}}) {
 		t.Errorf("got %v, %v", got, ok)
 	}
 	after.Totals[BytesSent] = 99

@@ -24,6 +24,7 @@ type Window struct {
 	Until time.Time // samples from then on are ignored; zero: each guest's newest sample ends it
 	// Earlier says to read what came before too, back to MostHours, to find jobs that seldom run.
 	Earlier bool
+	Sizes   bool // read the samples' Sizes too
 }
 
 // Start is the first second of the window if it ends at this one.

@@ -11,7 +11,7 @@ var allWeeks = Window{Hours: 168, Earlier: true}
 // days gives hourly samples of so many days. The guest works from 02:00 to 04:00 on those that works accepts.
 func days(n int, works func(daysAgo int) bool) (samples []Sample) {
 	for hour := range n * 24 {
-		sample := Sample{monday + int64(hour)*3600, Values{CPUIdle: 0.996, PtyIdle: NobodyLoggedIn}}
+		sample := Sample{Time: monday + int64(hour)*3600, Values: Values{CPUIdle: 0.996, PtyIdle: NobodyLoggedIn}}
 		if hour%24/2 == 1 && works(n-1-hour/24) {
 			sample.Values[CPUIdle] = 0.1
 		}
@@ -88,7 +88,7 @@ func TestALongDenseHistoryStaysSmallAndKeepsItsJobs(t *testing.T) {
 	const minutes = 300 * 24 * 60
 	history := NewHistory(Guest{}, allWeeks)
 	for n := range int64(minutes) {
-		sample := Sample{monday + n*60, Values{CPUIdle: 1, PtyIdle: NobodyLoggedIn}}
+		sample := Sample{Time: monday + n*60, Values: Values{CPUIdle: 1, PtyIdle: NobodyLoggedIn}}
 		if ago := minutes - n; ago%(91*24*60)/10 == 80*24*6+3 { // ten minutes in each quarter
 			sample.Values[CPUIdle] = 0
 		}

@@ -75,6 +75,28 @@ func (v *Values) clean() {
 type Sample struct {
 	Time int64
 	Values
+	Sizes Sizes
+}
+
+// Gauge is a guest's size, or how much of its RAM it uses.
+type Gauge int
+
+// The gauges. RAM in use leaves out the cache, and is never the hypervisor's RSS, which only grows.
+const (
+	VCPUs Gauge = iota
+	RAMMB
+	UsedRAMMB
+	UsedRAMShare // of RAMMB, from 0 to 1
+	GaugeCount   // not a gauge: how many there are
+)
+
+// Sizes holds each gauge, or NaN where it was not measured. They are all 0 unless the window asks for them.
+type Sizes [GaugeCount]float32
+
+// UnknownSizes gives sizes that are all NaN, to be filled in.
+func UnknownSizes() Sizes {
+	nan := float32(math.NaN())
+	return Sizes{nan, nan, nan, nan}
 }
 
 // Guest is the guest that samples belong to. ID is the cloud's, and may be empty.

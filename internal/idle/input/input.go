@@ -18,8 +18,10 @@ import (
 	"github.com/novacalc/novacalc/internal/idle"
 	"github.com/novacalc/novacalc/internal/idle/learn"
 	"github.com/novacalc/novacalc/internal/idle/prometheus"
+	"github.com/novacalc/novacalc/internal/idle/rightsize"
 	"github.com/novacalc/novacalc/internal/idle/samples"
 	"github.com/novacalc/novacalc/internal/units"
+	"github.com/novacalc/novacalc/inventory"
 )
 
 // Options say where the samples are and how to classify them. Start from Defaults.
@@ -145,7 +147,7 @@ func (o *Options) Verdicts(ctx context.Context) (*idle.Classification, error) {
 	return verdicts, nil
 }
 
-// HasSavedVerdicts reports whether the files are those that `idle classify -o json` writes.
+// HasSavedVerdicts reports whether the files are JSON, as `idle classify` and `rightsize` write it.
 func (o *Options) HasSavedVerdicts() bool {
 	return len(o.Files) > 0 && !slices.ContainsFunc(o.Files, func(path string) bool { return !o.isJSON(path) })
 }
@@ -167,6 +169,25 @@ func (o *Options) isJSON(path string) (isJSON bool) {
 		return err
 	})
 	return isJSON
+}
+
+// Rightsize reads the files if they hold saved advice, and otherwise advises from the samples.
+// The cloud may be nil; it gives the sizes that the samples lack.
+func (o *Options) Rightsize(ctx context.Context, cloud *inventory.Cloud) (*rightsize.Advice, error) {
+	if o.HasSavedVerdicts() {
+		advice := &rightsize.Advice{}
+		for _, path := range o.Files {
+			if err := samples.ReadFile(path, o.Stdin, advice.Read); err != nil {
+				return nil, err
+			}
+		}
+		return advice, nil
+	}
+	source, err := o.Source()
+	if err != nil {
+		return nil, err
+	}
+	return rightsize.Advise(ctx, source, o.Window, cloud)
 }
 
 // Train learns a rule from the samples and from a file of marked periods.

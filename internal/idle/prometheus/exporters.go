@@ -20,6 +20,7 @@ type exporter struct {
 	info     []string        // metrics whose labels name the guest
 	identify func(key string, info []model.LabelSet) []owner
 	queries  map[idle.Index]string
+	sizes    map[idle.Gauge]string
 }
 
 // An owner is a guest, with the labels of the series that name it.
@@ -57,6 +58,11 @@ func exporters() []exporter {
 			idle.PagingIn:        perMinute("device", "node_vmstat_pgpgin", ""),
 			idle.PagingOut:       perMinute("device", "node_vmstat_pgpgout", ""),
 		},
+		sizes: map[idle.Gauge]string{
+			idle.VCPUs:     `count without (cpu, mode) (node_cpu_seconds_total{mode="idle",$GUESTS})`,
+			idle.RAMMB:     "node_memory_MemTotal_bytes{$GUESTS} / 2^20",
+			idle.UsedRAMMB: "(node_memory_MemTotal_bytes{$GUESTS} - min_over_time(node_memory_MemAvailable_bytes{$GUESTS}[$RANGE])) / 2^20",
+		},
 	}, {
 		name: "libvirt", label: "domain", presence: "libvirt_domain_info_cpu_time_seconds_total",
 		info: []string{"libvirt_domain_openstack_info", "libvirt_domain_info_meta"}, identify: domainOwners,
@@ -67,6 +73,13 @@ func exporters() []exporter {
 			idle.BytesReceived: perMinute("target_device", "libvirt_domain_interface_stats_receive_bytes_total", ""),
 			idle.PagingIn:      perMinute("target_device", "libvirt_domain_block_stats_read_bytes_total", "") + " / 1024",
 			idle.PagingOut:     perMinute("target_device", "libvirt_domain_block_stats_write_bytes_total", "") + " / 1024",
+		},
+		sizes: map[idle.Gauge]string{
+			idle.VCPUs: "libvirt_domain_info_virtual_cpus{$GUESTS}",
+			idle.RAMMB: "libvirt_domain_info_maximum_memory_bytes{$GUESTS} / 2^20",
+			// usable is the guest's MemAvailable. It stands still where the balloon driver is missing or not polled.
+			idle.UsedRAMMB: "(libvirt_domain_info_maximum_memory_bytes{$GUESTS} - min_over_time(libvirt_domain_memory_stats_usable_bytes{$GUESTS}[$RANGE])) / 2^20" +
+				" and changes(libvirt_domain_memory_stats_usable_bytes{$GUESTS}[2h]) > 0",
 		},
 	}}
 }

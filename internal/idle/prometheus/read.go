@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -147,7 +148,7 @@ func (r *reader) names(ctx context.Context, e exporter) (map[model.LabelValue][]
 type reading struct {
 	owner
 	history *idle.History
-	points  []idle.Values
+	points  []idle.Sample
 }
 
 func (r *reader) readExporter(ctx context.Context, e exporter, visit func(*idle.History)) error {
@@ -183,9 +184,13 @@ func (r *reader) readExporter(ctx context.Context, e exporter, visit func(*idle.
 }
 
 func (r *reader) readBatch(ctx context.Context, e exporter, ranges []timeRange, guests []*reading, byKey map[model.LabelValue][]*reading) error {
+	unmeasured := idle.Sample{Values: idle.Unmeasured()}
+	if r.window.Sizes {
+		unmeasured.Sizes = idle.UnknownSizes()
+	}
 	for _, s := range ranges {
 		for _, guest := range guests {
-			guest.points = slices.Repeat([]idle.Values{idle.Unmeasured()}, s.points)
+			guest.points = slices.Repeat([]idle.Sample{unmeasured}, s.points)
 		}
 		if err := r.readRange(ctx, e, s, byKey); err != nil {
 			return err
@@ -201,9 +206,10 @@ func (r *reader) readBatch(ctx context.Context, e exporter, ranges []timeRange, 
 }
 
 func (g *reading) keep(s timeRange) (added int) {
-	for point, values := range g.points {
-		if values.Has(idle.CPUIdle) {
-			g.history.Add(idle.Sample{Time: s.time(point).Unix(), Values: values})
+	for point, sample := range g.points {
+		if sample.Has(idle.CPUIdle) {
+			sample.Time = s.time(point).Unix()
+			g.history.Add(sample)
 			added++
 		}
 	}
@@ -217,13 +223,31 @@ func (r *reader) readRange(ctx context.Context, e exporter, s timeRange, byKey m
 	}
 	fill := strings.NewReplacer("$RANGE", strconv.Itoa(int(s.span.Seconds()))+"s",
 		"$GUESTS", r.matchers(string(e.label)+"=~"+strconv.Quote(strings.Join(patterns, "|"))))
-	for index := range idle.IndexCount {
-		if e.queries[index] == "" {
-			continue
+	read := func(query string, take func(*idle.Sample, float64)) error {
+		if query == "" {
+			return nil
 		}
-		err := r.queryRange(ctx, fill.Replace(e.queries[index]), s, func(series *model.SampleStream) {
+		return r.queryRange(ctx, fill.Replace(query), s, func(series *model.SampleStream) {
 			for _, guest := range ownersOf(series.Metric, byKey[series.Metric[e.label]]) {
-				guest.take(s, index, series.Values)
+				guest.take(s, series.Values, take)
+			}
+		})
+	}
+	// Where two series have a value, as when a guest migrates or is scraped twice, the busier or larger one is kept.
+	for index := range idle.IndexCount {
+		err := read(e.queries[index], func(sample *idle.Sample, value float64) {
+			if known := sample.Values[index]; !sample.Has(index) || index == idle.CPUIdle && value < known || index != idle.CPUIdle && value > known {
+				sample.Values[index] = value
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for gauge := idle.Gauge(0); r.window.Sizes && gauge < idle.GaugeCount; gauge++ {
+		err := read(e.sizes[gauge], func(sample *idle.Sample, value float64) {
+			if known := float64(sample.Sizes[gauge]); math.IsNaN(known) || value > known {
+				sample.Sizes[gauge] = float32(value)
 			}
 		})
 		if err != nil {
@@ -241,16 +265,10 @@ func ownersOf(series model.Metric, guests []*reading) []*reading {
 	return guests
 }
 
-// take keeps the busier value where two series have one, as when a guest migrates or is scraped twice.
-func (g *reading) take(s timeRange, index idle.Index, pairs []model.SamplePair) {
+func (g *reading) take(s timeRange, pairs []model.SamplePair, take func(*idle.Sample, float64)) {
 	for _, pair := range pairs {
-		point, value := int(pair.Timestamp.Time().Sub(s.first)/s.step), float64(pair.Value)
-		if point < 0 || point >= len(g.points) {
-			continue
-		}
-		values := &g.points[point]
-		if !values.Has(index) || index == idle.CPUIdle && value < values[index] || index != idle.CPUIdle && value > values[index] {
-			values[index] = value
+		if point := int(pair.Timestamp.Time().Sub(s.first) / s.step); point >= 0 && point < len(g.points) {
+			take(&g.points[point], float64(pair.Value))
 		}
 	}
 }

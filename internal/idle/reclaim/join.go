@@ -2,8 +2,6 @@ package reclaim
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/idle"
@@ -12,11 +10,14 @@ import (
 
 // join gives the verdicts, by index, on the instances that some verdict calls idle and none calls anything else.
 func join(instances []inventory.Instance, verdicts []idle.Verdict) (idleBy map[int]idle.Verdict, warnings []string) {
-	index := newIndex(instances)
+	var directory idle.Directory
+	for _, instance := range instances {
+		directory.Add(idle.Guest{Name: instance.Name, ID: instance.ID})
+	}
 	idleBy, notIdle := map[int]idle.Verdict{}, map[int]bool{}
 	var found diag.Warnings
 	for _, verdict := range verdicts {
-		switch matches := index.find(verdict.Guest); {
+		switch matches := directory.Find(verdict.Guest); {
 		case verdict.Status != idle.Idle:
 			for _, i := range matches {
 				notIdle[i] = true
@@ -41,36 +42,4 @@ func join(instances []inventory.Instance, verdicts []idle.Verdict) (idleBy map[i
 		}
 	}
 	return idleBy, found.Lines()
-}
-
-// index finds instances by lower-case id and name.
-type index struct {
-	instances    []inventory.Instance
-	byID, byName map[string][]int
-}
-
-func newIndex(instances []inventory.Instance) index {
-	x := index{instances, map[string][]int{}, map[string][]int{}}
-	for i, instance := range instances {
-		if id := strings.ToLower(instance.ID); id != "" {
-			x.byID[id] = append(x.byID[id], i)
-		}
-		name := strings.ToLower(instance.Name)
-		x.byName[name] = append(x.byName[name], i)
-	}
-	return x
-}
-
-// find gives each instance that the samples may be about. A name never overrules two ids that differ.
-func (x index) find(guest idle.Guest) []int {
-	if found := x.byID[strings.ToLower(guest.ID)]; found != nil {
-		return found
-	}
-	name := strings.ToLower(guest.Name)
-	found := slices.Concat(x.byName[name], x.byID[name])
-	if len(found) == 0 { // a guest's own host name has the domain that Nova gave it
-		found = slices.Clone(x.byName[strings.TrimSuffix(strings.TrimSuffix(name, ".novalocal"), ".openstacklocal")])
-	}
-	slices.Sort(found)
-	return slices.DeleteFunc(slices.Compact(found), func(i int) bool { return guest.ID != "" && x.instances[i].ID != "" })
 }

@@ -24,6 +24,8 @@ type layout struct {
 	numbers               numbers
 	time, name, id, cores int
 	measures              []measure
+	readsSizes            bool
+	sizes                 []sizeColumn
 	unread                []string
 }
 
@@ -36,8 +38,8 @@ func isNameHeading(name string) bool {
 	return slices.Contains([]string{"guest", "name", "vm", "instance", "server"}, name)
 }
 
-func newLayout(header []string) (*layout, error) {
-	l := &layout{time: -1, name: -1, id: -1, cores: -1}
+func newLayout(header []string, readsSizes bool) (*layout, error) {
+	l := &layout{readsSizes: readsSizes, time: -1, name: -1, id: -1, cores: -1}
 	for column, cell := range header {
 		if err := l.add(column, cell); err != nil {
 			return nil, fmt.Errorf("column %s: %w", diag.Quote(cell), err)
@@ -56,6 +58,16 @@ func (l *layout) gives(index idle.Index) bool {
 func (l *layout) add(column int, cell string) error {
 	repeated := fmt.Errorf("an earlier column gives the same: keep one of them")
 	name, unit := textfile.Heading(cell)
+	size, isSize, err := sizeColumnOf(name, unit)
+	if isSize && l.readsSizes {
+		if err == nil && slices.ContainsFunc(l.sizes, func(c sizeColumn) bool { return c.gauge == size.gauge }) {
+			err = repeated
+		}
+		if size.column = column; err != nil {
+			return err
+		}
+		l.sizes = append(l.sizes, size)
+	}
 	var place *int
 	switch {
 	case isTimeHeading(cell):
@@ -66,7 +78,7 @@ func (l *layout) add(column int, cell string) error {
 		place = &l.id
 	case name == "cpu_cores":
 		place = &l.cores
-	case name == "", strings.EqualFold(unit, "MHz"), strings.HasPrefix(name, "memory_"):
+	case name == "", isSize, strings.EqualFold(unit, "MHz"), strings.HasPrefix(name, "memory_") && !l.readsSizes:
 		return nil // in the Bitbrains layout, and no sign of use
 	}
 	if place != nil {
@@ -138,6 +150,9 @@ func (l *layout) sample(t *textfile.Table, cells []string) (idle.Sample, error) 
 		return fail(l.time, err)
 	}
 	sample := idle.Sample{Time: moment.Unix(), Values: idle.Unmeasured()}
+	if l.readsSizes {
+		sample.Sizes = idle.UnknownSizes()
+	}
 	if l.cores >= 0 {
 		cores, err := l.numbers.read(cells[l.cores])
 		if err != nil {
@@ -145,6 +160,11 @@ func (l *layout) sample(t *textfile.Table, cells []string) (idle.Sample, error) 
 		}
 		if cores == 0 { // the guest was off, and its zeros measure nothing
 			return sample, nil
+		}
+	}
+	for _, c := range l.sizes {
+		if sample.Sizes[c.gauge], err = c.read(&l.numbers, cells[c.column]); err != nil {
+			return fail(c.column, err)
 		}
 	}
 	for _, m := range l.measures {

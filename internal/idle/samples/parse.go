@@ -18,6 +18,7 @@ type file struct {
 	batches  chan []row
 	owner    *idle.Guest // whom the whole file is about; nil if its rows say
 	isLog    bool
+	sizes    bool // are to be read
 	warnings []diag.Problem
 	err      error
 }
@@ -60,11 +61,14 @@ func (f *file) parse(ctx context.Context, name string, data io.Reader) error {
 		f.warn(whole.Problemf("the file is empty"))
 		return nil
 	}
-	columns, err := newLayout(t.Header)
+	columns, err := newLayout(t.Header, f.sizes)
 	if err != nil {
 		return t.At.Problemf("%v", err)
 	}
 	columns.numbers.commaIsDecimal = t.Separator == ';'
+	if f.sizes && slices.ContainsFunc(t.Header, isActiveMemory) {
+		f.warn(whole.Problemf("%s", activeMemory))
+	}
 	if len(columns.unread) > 0 {
 		f.warn(unreadColumns(whole, columns.unread))
 	}

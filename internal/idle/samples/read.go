@@ -30,7 +30,7 @@ func read(ctx context.Context, paths []string, stdin io.Reader, spool *spool, vi
 	var problems diag.Problems
 	var warnings diag.Warnings
 	groups := groupFiles(paths, &problems)
-	files := parseAhead(ctx, slices.Concat(groups...), stdin)
+	files := parseAhead(ctx, slices.Concat(groups...), stdin, spool.window.Sizes)
 	for _, group := range groups {
 		var owners []idle.Guest // they are complete once the files of their stem are read
 		for _, path := range group {
@@ -64,13 +64,13 @@ func read(ctx context.Context, paths []string, stdin io.Reader, spool *spool, vi
 
 // parseAhead gives the files in order, and parses the next few meanwhile:
 // unzipping and parsing are most of the time that BenchmarkClassify takes.
-func parseAhead(ctx context.Context, paths []string, stdin io.Reader) <-chan *file {
+func parseAhead(ctx context.Context, paths []string, stdin io.Reader, sizes bool) <-chan *file {
 	const maxFiles, maxBatches = 8, 16
 	files := make(chan *file, min(runtime.GOMAXPROCS(0), maxFiles))
 	go func() {
 		defer close(files)
 		for _, path := range paths {
-			f := &file{batches: make(chan []row, maxBatches)}
+			f := &file{batches: make(chan []row, maxBatches), sizes: sizes}
 			if send(ctx, files, f) != nil {
 				return
 			}

@@ -17,8 +17,8 @@ const (
 	maxGuests          = 200_000   // in files that name the guest in each row
 	maxSamplesPerGuest = 1_000_000 // within the window
 	samplesInMemory    = 400_000
-	// A stored sample is its time and its values, all as float64, which package binary writes without reflection.
-	recordLength = 1 + int(idle.IndexCount)
+	// A stored sample is its time, values and sizes, all as float64, which package binary writes without reflection.
+	recordLength = 1 + int(idle.IndexCount) + int(idle.GaugeCount)
 )
 
 // spool holds the samples of guests whose rows may not all have been read. One
@@ -105,6 +105,9 @@ func (s *spool) store() (err error) {
 		records = records[:0]
 		for _, sample := range samples {
 			records = append(append(records, float64(sample.Time)), sample.Values[:]...)
+			for _, size := range sample.Sizes {
+				records = append(records, float64(size))
+			}
 		}
 		// Flush reports a failed write.
 		_ = binary.Write(out, binary.LittleEndian, entry.stored)
@@ -152,7 +155,11 @@ func (s *spool) load(last chunk, history *idle.History) error {
 			return err
 		}
 		for record := range slices.Chunk(records, recordLength) {
-			history.Add(idle.Sample{Time: int64(record[0]), Values: idle.Values(record[1:])})
+			sample := idle.Sample{Time: int64(record[0]), Values: idle.Values(record[1:])}
+			for gauge, size := range record[1+idle.IndexCount:] {
+				sample.Sizes[gauge] = float32(size)
+			}
+			history.Add(sample)
 		}
 		if history.Len() > maxSamplesPerGuest && len(history.Samples()) > maxSamplesPerGuest {
 			return fmt.Errorf("%s has more samples in the window than the limit of %d: shorten the window", history.Guest.Name, maxSamplesPerGuest)
