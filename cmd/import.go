@@ -22,6 +22,9 @@ import (
 
 var errImportInterrupted = errors.New("interrupted; nothing is written")
 
+// defaultMostDeleted is 50 of Nova's pages.
+const defaultMostDeleted = 50_000
+
 type importOptions struct {
 	importer.Options
 	paths  []string
@@ -44,6 +47,7 @@ client's lists, Ceph's reports, introspection data, Ansible facts, lscpu -J,
 flavor definitions or a spreadsheet. A directory stands for the files in it,
 and one there that import cannot use is named and skipped. With --live or an
 --os- flag, the files add to the live cloud what OpenStack does not know.
+Deleted guests are kept as a history, for replay and forecast.
 
 Exit status: 0 when the whole inventory is written; 2 for bad input or a
 failure, which leaves --file as it was.`,
@@ -52,12 +56,19 @@ failure, which leaves --file as it was.`,
   novacalc import hosts.xlsx --file cloud.yaml
   novacalc import --anonymize --file for-bug-report.yaml`,
 		RunE: func(command *cobra.Command, args []string) error {
-			o.paths = args
+			if o.paths = args; command.Flags().Changed("history") {
+				if o.History.Most = openstack.MostDeleted; !o.isLive() {
+					return errors.New("--history is for a live cloud: add --live, or leave it out, since saved lists are read whole")
+				}
+			}
 			return o.run(command.Context(), t)
 		},
 	}
 	bindLogin(command, &o.login)
 	flags := command.Flags()
+	o.History = openstack.History{Period: 2 * units.Year, Most: defaultMostDeleted}
+	flags.Var(periodValue(&o.History.Period, units.Month), "history",
+		"read the guests that a live cloud deleted in this `PERIOD`, or none with 0; unless it is given, only the last 50,000")
 	flags.BoolVar(&o.live, "live", false, "read the live cloud as well as the files")
 	flags.Var(countValue(&o.login.Parallel), "parallel", "make at most `N` calls at a time")
 	flags.BoolVar(&o.Anonymize, "anonymize", false, "replace names, ids and addresses, for a bug report")
@@ -145,6 +156,10 @@ func importSummary(result *importer.Result, path string) string {
 	}
 	summary := fmt.Sprintf("Wrote %s, %s and %s to %s.\n",
 		units.Count(len(result.Hosts), "host"), units.Count(len(result.Instances), "guest"), units.Count(len(result.Flavors), "flavor"), word)
+	if len(result.Deleted) > 0 {
+		since, _, _ := strings.Cut(result.HistorySince, "T")
+		summary += fmt.Sprintf("Its history has %s since %s, for replay and forecast.\n", units.Count(len(result.Deleted), "deleted guest"), since)
+	}
 	if result.Partial || len(result.Hosts) == 0 {
 		word = "INVENTORY -i " + word
 	}

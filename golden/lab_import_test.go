@@ -83,6 +83,7 @@ func TestLabImport(t *testing.T) {
 		{"anonymized answers are the same", labAnonymizes},
 		{"a migration's hold is carried", labCarriesMigration},
 		{"fit predicts what Nova boots", labPredictsFill},
+		{"deleted guests are a history", labKeepsHistory},
 	} {
 		t.Run(part.name, func(t *testing.T) { part.run(t, l, labUser{t.TempDir(), l.Env(t, "admin")}) })
 	}
@@ -306,5 +307,30 @@ func labPredictsFill(t *testing.T, l *lab.Lab, admin labUser) {
 		if diff != "" || room.Flavors[0].Count != len(hosts) || len(hosts) == 0 {
 			t.Errorf("%s: %s", flavor, diff)
 		}
+	}
+}
+
+// labKeepsHistory deletes a guest whose flavor is gone, and one that never booted.
+func labKeepsHistory(t *testing.T, l *lab.Lab, admin labUser) {
+	before, _ := admin.imports(t)
+	began := time.Now().Truncate(time.Second)
+	for _, guest := range before.Instances {
+		if guest.Name != "legacy" && guest.Name != "too-big" {
+			continue
+		}
+		l.API(t, "nova", "DELETE", "/servers/"+guest.ID, "")
+		for !bytes.Contains(l.API(t, "nova", "GET", "/servers?all_tenants=1&deleted=true&uuid="+guest.ID, ""), []byte(guest.ID)) {
+			if time.Since(began) > 5*time.Minute {
+				t.Fatal("the deletion never ended")
+			}
+		}
+	}
+	after, warnings := admin.imports(t)
+	i := slices.IndexFunc(after.Deleted, func(guest inventory.DeletedInstance) bool { return guest.Name == "legacy" })
+	if i < 0 || len(after.Instances) != len(before.Instances)-2 || !strings.Contains(warnings, "deleted guests that never had a host") {
+		t.Fatalf("%d guests of %d, and %v deleted; %s", len(after.Instances), len(before.Instances), after.Deleted, warnings)
+	}
+	if g := after.Deleted[i]; g.Host != "hci-2" || g.Project != "shop" || g.Flavor.RAMMB != 6144 || !g.Created.Before(began) || g.Deleted.Before(began) {
+		t.Errorf("%+v of %+v", g, g.Flavor)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/document"
@@ -26,6 +25,7 @@ type builder struct {
 	byService map[string][]*host // a service may have several nodes
 	pools     []*pool
 	projects  map[string]string // id to what the inventory calls it
+	deleted   []*records.Server
 	zones     map[string]bool
 	catalog
 }
@@ -87,6 +87,7 @@ func (b *builder) join() {
 	merge(b, &b.Images, files.Images, func(i *records.Image) identity { return identity{i.ID, i.Name, i.At} })
 	merge(b, &b.Projects, files.Projects, func(p *records.Project) identity { return identity{p.ID, p.Name, p.At} })
 	merge(b, &b.Groups, files.Groups, func(g *records.Group) identity { return identity{g.ID, g.Name, g.At} })
+	b.setDeletedApart()
 	merge(b, &b.Servers, files.Servers, func(s *records.Server) identity { return identity{s.ID, s.Name, s.At} })
 	b.addFlavors()
 	b.addRequests()
@@ -95,9 +96,7 @@ func (b *builder) join() {
 }
 
 func (b *builder) fillDocument(storage string) {
-	if b.isLive() {
-		b.doc.CapturedAt = b.CapturedAt.UTC().Format(time.RFC3339)
-	}
+	b.doc.CapturedAt = timeText(b.CapturedAt)
 	b.addRelease()
 	b.nameProjects()
 	b.addHosts()
@@ -109,6 +108,7 @@ func (b *builder) fillDocument(storage string) {
 	b.addImages()
 	b.addGroups()
 	b.addGuests()
+	b.addHistory()
 	b.reconcileUsage()
 	if !b.isLive() {
 		b.useListedUsage()

@@ -58,7 +58,7 @@ func (b *builder) sizeServers() {
 		byID[flavor.ID] = flavor
 	}
 	delete(byID, "")
-	for _, server := range b.Servers {
+	for _, server := range slices.Concat(b.Servers, b.deleted) {
 		// A listed flavor of the same name but another id was made anew, perhaps with other sizes.
 		if named := b.flavorByName[server.FlavorName]; named != nil && (named.ID == "" || server.FlavorID == "") {
 			server.Flavor = cmp.Or(server.Flavor, named)

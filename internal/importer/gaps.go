@@ -17,6 +17,9 @@ func (b *builder) warnOfGaps() {
 		for _, name := range b.files.Empty {
 			b.Problems.Addf(diag.Position{File: name}, "the list has no rows")
 		}
+		if len(b.deleted) > 0 {
+			b.Problems.Add(b.checkHistory())
+		}
 		b.Problems.Add(errors.New("the files list no host, flavor or wanted guest; add `" + records.HypervisorList +
 			"`, `" + records.OSDTree + "` or a spreadsheet"))
 	}
@@ -27,6 +30,7 @@ func (b *builder) warnOfGaps() {
 	b.warnOfPlacement()
 	b.warnOfMissingLists()
 	b.warnOfCutOffLists()
+	b.WarnOfGap(b.files.ServerPages.IsCutOff(), "the saved reply of servers links to a next page, so guests are missing", records.ServerList)
 	b.inferGroupRules()
 }
 

@@ -10,12 +10,12 @@ func mayBePageSize(length int) bool { return length >= smallestPage && length%10
 
 const (
 	smallestPage = 20
+	defaultPage  = 1000
 	// Client 6.0 stops at one page without --limit -1, and later ones refuse a negative limit.
 	wholeServerList = "save `" + records.ServerList + "`; only client 6.0 and older need --limit -1 as well"
 )
 
 func (b *builder) warnOfCutOffLists() {
-	const defaultPage = 1000
 	if n := len(b.Hypervisors); n == defaultPage && len(b.Services) != n {
 		b.Warnf("the hypervisor list has exactly %d rows and may be one page; add `%s --marker LAST_ID`", n, records.HypervisorList)
 	}

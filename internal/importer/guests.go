@@ -34,7 +34,7 @@ func (b *builder) addGuests() {
 	var refused []string
 	add := func(g guest) {
 		image := cmp.Or(g.ImageID, g.ImageName)
-		instance := &document.Instance{Name: g.Name, ID: g.ID, Status: strings.ToLower(g.Status), Spec: document.Spec{
+		instance := &document.Instance{Name: g.Name, ID: g.ID, Status: strings.ToLower(g.Status), Created: timeText(g.Created), Spec: document.Spec{
 			Flavor: b.flavorRef(g.Flavor), Project: b.project(g.ProjectID), Image: b.imageRefs[image], Group: b.groupRefs[g.ID],
 			BootFromVolume: records.UnlessZero(g.BootFromVolume), Hints: hintsOf(g.Hints, listed),
 		}}
@@ -88,16 +88,13 @@ func (b *builder) addUnsized(unsized []guest, add func(guest)) {
 
 // listGuests gives the servers that can be written, host by host, and those of unknown size.
 func (b *builder) listGuests() (guests, unsized []guest) {
-	bareMetal := map[string]bool{}
-	for _, h := range b.deployed {
-		bareMetal[h.service] = h.hypervisor.IsBareMetal()
-	}
+	bareMetal := b.bareMetalServices()
 	guests = make([]guest, 0, len(b.Servers))
 	var hostless []string
 	for _, server := range b.Servers {
 		g := guest{Server: server, host: b.hostOf(server)}
 		switch {
-		case server.Host != "" && bareMetal[server.Host], strings.EqualFold(server.Status, "deleted"):
+		case server.Host != "" && bareMetal[server.Host]:
 		case g.Flavor == nil || g.Flavor.VCPUs < 1 || g.Flavor.RAMMB < 1:
 			g.Flavor, unsized = nil, append(unsized, g)
 		case g.host == nil && (server.Host != "" || !mayBeHostless(server.Status)):
@@ -117,6 +114,14 @@ func (b *builder) listGuests() (guests, unsized []guest) {
 		return cmp.Or(position(x)-position(y), cmp.Compare(x.Name, y.Name), cmp.Compare(x.ID, y.ID))
 	})
 	return guests, unsized
+}
+
+func (b *builder) bareMetalServices() map[string]bool {
+	bareMetal := map[string]bool{}
+	for _, h := range b.deployed {
+		bareMetal[h.service] = h.hypervisor.IsBareMetal()
+	}
+	return bareMetal
 }
 
 func mayBeHostless(status string) bool {

@@ -34,6 +34,7 @@ func readers(into *records.Set) []records.Reader {
 	return []records.Reader{
 		ceph.Reader(into),
 		osc.Reader(into),
+		openstack.Reader(into),
 		lscpu.Reader(into),
 		ironic.Reader(into),
 		ansible.Reader(into),
@@ -44,8 +45,9 @@ func readers(into *records.Set) []records.Reader {
 
 // Options say what to make an inventory of.
 type Options struct {
-	Live  *openstack.Client // nil: the files alone
-	Files []textfile.File
+	Live    *openstack.Client // nil: the files alone
+	History openstack.History // of the live cloud
+	Files   []textfile.File
 	// Found are the paths that FindFiles gave. One that cannot be read is skipped
 	// with a warning, unless it is a damaged list or sheet.
 	Found []string
@@ -76,7 +78,7 @@ func Import(ctx context.Context, options Options) (*Result, error) {
 	}
 	live := &records.Set{}
 	if options.Live != nil {
-		if live, err = options.Live.Read(ctx, options.Progress); err != nil {
+		if live, err = options.Live.Read(ctx, options.History, options.Progress); err != nil {
 			return nil, err
 		}
 	}

@@ -79,7 +79,7 @@ func TestImportAtEachMicroversion(t *testing.T) {
 				"{name: compute-2, nodename: compute-2.example.net, memory_mb: 262144, cores: 64, disk_gb: 2002, reserved_host_memory_mb: 75000,",
 				"cpu_allocation_ratio: 8.214286,",
 				`{name: small, vcpus: 2, ram_mb: 4096, disk_gb: 20, extra_specs: {"hw:cpu_sockets": "1"}}`,
-				"host: compute-0, flavor: small, project: shop, image: debian, status: active}")
+				"host: compute-0, flavor: small, project: shop, image: debian, status: active, created: \"2025-01-02T03:04:05Z\"}")
 			wantNoParts(t, text, "warning", "other_usage")
 			if known := strings.Contains(text, "zone_pins_known: true"); known != (offer[1] >= 96) {
 				t.Errorf("zone_pins_known is %t, and servers show their pins from 2.96 on", known)

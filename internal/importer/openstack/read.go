@@ -30,6 +30,7 @@ const (
 type reader struct {
 	*Client
 	set          *records.Set
+	history      History
 	calls        *limiter
 	compute      service                   // the client's, under the limiter
 	bootedImages map[string]*records.Image // what servers say of their images, by id
@@ -37,16 +38,16 @@ type reader struct {
 
 // Read gives all the records of the cloud or an error, never a part. It changes nothing.
 // Progress, which may be nil, is told how many calls are done, of how many known so far.
-func (c *Client) Read(ctx context.Context, progress func(done, total int)) (*records.Set, error) {
+func (c *Client) Read(ctx context.Context, history History, progress func(done, total int)) (*records.Set, error) {
 	if err := c.compute.require(oldestCompute, "Pike"); err != nil {
 		return nil, fmt.Errorf("%w; import the openstack client's saved lists instead", err)
 	}
-	r := &reader{Client: c, set: &records.Set{CapturedAt: time.Now(), ComputeAPI: c.compute.newest}, compute: c.compute}
+	r := &reader{Client: c, history: history, set: &records.Set{CapturedAt: time.Now(), ComputeAPI: c.compute.newest}, compute: c.compute}
 	r.calls = &limiter{slots: semaphore.NewWeighted(int64(c.login.Parallel)), progress: progress}
 	r.compute.limiter = r.calls
 	type job = func(context.Context) error
 	// Services come first and alone, so that a missing role or a dead cell always gets the same message.
-	for _, jobs := range [][]job{{r.services}, {r.hypervisors, r.providers, r.servers, r.aggregates, r.flavors, r.groups}, {r.images}, {r.projects}} {
+	for _, jobs := range [][]job{{r.services}, {r.hypervisors, r.providers, r.servers, r.aggregates, r.flavors, r.groups}, {r.images}, {r.projects}, {r.deletedServers}} {
 		err := forEach(ctx, len(jobs), jobs, func(ctx context.Context, run job) error { return run(ctx) })
 		if status(err) == http.StatusForbidden {
 			return nil, fmt.Errorf("import needs the admin role, and %s\n%w", c.who(), err)

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/novacalc/novacalc/internal/importer/internal/records"
+	"github.com/novacalc/novacalc/internal/units"
 )
 
 // listedServer is the little that is read of a server. A page is dropped once its records are made.
@@ -18,6 +20,12 @@ type listedServer struct {
 	RawFlavor      jsontext.Value `json:"flavor"`
 	RawImage       jsontext.Value `json:"image"` // "" for a server that boots from a volume
 	SchedulerHints map[string]jsontext.Value
+
+	RawCreated    string `json:"created"`
+	RawUpdated    string `json:"updated"`
+	RawLaunched   string `json:"OS-SRV-USG:launched_at"`
+	RawTerminated string `json:"OS-SRV-USG:terminated_at"`
+	updated       time.Time
 }
 
 func (r *reader) servers(ctx context.Context) error {
@@ -32,14 +40,37 @@ func (r *reader) servers(ctx context.Context) error {
 		case s.RawHost == nil:
 			return fmt.Errorf("import needs the admin role to see the servers' hosts, and %s", r.who())
 		}
-		if err := cmp.Or(decode(s.RawHost, &s.Host), s.readFlavor(flavors), s.readImage(r.bootedImages)); err != nil {
-			return fmt.Errorf("cannot read server %s: %w", s.ID, err)
+		if err := s.read(flavors, r.bootedImages); err != nil {
+			return err
 		}
-		s.readHints()
 		s.PinKnown = r.compute.newest >= computePinnedZones
 		r.set.Servers = append(r.set.Servers, new(s.Server))
 		return nil
 	})
+}
+
+// read fills the record from the raw values.
+func (s *listedServer) read(flavors map[string]*records.Flavor, images map[string]*records.Image) error {
+	if err := cmp.Or(decode(s.RawHost, &s.Host), s.readFlavor(flavors), s.readImage(images), s.readTimes()); err != nil {
+		return fmt.Errorf("cannot read server %s: %w", s.ID, err)
+	}
+	s.readHints()
+	return nil
+}
+
+// readTimes prefers terminated_at, since Nova updates a deleted row again when it cleans up or migrates its data.
+func (s *listedServer) readTimes() (err error) {
+	read := func(text string) (moment time.Time) {
+		if text != "" && err == nil {
+			moment, err = units.Date(text)
+		}
+		return moment
+	}
+	if s.Created = read(s.RawCreated); s.IsDeleted() {
+		s.updated = cmp.Or(read(s.RawUpdated), s.Created)
+		s.Deleted, s.NeverRan = cmp.Or(read(s.RawTerminated), s.updated), s.Host == "" && s.RawLaunched == ""
+	}
+	return err
 }
 
 func (s *listedServer) readFlavor(known map[string]*records.Flavor) error {
@@ -48,6 +79,10 @@ func (s *listedServer) readFlavor(known map[string]*records.Flavor) error {
 	}
 	var embedded flavor
 	err := decode(s.RawFlavor, &embedded)
+	if embedded.VCPUs == 0 && embedded.ID != "" { // a saved reply from before microversion 2.47
+		s.FlavorID = embedded.ID
+		return err
+	}
 	s.Flavor = embedded.record()
 	known[string(s.RawFlavor)] = s.Flavor
 	return err

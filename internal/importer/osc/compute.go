@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	json "github.com/go-json-experiment/json/v1"
-
 	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/importer/internal/records"
 	"github.com/novacalc/novacalc/internal/units"
@@ -97,34 +95,6 @@ func readFlavor(r *row) {
 		SwapMB:      r.Count("swap", units.InMiB),
 		ExtraSpecs:  r.Map("properties"),
 	})
-}
-
-func readServer(r *row) {
-	if !r.needs("host", "where guests run, so it is left out", records.ServerList) {
-		return
-	}
-	server := &records.Server{
-		At:         r.At,
-		ID:         r.Required("id"),
-		Name:       r.Text("name"),
-		Status:     strings.ToUpper(r.Required("status")),
-		Host:       r.Text("host"),
-		FlavorID:   r.Text("flavorid"),
-		FlavorName: r.Text("flavorname", "flavor"),
-		ProjectID:  r.Text("projectid", "tenantid", "project"),
-		PinnedZone: r.Text("pinnedavailabilityzone"),
-	}
-	if hints := r.Text("schedulerhints"); json.Unmarshal([]byte(hints), &server.Hints) != nil && hints != "" && hints != "{}" {
-		r.into.WarnAbout(r.table.Name, "scheduler hints are read only from JSON and YAML; save `%s`", records.ServerList)
-	}
-	// Old clients leave both image columns empty for a guest that boots from a volume.
-	id, name := r.Text("imageid"), r.Text("imagename", "image")
-	if strings.Contains(id+name, "booted from volume") || id+name == "" && r.Has("imageid") {
-		server.BootFromVolume = true
-	} else {
-		server.ImageID, server.ImageName = id, name
-	}
-	r.into.Servers = append(r.into.Servers, server)
 }
 
 func readGroup(r *row) {

@@ -20,7 +20,8 @@ func kinds() []kind {
 	return []kind{
 		{[]string{"hypervisorhostname"}, readHypervisor},
 		{[]string{"binary host status state"}, readService},
-		{[]string{"id name status networks", "id name status host flavor", "id name status host flavorname", "id name status host flavorid"}, readServer},
+		{[]string{"id name status networks", "id name status host flavor", "id name status host flavorname", "id name status host flavorid",
+			"id status osextsrvattrhost", "id status createdat flavor", "id status createdat flavorname", "id status created"}, readServer},
 		{[]string{"name ram vcpus ispublic", "name ram vcpus osflavoraccessispublic"}, readFlavor},
 		{[]string{"id name policy", "id name policies"}, readGroup},
 		{[]string{"name availabilityzone hosts properties"}, readAggregate},

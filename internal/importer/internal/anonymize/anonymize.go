@@ -106,6 +106,10 @@ func (r *renamer) document(doc *document.Document) {
 		i.Name, i.ID, i.Host, i.Tags = r.guests.of(i.Name), r.ids.of(i.ID), r.hostName(i.Host), each(i.Tags, r.word)
 		r.spec(&i.Spec)
 	}
+	for _, i := range doc.Deleted {
+		i.Name, i.ID, i.Host = r.guests.of(i.Name), r.ids.of(i.ID), r.hostName(i.Host)
+		r.spec(&i.Spec)
+	}
 	for _, request := range doc.Requests {
 		request.Name = r.guests.of(request.Name)
 		r.spec(&request.Spec)

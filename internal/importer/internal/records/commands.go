@@ -8,10 +8,14 @@ const (
 	AggregateList  = "openstack aggregate list --long -f json"
 	FlavorList     = "openstack flavor list --long --all -f json"
 	ServerList     = "openstack server list --all-projects --long -f json"
-	ServerProjects = ServerList + " -c ID -c Name -c Status -c Host -c Flavor -c 'Flavor ID' -c 'Project ID'"
+	ServerProjects = ServerList + " -c 'Project ID' -c 'Created At' -c ID -c Name -c Status -c Host -c Flavor -c 'Flavor ID' -c 'Image Name'"
 	GroupList      = "openstack server group list --all-projects --long -f json"
 	GroupShow      = "openstack --os-compute-api-version 2.64 server group show ID -f json"
 	ProviderList   = "openstack resource provider list -f json"
+	// The openstack client has no column for the time of a deletion.
+	DeletedList = "nova list --all-tenants --deleted --limit -1 --fields name,status,tenant_id,image,created,updated," +
+		"OS-SRV-USG:launched_at,OS-SRV-USG:terminated_at,OS-EXT-SRV-ATTR:host," +
+		"flavor:original_name,flavor:vcpus,flavor:ram,flavor:disk,flavor:ephemeral,flavor:swap,flavor:extra_specs"
 	// These three do not say whose they are, so the file's name must.
 	InventoryList  = "openstack resource provider inventory list UUID -f json > inventory/NAME.json"
 	TraitList      = "openstack resource provider trait list UUID -f json > traits/NAME.json"

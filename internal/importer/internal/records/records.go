@@ -35,6 +35,10 @@ type Set struct {
 	Groups      []*Group
 	Projects    []*Project
 
+	// DeletedSince is the time from which a live cloud's deleted Servers were asked for.
+	DeletedSince              time.Time
+	ServerPages, DeletedPages Pages
+
 	// ProviderDetails belong to the provider that their file is named for.
 	ProviderDetails []*Provider
 	Facts           []HostFacts
@@ -186,7 +190,32 @@ type Server struct {
 	PinKnown       bool                `json:"-"` // an empty PinnedZone means none
 	Hints          map[string][]string // scheduler hints
 	Tags           []string
+
+	Created  time.Time `json:"-"`
+	Deleted  time.Time `json:"-"` // when it gave up its room
+	NeverRan bool      `json:"-"` // it was deleted without ever having a host
 }
+
+// IsDeleted reports whether the server is one that Nova lists only among the deleted.
+func (s *Server) IsDeleted() bool {
+	return strings.EqualFold(s.Status, "deleted") || s.ID != "" && s.IsSoftDeleted()
+}
+
+// IsSoftDeleted reports whether the server can still be restored, and so keeps its room.
+func (s *Server) IsSoftDeleted() bool { return strings.EqualFold(s.Status, "soft_deleted") }
+
+// Pages counts the saved replies of one list of the API's.
+type Pages struct{ Read, Linked int }
+
+// Add counts a page, which may link to a next one.
+func (p *Pages) Add(linked bool) {
+	if p.Read++; linked {
+		p.Linked++
+	}
+}
+
+// IsCutOff reports whether the last page is missing.
+func (p Pages) IsCutOff() bool { return p.Read > 0 && p.Linked == p.Read }
 
 // Group is a server group.
 type Group struct {
