@@ -17,6 +17,7 @@ import (
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/textfile"
 	"github.com/novacalc/novacalc/internal/units"
+	"github.com/novacalc/novacalc/internal/view"
 	"github.com/novacalc/novacalc/inventory"
 )
 
@@ -27,11 +28,12 @@ const defaultMostDeleted = 50_000
 
 type importOptions struct {
 	importer.Options
-	paths  []string
-	live   bool
-	login  openstack.Login
-	file   string
-	format string
+	paths   []string
+	live    bool
+	login   openstack.Login
+	file    string
+	format  string
+	flavors flavorsFlag
 }
 
 func newImportCommand(t *terminal) *cobra.Command {
@@ -65,6 +67,7 @@ failure, which leaves --file as it was.`,
 		},
 	}
 	bindLogin(command, &o.login)
+	o.flavors.bind(command)
 	flags := command.Flags()
 	o.History = openstack.History{Period: 2 * units.Year, Most: defaultMostDeleted}
 	flags.Var(periodValue(&o.History.Period, units.Month), "history",
@@ -96,6 +99,9 @@ func (o importOptions) run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	o.Files, o.Found = files, found
+	if o.Catalog, err = o.flavors.catalog(t); err != nil {
+		return err
+	}
 	ctx, stop := untilInterrupt(ctx)
 	defer stop()
 	result, err := o.read(ctx, t)
@@ -105,6 +111,9 @@ func (o importOptions) run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	t.warn(result.Warnings...)
+	if rounded := view.RoundingOf(result.Rounding, nil, nil); rounded != nil {
+		_ = render.Answer{Text: func(page *render.Page) { rounded.Write(page, true); page.Blank() }}.Write(t.err, "table", false) // as for a warning
+	}
 	return o.write(ctx, t, result)
 }
 

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,12 +30,16 @@ type reportOptions struct {
 	failOn        tune.Severity
 	title, file   string
 	given         func(flag string) bool
+
+	size sizeFlags
+	// The flags that only one kind of page reads.
+	withWorkload, withoutWorkload []string
 }
 
 func newReportCommand(t *terminal) *cobra.Command {
 	o := reportOptions{failOn: failNever}
 	command := &cobra.Command{
-		Use:   "report -i INVENTORY",
+		Use:   "report -i INVENTORY [WORKLOAD...]",
 		Short: "Write one HTML page for whoever approves the purchase",
 		Long: `Write one HTML page: how full the cloud is, what runs out first, whether a
 failure is survived and what to fix, then the pictures behind that. Its figures
@@ -42,11 +47,16 @@ are those of usage, fit, failover, tune and audit. --growth, --monthly or
 --history adds a forecast, and --idle the idle guests. The page needs neither a
 network nor JavaScript.
 
+With a WORKLOAD, the page makes the case for the order that size finds, and
+takes size's flags: what came in and what was left out, the quotes side by side,
+the layout by rack, every assumption, and the settings to deploy.
+
 Exit status: 0 when the page is written, whatever it says; 1 only with
 --fail-on, if the audit has such a finding; 2 on bad input.`,
 		Example: `  novacalc report -i inventory.yaml --file report.html
   novacalc report -i inventory.yaml --domain rack --title "Berlin" > report.html
-  novacalc report -i inventory.yaml --growth 3% --idle samples/ > report.html`,
+  novacalc report -i inventory.yaml --growth 3% --idle samples/ > report.html
+  novacalc report -i quotes.yaml --node small --node big RVTools.xlsx > order.html`,
 		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
 	}
 	flags := command.Flags()
@@ -54,7 +64,7 @@ Exit status: 0 when the page is written, whatever it says; 1 only with
 	o.cloud.bind(command)
 	bindOutputFile(command, &o.file, "file", "write the page to this `FILE`, whole or not at all",
 		fileKind{name: "a report", matches: startsWith(`content="default-src 'none'; style-src 'unsafe-inline'; img-src data:"`)})
-	flags.StringVar(&o.title, "title", "Capacity report", "the `TEXT` at the top of the page")
+	flags.StringVar(&o.title, "title", "", "the `TEXT` at the top of the page (default: Capacity report, or Hardware proposal)")
 	bindChoice(command, &o.by, "by", "", "the `GROUP` of the heat map (default: rack, if hosts have one)", "rack", "zone")
 	flags.StringArrayVar(&o.flavors, "flavor", nil, "count only this `FLAVOR`; may repeat, and the verdict names the first")
 	flags.StringArrayVar(&o.idle, "idle", nil, "a `FILE` that idle classify -o json wrote, or samples, or a directory of them; may repeat")
@@ -64,15 +74,18 @@ Exit status: 0 when the page is written, whatever it says; 1 only with
 	o.growth.bind(command)
 	o.scheduler.bind(command)
 	o.constants.bindForCloud(command)
+	o.bindSize(command)
 	return command
 }
 
 func (o *reportOptions) run(ctx context.Context, t *terminal, args []string) error {
-	switch {
-	case len(args) > 0:
-		return errors.New("report takes no arguments: give the inventory with -i FILE, and the page's name with --file FILE")
+	switch err := o.checkPageKind(args); {
+	case err != nil:
+		return err
 	case o.file == "" && isTerminal(t.out):
 		return errors.New("the report is an HTML page: add --file report.html, and open that in a browser")
+	case len(args) > 0:
+		return o.propose(ctx, t, args)
 	case !o.forecasts() && slices.ContainsFunc([]string{"horizon", "lead-time", "from", "node", "heal", "racks", "zones"}, o.given):
 		return errors.New("a forecast needs a growth: add --growth 5%, --monthly m1.small=20, or --history with dated imports")
 	}
@@ -81,7 +94,7 @@ func (o *reportOptions) run(ctx context.Context, t *terminal, args []string) err
 		return err
 	}
 	if len(cloud.Hosts) == 0 {
-		return errors.New("the inventory has no hosts to report on; `novacalc size --save FILE` plans a new cluster")
+		return errors.New("the inventory has no hosts to report on; name a workload too, for a page on what to buy for it")
 	}
 	options, err := o.options(ctx, t, cloud, monthly)
 	if err != nil {
@@ -94,7 +107,8 @@ func (o *reportOptions) run(ctx context.Context, t *terminal, args []string) err
 	results.Warnings = withoutRepeats(slices.Concat(cloud.Warnings, o.constants.warnings(), results.Warnings))
 	t.wipeProgress()
 	t.warn(results.Warnings...)
-	if err := o.write(t, results); err != nil {
+	header := o.header("Capacity report", o.growth.history, o.idle)
+	if err := o.write(t, func(w io.Writer) error { return report.Write(w, header, results) }); err != nil {
 		return err
 	}
 	if results.Audit.Fails(o.failOn) {
@@ -130,12 +144,16 @@ func (o *reportOptions) options(ctx context.Context, t *terminal, cloud *invento
 	return options, err
 }
 
-func (o *reportOptions) write(t *terminal, results report.Results) error {
-	header := report.Header{
-		Title: o.title, Version: version(), Assumptions: o.assumptions(),
-		Sources: slices.Concat(o.cloud.inventory, o.cloud.novaConf, o.growth.history, o.idle),
+// header takes the title to use without --title, and what was read besides the cloud.
+func (o *reportOptions) header(title string, read ...[]string) report.Header {
+	sources := slices.Concat(o.cloud.inventory, o.cloud.novaConf, slices.Concat(read...))
+	return report.Header{
+		Title: cmp.Or(o.title, title), Version: version(), Assumptions: o.assumptions(),
+		Sources: slices.DeleteFunc(sources, func(name string) bool { return name == "" }),
 	}
-	write := func(w io.Writer) error { return report.Write(w, header, results) }
+}
+
+func (o *reportOptions) write(t *terminal, write func(io.Writer) error) error {
 	if o.file != "" && o.file != "-" {
 		if err := writeFile(o.file, write); err != nil {
 			return err

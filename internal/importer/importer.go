@@ -25,6 +25,7 @@ import (
 	"github.com/novacalc/novacalc/internal/importer/openstack"
 	"github.com/novacalc/novacalc/internal/importer/osc"
 	"github.com/novacalc/novacalc/internal/importer/sheet"
+	"github.com/novacalc/novacalc/internal/rounding"
 	"github.com/novacalc/novacalc/internal/textfile"
 	"github.com/novacalc/novacalc/inventory"
 )
@@ -54,6 +55,8 @@ type Options struct {
 	// Storage is where guests' disks live, "ceph" or "local", on hosts of which
 	// no file says so. It may be empty.
 	Storage string
+	// Catalog, if not nil, has the flavors that a workload is rounded to.
+	Catalog *rounding.Catalog
 	// Anonymize replaces names, ids and addresses, and keeps every answer the same.
 	Anonymize bool
 	// Progress, which may be nil, is told how many calls are done, of how many known so far.
@@ -68,6 +71,8 @@ type Result struct {
 	// Warnings say what looks wrong or could not be learnt. They hold real
 	// names, even where the inventory does not.
 	Warnings []string
+	// Rounding is nil without a Catalog.
+	Rounding *rounding.Result
 }
 
 // Import changes nothing in the cloud, and gives either the whole inventory or an error.
@@ -85,6 +90,11 @@ func Import(ctx context.Context, options Options) (*Result, error) {
 	result, err := build(live, files, options.Storage)
 	if err != nil {
 		return nil, errors.Join(err, skipped) // a skipped file may be the cause
+	}
+	if options.Catalog != nil {
+		if err := result.round(options.Catalog); err != nil {
+			return nil, err
+		}
 	}
 	// Saved files can be corrected, so they must give an inventory that loads. A live cloud is written as it is.
 	if options.Live == nil && !result.Partial && len(result.Hosts) > 0 {

@@ -41,14 +41,6 @@ var files embed.FS
 
 // Write writes the page. The same results give the same bytes.
 func Write(w io.Writer, header Header, results Results) error {
-	templates, err := template.New("page.html").Funcs(template.FuncMap{
-		"number": number, "count": count, "percent": percent, "gib": gib, "mib": mib, "width": width,
-		"names": names, "text": render.Printable, "lines": printableLines, "sentence": sentence,
-		"resource": resourceName, "day": day, "price": price, "fold": fold, "notJudged": view.NotJudged,
-	}).ParseFS(files, "page/*")
-	if err != nil {
-		return err
-	}
 	p := page{
 		Header: header, Results: results,
 		Meters: metersOf(results.Usage), Hosts: heatMapOf(results), Flavors: flavorRows(results),
@@ -56,7 +48,20 @@ func Write(w io.Writer, header Header, results Results) error {
 		Problems: problemsOf(results), Growth: growthOf(results), IdleGuests: idleGuestsOf(results),
 	}
 	p.Verdict = p.verdict()
-	return templates.Execute(w, p)
+	return execute(w, "page.html", p)
+}
+
+func execute(w io.Writer, name string, data any) error {
+	templates, err := template.New(name).Funcs(template.FuncMap{
+		"number": number, "count": count, "percent": percent, "gib": gib, "mib": mib, "width": width,
+		"names": names, "text": render.Printable, "lines": printableLines, "sentence": sentence,
+		"resource": resourceName, "day": day, "price": price, "fold": fold, "notJudged": view.NotJudged,
+		"heading": heading, "cell": cell,
+	}).ParseFS(files, "page/*")
+	if err != nil {
+		return err
+	}
+	return templates.Execute(w, data)
 }
 
 // OnAdvice counts the hosts whose capacity rests on the calculator's settings, not on real ones.

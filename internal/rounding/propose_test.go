@@ -36,7 +36,7 @@ func leastCost(requests []inventory.Request, groups [][]inventory.Request, n int
 			}
 			for _, r := range group {
 				r.Flavor = &f
-				sum.add(&r)
+				sum.Add(&r.Spec, r.Count)
 			}
 		}
 		return costOf(sum)

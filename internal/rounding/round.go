@@ -43,11 +43,11 @@ type Totals struct {
 	DiskGB int64 `json:"disk_gb"`
 }
 
-func (t *Totals) add(r *inventory.Request) {
-	count := int64(r.Count)
-	t.VCPUs += count * r.Flavor.VCPUs
-	t.RAMMB += count * r.Flavor.RAMMB
-	t.DiskGB += count * r.CephGB(true)
+// Add counts n like guests.
+func (t *Totals) Add(spec *inventory.Spec, n int) {
+	t.VCPUs += int64(n) * spec.Flavor.VCPUs
+	t.RAMMB += int64(n) * spec.Flavor.RAMMB
+	t.DiskGB += int64(n) * spec.CephGB(true)
 }
 
 // Use is a flavor, or a request's shape, and how many guests have it.
@@ -85,7 +85,7 @@ func (c Catalog) Round(requests []inventory.Request) (*Result, error) {
 	for i := range r.Requests {
 		request := &r.Requests[i]
 		r.Guests += request.Count
-		r.Exact.add(request)
+		r.Exact.Add(&request.Spec, request.Count)
 		if found := m.match(&request.Spec); found.offer == nil {
 			r.Unmatched = append(r.Unmatched, Unmatched{useOf(request.Name, request.Flavor, request.Count), found.reason})
 		} else {
@@ -95,7 +95,7 @@ func (c Catalog) Round(requests []inventory.Request) (*Result, error) {
 			request.Flavor = found.flavor
 			found.guests += request.Count
 		}
-		r.Rounded.add(request)
+		r.Rounded.Add(&request.Spec, request.Count)
 	}
 	for _, o := range m.offers {
 		if o.guests > 0 {
@@ -168,7 +168,7 @@ func (m *matcher) cheapest(guest *inventory.Spec) match {
 		if o.flavor.Name == guest.Flavor.Name && o.size == sizeOf(guest.Flavor) {
 			return match{offer: o}
 		}
-		if !isOpenTo(o.flavor, guest.Project) {
+		if o.flavor.Private && !slices.Contains(o.flavor.Projects, guest.Project) {
 			continue
 		}
 		o.open, largest = true, largest.join(o.size)
@@ -181,8 +181,6 @@ func (m *matcher) cheapest(guest *inventory.Spec) match {
 	}
 	return match{offer: best}
 }
-
-func isOpenTo(*inventory.Flavor, string) bool { return true }
 
 func whyNone(need, largest size, hasSpecs bool) string {
 	switch {

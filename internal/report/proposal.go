@@ -1,0 +1,174 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/novacalc/novacalc/internal/render"
+	"github.com/novacalc/novacalc/internal/rounding"
+	"github.com/novacalc/novacalc/internal/units"
+	"github.com/novacalc/novacalc/internal/view"
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/plan"
+)
+
+// Sizing is the question of size and its answer, which a proposal lays out.
+type Sizing struct {
+	Cloud    *inventory.Cloud // as it is today
+	Options  plan.SizeOptions
+	Result   *plan.SizeResult
+	Parts    []plan.Part[plan.SizeResult]
+	Rounding *view.Rounding // nil for exact shapes
+}
+
+// proposal is what the templates see of a Sizing.
+type proposal struct {
+	Header
+	Sizing
+	Warnings []string
+
+	Order       *order // nil if no number of nodes is enough
+	Intake      intake
+	Comparisons []comparison
+	Layout      *layout
+	Basis       []assumption
+	Settings    *settings
+	Verdict     verdict
+}
+
+// WriteProposal writes the page that makes the case for an order.
+func WriteProposal(w io.Writer, header Header, sizing Sizing, warnings []string) (err error) {
+	p := &proposal{Header: header, Sizing: sizing, Warnings: warnings, Order: orderOf(sizing)}
+	p.Intake, p.Comparisons, p.Basis = intakeOf(sizing), comparisonsOf(sizing), p.assumptions()
+	if p.Order != nil {
+		p.Layout = layoutOf(sizing.Cloud, p.Order)
+		if p.Settings, err = settingsOf(sizing.Cloud, p.Order); err != nil {
+			return err
+		}
+	}
+	p.Verdict = verdict{p.headline(), slices.DeleteFunc(
+		[]point{p.carries(), p.leftOut(), p.choice(), p.survival(), p.toDo()}, func(p point) bool { return p.Text == "" })}
+	return execute(w, "proposal.html", p)
+}
+
+// answers are those for each pool of hosts that is planned apart, or else the only one.
+func (s Sizing) answers() (parts []plan.Part[plan.SizeResult]) {
+	if len(s.Parts) == 0 {
+		return []plan.Part[plan.SizeResult]{{Answer: s.Result}}
+	}
+	return slices.DeleteFunc(slices.Clone(s.Parts), func(p plan.Part[plan.SizeResult]) bool { return p.Answer == nil })
+}
+
+// order is the best quote, summed over the pools of hosts.
+type order struct {
+	Lines        []plan.OrderLine
+	Added        []plan.NewHost
+	Nodes        int
+	Price, Watts *float64 // nil unless every line has one
+	Unhealed     string
+	BootOrder    []plan.BootStep
+	HostSettings []plan.HostSettings
+	Meters       []spare
+	After        *inventory.Cloud
+}
+
+func orderOf(s Sizing) *order {
+	if s.Result.Add == nil {
+		return nil
+	}
+	o := &order{Nodes: *s.Result.Add, HostSettings: s.Result.HostSettings, After: s.Result.Cloud().Whole()}
+	for _, part := range s.answers() {
+		best := &part.Answer.Quotes[0]
+		o.Lines, o.Added, o.BootOrder = append(o.Lines, best.Order...), append(o.Added, best.Added...), append(o.BootOrder, best.BootOrder...)
+		o.Unhealed = cmp.Or(o.Unhealed, best.Unhealed)
+	}
+	o.Price = total(o.Lines, func(l plan.OrderLine) *float64 { return l.Price })
+	o.Watts = total(o.Lines, func(l plan.OrderLine) *float64 { return l.Watts })
+	if len(s.Parts) == 0 { // a sum over pools would hide the one that is tight
+		o.Meters = sparesOf(s.Result.Quotes[0].Left)
+	}
+	return o
+}
+
+func total(lines []plan.OrderLine, of func(plan.OrderLine) *float64) (sum *float64) {
+	for _, line := range lines {
+		if of(line) == nil {
+			return nil
+		}
+		sum = new(*cmp.Or(sum, new(0.0)) + *of(line))
+	}
+	return sum
+}
+
+// spare is one resource once the workload runs. The bar's lengths are fractions of its capacity.
+type spare struct {
+	Name, Used, Capacity, Spare string
+	Fraction, Reserve           float64
+}
+
+func sparesOf(left []plan.Leftover) (spares []spare) {
+	for _, l := range left {
+		s := spare{Name: resourceName(l.Resource), Fraction: share(float64(l.Used), float64(l.Capacity)), Reserve: share(float64(l.Reserve), float64(l.Capacity))}
+		if slices.ContainsFunc(left, func(other plan.Leftover) bool { return l.Pool != "" && other.Pool != "" && other.Pool != l.Pool }) {
+			s.Name = "Ceph pool " + render.Printable(l.Pool)
+		}
+		amount := func(n int64) string {
+			switch l.Resource {
+			case inventory.VCPU, inventory.PCPU:
+				return number(n)
+			case inventory.MemoryMB:
+				return gibBeside(float64(l.Capacity)/1024, float64(n)/1024)
+			}
+			return gibBeside(float64(l.Capacity), float64(n))
+		}
+		s.Used, s.Capacity, s.Spare = amount(l.Used), amount(l.Capacity), amount(max(0, l.Spare))
+		spares = append(spares, s)
+	}
+	return spares
+}
+
+// Hardware describes one node.
+func (*proposal) Hardware(h *inventory.Host) string {
+	parts := []string{count(int(h.Cores), "logical CPU"), mib(h.MemoryMB) + " of RAM", disksOf(h)}
+	if h.StorageOnly() {
+		parts = []string{disksOf(h), "no guests"}
+	}
+	return units.List(parts)
+}
+
+// disksOf gives sizes in decimal TB, as a vendor does.
+func disksOf(h *inventory.Host) string {
+	var kinds []string
+	for _, d := range h.Disks {
+		kind := count(d.Count, "OSD")
+		if d.SizeGB > 0 {
+			kind = fmt.Sprintf("%d\u00a0×\u00a0%.4g\u00a0TB", d.Count, d.SizeGB*(1<<30)/1e12)
+		}
+		kinds = append(kinds, kind+" "+render.Printable(d.Class))
+	}
+	return cmp.Or(units.List(kinds), "no Ceph disks")
+}
+
+// Power is in kW from 1,000 W on.
+func (*proposal) Power(watts float64) string { return power(watts) }
+
+func power(watts float64) string {
+	if watts < 1000 {
+		return number(watts) + "\u00a0W"
+	}
+	return price(watts/1000) + "\u00a0kW"
+}
+
+// Rate is how flavors were compared.
+func (*proposal) Rate() string { return rounding.Rate }
+
+// bought gives "9 nodes like small", or several such.
+func bought(lines []plan.OrderLine) string {
+	var kinds []string
+	for _, line := range lines {
+		kinds = append(kinds, unbroken(count(line.Add, "node"))+" like "+render.Printable(line.Node))
+	}
+	return units.List(kinds)
+}
