@@ -16,6 +16,7 @@ import (
 type fitOptions struct {
 	question
 	guests    guestFlags
+	rightsize rightsizeFlag
 	tolerance scheduler.Tolerance
 	by        scheduler.Grouping
 	mix       bool
@@ -44,6 +45,7 @@ pool of hosts lacks its reserve; 2 on bad input.`,
 	}
 	o.bind(command, "prometheus")
 	o.guests.bind(command)
+	o.rightsize.bind(command)
 	bindTolerance(command, &o.tolerance, 0)
 	bindGrouping(command, &o.by)
 	flags := command.Flags()
@@ -51,6 +53,12 @@ pool of hosts lacks its reserve; 2 on bad input.`,
 	flags.Var(countValue(&o.atLeast), "at-least", "exit 1 unless `N` of each flavor fit, or N sets of a mix")
 	o.bindAll(command, "row of --by, and every unprotected guest")
 	return command
+}
+
+// fitting is the room in one cloud, and its pools of hosts that lack their reserve.
+type fitting struct {
+	room  *scheduler.Room
+	pools []scheduler.HostPoolFit
 }
 
 func (o *fitOptions) run(ctx context.Context, t *terminal, args []string) error {
@@ -76,20 +84,23 @@ func (o *fitOptions) run(ctx context.Context, t *terminal, args []string) error 
 	if err != nil {
 		return err
 	}
-	room, err := o.count(ctx, cloud, requests, options)
+	count := func(part *inventory.Cloud) (*scheduler.Room, error) { return o.count(ctx, part, requests, options) }
+	both, comparison, err := askBoth(ctx, t, &o.rightsize, cloud, func(cloud *inventory.Cloud) (f fitting, err error) {
+		if f.room, err = count(cloud); err == nil && f.room.FailsAlready {
+			f.room, f.pools, err = scheduler.FitByHostPool(ctx, cloud, f.room, options, count)
+		}
+		return f, err
+	})
 	if err != nil {
 		return err
 	}
-	var pools []scheduler.HostPoolFit
-	if room.FailsAlready {
-		count := func(part *inventory.Cloud) (*scheduler.Room, error) { return o.count(ctx, part, requests, options) }
-		if room, pools, err = scheduler.FitByHostPool(ctx, cloud, room, options, count); err != nil {
-			return err
-		}
-	}
+	room := both.AsItIs.room
 	room.Warnings = slices.Concat(leftOut, room.Warnings)
 	answer := view.Fit(room, o.by, o.atLeast, o.view())
-	view.AddShortHostPools(&answer, pools, o.view())
+	view.AddShortHostPools(&answer, both.AsItIs.pools, o.view())
+	if other := both.Rightsized.room; comparison != nil {
+		view.RightsizedFit(comparison, room, other).AddTo(&answer, view.Fit(other, o.by, o.atLeast, o.view()), o.output.format)
+	}
 	if o.tolerance.Losses > 0 {
 		view.AddAcceptedLosses(&answer, cloud.AcceptedLosses(), o.view())
 	}

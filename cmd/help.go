@@ -70,31 +70,32 @@ func suggestInHelp(root *cobra.Command, t *terminal) {
 // commonFlags are the few that most people need, which a command's help shows first.
 func commonFlags(command string) string {
 	return map[string]string{
-		"novacalc": "output explain profile osd-type",
-		"init":     "force",
-		"import":   "os-cloud file live storage anonymize",
-		"schema":   "file",
-		"tune":     "inventory profile output dir",
-		"audit":    "inventory nova-conf host-conf conf-dir fail-on margin",
-		"usage":    "inventory by output",
-		"fit":      "inventory tolerate by mix at-least",
-		"place":    "inventory nova-conf save engine",
-		"explain":  "inventory nova-conf host guest",
-		"ceph":     "inventory down out every-host advise pgs",
-		"rules":    "inventory nova-conf output",
-		"failover": "inventory tolerate domain heal",
-		"size":     "inventory node data-tb headroom tolerate",
-		"forecast": "inventory growth history horizon lead-time",
-		"report":   "inventory file title flavor growth idle",
-		"drain":    "inventory live-only output save",
-		"roll":     "inventory max-hosts live-only output",
-		"balance":  "inventory policy max-moves output",
-		"sample":   "file name id",
-		"poll":     "os-cloud",
-		"classify": "prometheus window file every",
-		"train":    "periods method deviations seed save",
-		"reclaim":  "inventory prometheus min-quiet backfill apply",
-		"restore":  "journal apply",
+		"novacalc":  "output explain profile osd-type",
+		"init":      "force",
+		"import":    "os-cloud file live storage anonymize",
+		"schema":    "file",
+		"tune":      "inventory profile output dir",
+		"audit":     "inventory nova-conf host-conf conf-dir fail-on margin",
+		"usage":     "inventory by output",
+		"fit":       "inventory tolerate by mix at-least",
+		"place":     "inventory nova-conf save engine",
+		"explain":   "inventory nova-conf host guest",
+		"ceph":      "inventory down out every-host advise pgs",
+		"rules":     "inventory nova-conf output",
+		"failover":  "inventory tolerate domain heal",
+		"size":      "inventory node data-tb headroom tolerate",
+		"forecast":  "inventory growth history horizon lead-time",
+		"report":    "inventory file title flavor growth idle",
+		"drain":     "inventory live-only output save",
+		"roll":      "inventory max-hosts live-only output",
+		"balance":   "inventory policy max-moves output",
+		"sample":    "file name id",
+		"poll":      "os-cloud",
+		"classify":  "prometheus window file every",
+		"train":     "periods method deviations seed save",
+		"reclaim":   "inventory prometheus min-quiet backfill apply",
+		"rightsize": "inventory prometheus window output",
+		"restore":   "journal apply",
 	}[command]
 }
 
@@ -106,9 +107,13 @@ func namedFlagGroups(command string) []namedFlags {
 	if command == "reclaim" {
 		guests = namedFlags{"The workers", "workers image network key-name user-data template"}
 	}
+	samples := "What counts as idle"
+	if command == "rightsize" {
+		samples = "The samples"
+	}
 	return []namedFlags{
 		{manual.CommonFlags, commonFlags(command)},
-		{"The cloud", "inventory nova-conf profile tuned as-configured down within"},
+		{"The cloud", "inventory nova-conf profile tuned as-configured down within rightsize"},
 		{"Guests to spare", "protect-project protect-tag max max-age erase-ephemeral"},
 		guests,
 		{"Failures to survive", "tolerate domain heal by-nova"},
@@ -117,7 +122,7 @@ func namedFlagGroups(command string) []namedFlags {
 		{"New nodes", "node racks zones"},
 		{"Sampling", "interval count max-size-kb root systemd-unit"},
 		{"OneGate", "onegate onegate-endpoint onegate-context every"},
-		{"What counts as idle", "window until rule model alpha quiet-for"},
+		{samples, "window until rule model alpha quiet-for"},
 		{"Prometheus", "prometheus prometheus-exporter prometheus-match prometheus-step " +
 			"prometheus-token-file prometheus-user prometheus-password-file prometheus-cacert"},
 		{"Changing the cloud", "cloud action yes journal wait"},

@@ -46,6 +46,9 @@ func (o *sizeOptions) run(ctx context.Context, t *terminal, args []string) error
 	}
 	answer := view.SizeByHostPool(s.result, s.parts, s.options.Heal, o.view())
 	s.rounding.AddTo(&answer, o.view())
+	if r := s.rightsized; r != nil {
+		s.comparison.AddTo(&answer, view.SizeByHostPool(r.result, r.parts, r.options.Heal, o.view()), o.output.format)
+	}
 	view.AddAcceptedLosses(&answer, s.cloud.AcceptedLosses(), o.view())
 	if o.save != "" && s.result.Add == nil {
 		answer.Warnings = append(answer.Warnings, o.save+" is not written: no number of nodes is enough")

@@ -15,6 +15,7 @@ import (
 type sizeFlags struct {
 	guests    guestFlags
 	flavors   flavorsFlag
+	rightsize rightsizeFlag
 	tolerance scheduler.Tolerance
 	goal      goalFlags
 	options   plan.SizeOptions
@@ -23,6 +24,7 @@ type sizeFlags struct {
 func (f *sizeFlags) bind(command *cobra.Command) {
 	f.guests.bind(command)
 	f.flavors.bind(command)
+	f.rightsize.bind(command)
 	bindTolerance(command, &f.tolerance, 1)
 	f.goal.bind(command)
 	flags := command.Flags()
@@ -37,6 +39,9 @@ type sizing struct {
 	result   *plan.SizeResult
 	parts    []plan.Part[plan.SizeResult]
 	rounding *view.Rounding // nil without --flavors
+	// With --rightsize, the above is for the guests as they are. Without it these are nil.
+	rightsized *sizing
+	comparison *view.Rightsized
 }
 
 func (f *sizeFlags) ask(ctx context.Context, t *terminal, q *question, args []string) (*sizing, error) {
@@ -45,12 +50,22 @@ func (f *sizeFlags) ask(ctx context.Context, t *terminal, q *question, args []st
 	if err != nil {
 		return nil, err
 	}
-	options := f.options
-	options.Goal, options.Requests, options.Scheduler = f.goal.goal(f.tolerance), requests, q.schedulerOptions(t, "trying with hosts")
-	if options.Nodes, err = f.goal.findNodes(cloud); err != nil {
-		return nil, err
+	cloud = new(*cloud)
+	cloud.Requests = requests // with those of the command line
+	ask := func(cloud *inventory.Cloud) (_ *sizing, err error) {
+		options := f.options
+		options.Goal, options.Requests, options.Scheduler = f.goal.goal(f.tolerance), cloud.Requests, q.schedulerOptions(t, "trying with hosts")
+		if options.Nodes, err = f.goal.findNodes(cloud); err != nil {
+			return nil, err
+		}
+		return f.size(ctx, t, cloud, options)
 	}
-	return f.size(ctx, t, cloud, options)
+	both, comparison, err := askBoth(ctx, t, &f.rightsize, cloud, ask)
+	if comparison != nil {
+		both.AsItIs.rightsized = both.Rightsized
+		both.AsItIs.comparison = view.RightsizedSize(comparison, both.AsItIs.result, both.Rightsized.result)
+	}
+	return both.AsItIs, err
 }
 
 // size rounds the requests first, if --flavors asks for it, and then sizes their exact shapes too.

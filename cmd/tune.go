@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,11 +11,13 @@ import (
 	"github.com/novacalc/novacalc/internal/deploy"
 	"github.com/novacalc/novacalc/internal/tune"
 	"github.com/novacalc/novacalc/internal/view"
+	"github.com/novacalc/novacalc/inventory"
 )
 
 type tuneOptions struct {
 	question
 	constants constantFlags
+	rightsize rightsizeFlag
 	role, dir string
 }
 
@@ -32,19 +36,23 @@ small, or its CPU ratio too high; 2 bad input or a failure.`,
   novacalc tune -i cloud.yaml --profile ceph -o tripleo
   novacalc tune -i cloud.yaml -o kolla-ansible --dir /etc/kolla/config`,
 		Args: noArguments,
-		RunE: func(*cobra.Command, []string) error { return o.run(t) },
+		RunE: func(command *cobra.Command, _ []string) error { return o.run(command.Context(), t) },
 	}
 	o.cloud.bindAsConfigured(command)
 	o.cloud.bindWithin(command)
 	o.output.bind(command, deploy.Formats()...)
 	o.constants.bindForCloud(command)
+	o.rightsize.bind(command)
 	o.bindAll(command, "host and kind of host")
 	bindRole(command, &o.role)
 	command.Flags().StringVar(&o.dir, "dir", "", "write the tool's files under `DIR`, and list them")
 	return command
 }
 
-func (o *tuneOptions) run(t *terminal) error {
+func (o *tuneOptions) run(ctx context.Context, t *terminal) error {
+	if len(o.rightsize.files) > 0 && o.constants.given.Guest.CPUUtil > 0 {
+		return errors.New("--guest-util and --rightsize both say how busy guests are: give one")
+	}
 	if o.dir != "" && o.output.format == "table" {
 		o.output.format = "nova.conf"
 	}
@@ -59,10 +67,13 @@ func (o *tuneOptions) run(t *terminal) error {
 	if err != nil {
 		return err
 	}
-	advice, err := tune.Advise(cloud, o.constants.options())
+	both, comparison, err := askBoth(ctx, t, &o.rightsize, cloud, func(cloud *inventory.Cloud) (tune.Advice, error) {
+		return tune.Advise(cloud, o.constants.options())
+	})
 	if err != nil {
 		return err
 	}
+	advice := both.AsItIs
 	advice.Warnings = append(o.constants.warnings(), advice.Warnings...)
 	plan := deploy.PlanFor(cloud, advice, o.role)
 	options := view.TuneOptions{Options: o.view(), Format: format, ConstantFlags: o.constants.String(), ToDir: o.dir != ""}
@@ -71,5 +82,11 @@ func (o *tuneOptions) run(t *terminal) error {
 			return err
 		}
 	}
-	return o.print(t, view.Tune(advice, plan, options))
+	if comparison == nil {
+		return o.print(t, view.Tune(advice, plan, options))
+	}
+	options.ConstantFlags += fmt.Sprintf(" --guest-util %g", advice.Guest.CPUUtil)
+	answer := view.Tune(advice, plan, options)
+	view.RightsizedTune(comparison, advice, both.Rightsized).AddTo(&answer, view.Tune(both.Rightsized, plan, options), format)
+	return o.print(t, answer)
 }

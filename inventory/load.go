@@ -42,6 +42,8 @@ type Input struct {
 	Profile    string // one of calc.Profiles, in place of the inventory's own
 	// CephOnly lets hosts lack RAM and cores. Such a cloud answers only for Ceph, and must be AsConfigured.
 	CephOnly bool
+	// GuestsOnly lets the inventory be workloads too: its requests are kept, and it needs no hosts.
+	GuestsOnly bool
 }
 
 // The largest cloud that Load accepts. Guests count running and requested ones.
@@ -139,13 +141,16 @@ func (r *resolver) readInventory(in Input) (all []*document.Document) {
 		if len(documents) == 0 {
 			r.warnf("%s is empty", file.Name)
 		}
+		all = append(all, documents...)
+		if in.GuestsOnly {
+			continue
+		}
 		for _, d := range documents {
 			if len(d.Requests) > 0 && !hasFile(in.Workload, file.Name) {
 				r.warnf("%s: requests in an inventory are not booted; give the file to place or size as the workload too", d.KeyAt("requests"))
 			}
 			d.Sources, d.Requests = nil, nil
 		}
-		all = append(all, documents...)
 	}
 	return all
 }

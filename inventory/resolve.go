@@ -31,7 +31,7 @@ func (r *resolver) resolve(d *document.Document, in Input) {
 	r.cloud.stated.Guest, r.cloud.stated.Ceph, r.cloud.stated.Rules = d.Guest, &ceph, d.Rules
 	r.ceph(&ceph)
 	r.addHosts(d.Hosts)
-	if len(r.hosts) == 0 && len(in.Inventory) > 0 {
+	if len(r.hosts) == 0 && len(in.Inventory) > 0 && !in.GuestsOnly {
 		if r.problems.Len() == 0 {
 			r.problems.Addf(diag.Position{File: in.Inventory[0].Name}, "the inventory has no hosts; `novacalc init` writes one to start from")
 		}

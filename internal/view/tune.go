@@ -111,6 +111,8 @@ func (v tuneView) text(page *render.Page) {
 // guestOrigin names the figures of the average guest that come from running guests.
 func (v tuneView) guestOrigin() string {
 	switch ram, util := v.GuestRAMFrom, v.GuestUtilFrom; {
+	case util == inventory.GuestSampled:
+		return " (load measured in the samples' busiest hour)"
 	case ram == inventory.GuestMeasured && util == inventory.GuestMeasured:
 		return " (RAM and load measured on the running guests)"
 	case ram == inventory.GuestMeasured:

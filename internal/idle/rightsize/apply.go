@@ -21,7 +21,9 @@ type Comparison struct {
 	// CPUUtil is how busy the calculator takes a shared vCPU to be. LoadMeasured says that it comes from the samples.
 	CPUUtil      Both[float64] `json:"cpu_util"`
 	LoadMeasured bool          `json:"load_measured"`
-	Warnings     []string      `json:"-"`
+	// RatioTooHigh names the hosts whose own CPU ratio is above the calculator's for the rightsized guests.
+	RatioTooHigh []string `json:"ratio_too_high"`
+	Warnings     []string `json:"-"`
 }
 
 // change is what the advice says of one guest of the cloud.
@@ -82,9 +84,23 @@ func (a *Advice) Apply(cloud *inventory.Cloud) (*Comparison, error) {
 	smaller := *cloud
 	smaller.Instances, smaller.Requests = instances, requests
 	if p.Clouds.Rightsized = p.Clouds.AsItIs; p.Shrunk > 0 || p.LoadMeasured {
-		p.Clouds.Rightsized, err = smaller.WithSampledLoad(p.CPUUtil.Rightsized)
+		if p.Clouds.Rightsized, err = smaller.WithSampledLoad(p.CPUUtil.Rightsized); err != nil {
+			return nil, err
+		}
 	}
-	return p.Comparison, err
+	p.RatioTooHigh = ratioTooHigh(p.Clouds.Rightsized)
+	return p.Comparison, nil
+}
+
+func ratioTooHigh(cloud *inventory.Cloud) (hosts []string) {
+	for _, h := range slices.Concat(cloud.Hosts, cloud.Templates) {
+		if ratio := h.Settings.CPURatio; cloud.GetsAdvice(h) && h.SharedCPUs > 0 && ratio.Origin != inventory.FromCalculator {
+			if advice, err := cloud.Advise(h, inventory.Assumptions{}); err == nil && ratio.Value > advice.CPUAllocationRatio {
+				hosts = append(hosts, h.Name)
+			}
+		}
+	}
+	return hosts
 }
 
 func (p *applier) useLoad(util Both[float64]) {

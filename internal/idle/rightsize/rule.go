@@ -11,10 +11,11 @@ import (
 )
 
 // Rule is the default rule in words. docs/figures.md has the back-test that chose it.
-const Rule = "the peak takes at most 80% of the new size, and RAM gets 512 MiB more"
+const Rule = "RAM is the peak plus 15% and 512 MiB, and the CPU's peak takes at most 80% of the vCPUs"
 
 const (
-	fullest = 0.8
+	fullestCPU = 0.8
+	ramFactor  = 1.15
 	// A share of a small guest's peak is too little for its next update or backup.
 	spareMB = 512
 	// A smaller saving is not worth the risk, or a restart.
@@ -23,9 +24,11 @@ const (
 	pressedShare = 0.9
 )
 
-func advisedRAM(peakMB float64, nowMB Amount) Amount { return settleRAM(peakMB/fullest+spareMB, nowMB) }
+func advisedRAM(peakMB float64, nowMB Amount) Amount {
+	return settleRAM(peakMB*ramFactor+spareMB, nowMB)
+}
 
-func advisedVCPUs(peak float64, now Amount) Amount { return settleVCPUs(peak/fullest, now) }
+func advisedVCPUs(peak float64, now Amount) Amount { return settleVCPUs(peak/fullestCPU, now) }
 
 // settleRAM rounds a need up to whole GiB, and keeps the present size unless that saves enough.
 func settleRAM(neededMB float64, nowMB Amount) Amount {
