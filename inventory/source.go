@@ -78,25 +78,32 @@ type SourceCPU struct {
 	CPUUtil  float64 `json:"cpu_util"`
 }
 
-// addSource sums up the clusters, once the requests are resolved.
 func (r *resolver) addSource(clusters []*document.Source) {
-	if len(clusters) == 0 {
-		return
+	r.cloud.Source = SourceOf(&document.Document{Sources: clusters})
+}
+
+// SourceOf sums up a workload's clusters. It is nil if the workload is no export.
+func SourceOf(d *document.Document) *Source {
+	if len(d.Sources) == 0 {
+		return nil
 	}
-	s := &Source{Format: clusters[0].Format, Totals: sourceTotals(clusters), CPU: sourceCPU(clusters)}
-	for _, cluster := range clusters {
+	s := &Source{Format: d.Sources[0].Format, Totals: sourceTotals(d.Sources), CPU: sourceCPU(d.Sources)}
+	seen := map[SourceNote]bool{} // each cluster repeats what its export lacks
+	for _, cluster := range d.Sources {
 		s.StoredGB += or(cluster.StoredGB, 0)
-		for _, note := range cluster.Notes {
-			s.Notes = append(s.Notes, SourceNote{note.Kind, note.Guest, note.Detail})
+		for _, e := range cluster.Notes {
+			if note := (SourceNote{e.Kind, e.Guest, e.Detail}); note.Guest != "" || !seen[note] {
+				s.Notes, seen[note] = append(s.Notes, note), true
+			}
 		}
 	}
 	slices.SortStableFunc(s.Notes, func(a, b SourceNote) int {
 		return cmp.Compare(slices.Index(NoteKinds, a.Kind), slices.Index(NoteKinds, b.Kind))
 	})
-	for _, request := range r.cloud.Requests {
-		s.VolumesGB += int64(request.Count) * request.CephGB(true)
+	for _, e := range d.Requests {
+		s.VolumesGB += or(e.Count, 1) * or(e.VolumeGB, 0)
 	}
-	r.cloud.Source = s
+	return s
 }
 
 func sourceTotals(clusters []*document.Source) (totals []SourceTotal) {
