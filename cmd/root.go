@@ -71,7 +71,7 @@ func newRootCommand(t *terminal) *cobra.Command {
 	group("Describe a cloud", newInitCommand(t), newImportCommand(t), newSchemaCommand(t))
 	group("Check its settings", newTuneCommand(t), newAuditCommand(t))
 	group("Ask what fits", newUsageCommand(t), newFitCommand(t), newPlaceCommand(t), newExplainCommand(t), newCephCommand(t), newRulesCommand(t))
-	group("Plan ahead", newFailoverCommand(t), newSizeCommand(t), newForecastCommand(t), newReportCommand(t))
+	group("Plan ahead", newFailoverCommand(t), newSizeCommand(t), newForecastCommand(t), newReplayCommand(t), newReportCommand(t))
 	group("Move and reclaim guests", newDrainCommand(t), newRollCommand(t), newBalanceCommand(t), newIdleCommand(t), newRightsizeCommand(t))
 	root.AddCommand(newManualCommand(t))
 	groupFlagHelp(root)

@@ -195,7 +195,7 @@ func (v usageView) prometheus(w io.Writer) error {
 	return v.writeGauges(w, metrics.all...)
 }
 
-func ifElse(condition bool, yes, no string) string {
+func ifElse[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}

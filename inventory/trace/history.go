@@ -24,7 +24,7 @@ func FromCloud(history, cloud *inventory.Cloud) (*Trace, error) {
 	if from.IsZero() {
 		return nil, ErrNoHistory
 	}
-	t := &Trace{Name: "the inventory's history", Start: from.UTC(), End: until.UTC(), listed: make([]bool, len(cloud.Instances))}
+	t := &Trace{Name: "the inventory's history", Recorded: true, Start: from.UTC(), End: until.UTC(), listed: make([]bool, len(cloud.Instances))}
 	var undated, all []row
 	numbers, running := specNumbers{trace: t}, newRunning(t, cloud)
 	for i := range history.Instances {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -16,11 +17,7 @@ import (
 	"github.com/novacalc/novacalc/inventory"
 )
 
-var (
-	// ErrNoHeader is in Read's error for a file that is no trace at all.
-	ErrNoHeader = errors.New("found no header with a column named created")
-	errChanged  = errors.New("the file changed while it was read; replay a copy")
-)
+var errChanged = errors.New("the file changed while it was read; replay a copy")
 
 // file is a CSV file that can be read many times. Once it is checked, nothing in it changes.
 type file struct {
@@ -115,6 +112,15 @@ func Rereadable(in textfile.File) (*io.SectionReader, error) {
 	return io.NewSectionReader(spool, 0, size), nil
 }
 
+var inventoryKey = regexp.MustCompile(`(?m)(^|[{,]\s*|^\s+)"?(version|captured_at|history_since|hosts|flavors|instances|deleted_instances)"?\s*:`)
+
+// IsInventory tells an inventory from a CSV file, by a key that comes before any header.
+func IsInventory(data *io.SectionReader) bool {
+	head, _ := io.ReadAll(io.NewSectionReader(data, 0, 64<<10)) // a failure shows again when it is read
+	table, err := textfile.OpenTable("", bytes.NewReader(head), isHeader)
+	return err == nil && table.Header == nil && inventoryKey.Match(head)
+}
+
 func (f *file) open() (*textfile.Table, error) {
 	return textfile.OpenTable(f.name, io.NewSectionReader(f.data, 0, f.data.Size()), isHeader)
 }
@@ -124,7 +130,7 @@ func (f *file) readHeader(t *Trace) error {
 	if err != nil {
 		return err
 	} else if table.Header == nil {
-		return noHeader{diag.Position{File: f.name}.Problemf("%v", ErrNoHeader).WithFix("start a trace with name,vcpus,ram_gb,created,deleted")}
+		return diag.Position{File: f.name}.Problemf("found no header with a column named created").WithFix("start a trace with name,vcpus,ram_gb,created,deleted")
 	}
 	if f.columns, err = newColumns(table.Header); err != nil {
 		return table.At.Problemf("%v", err)
@@ -134,10 +140,6 @@ func (f *file) readHeader(t *Trace) error {
 	}
 	return nil
 }
-
-type noHeader struct{ diag.Problem }
-
-func (noHeader) Unwrap() error { return ErrNoHeader }
 
 // scan gives each row, or what is wrong with it.
 func (f *file) scan(yield func(r *row, at diag.Position, err error) bool) error {

@@ -98,8 +98,11 @@ func (p *rowReader) spec(cells []string) (int32, error) {
 	} else if p.checked {
 		return 0, errChanged
 	}
-	spec := inventory.Spec{Project: strings.Clone(cmp.Or(p.cell(cells, project), "default")), Zone: strings.Clone(p.cell(cells, zone))}
+	spec := inventory.Spec{Zone: strings.Clone(p.cell(cells, zone))}
 	var err error
+	if spec.Project, err = p.cloud.ProjectRef(strings.Clone(p.cell(cells, project))); err != nil {
+		return 0, err
+	}
 	if spec.Flavor, err = p.flavor(cells); err != nil {
 		return 0, err
 	}

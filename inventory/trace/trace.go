@@ -44,7 +44,9 @@ type Trace struct {
 	Specs      []inventory.Spec
 	Events     int
 	// Listed counts the inventory's running guests that the trace boots itself.
-	Listed   int
+	Listed int
+	// Recorded marks a cloud's history, whose guests all passed the quotas of their day.
+	Recorded bool
 	Warnings []string
 
 	listed []bool // by instance of the cloud that the trace was read for
