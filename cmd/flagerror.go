@@ -15,6 +15,11 @@ import (
 	"github.com/novacalc/novacalc/internal/units"
 )
 
+// comparingWords are what people try for usage --since.
+var comparingWords = strings.Fields("diff compare changes against before baseline previous old from")
+
+const howToCompare = "to see what changed, run: novacalc usage -i NEW.yaml --since OLD.yaml"
+
 // explainFlagError adds a near name and the way to the help.
 func explainFlagError(command *cobra.Command, err error) error {
 	var unknown *pflag.NotExistError
@@ -24,6 +29,9 @@ func explainFlagError(command *cobra.Command, err error) error {
 		err = diag.UnknownName("flag", "--"+unknown.GetSpecifiedName(), known)
 		if unknown.GetSpecifiedName() == "tolerance" && slices.Contains(known, "--margin") {
 			err = errors.New(`unknown flag "--tolerance"; use --margin for how far a setting may differ from the advice`)
+		}
+		if name := unknown.GetSpecifiedName(); command.Name() == "usage" && slices.Contains(comparingWords, name) {
+			err = fmt.Errorf("unknown flag %q; %s", "--"+name, howToCompare)
 		}
 	}
 	return fmt.Errorf("%w\nSee: %s --help", err, command.CommandPath())
@@ -67,6 +75,9 @@ func unknownCommand(root *cobra.Command, args []string) error {
 		if _, err := units.Number(args[1]); err == nil {
 			return nil
 		}
+	}
+	if slices.Contains(comparingWords, args[0]) {
+		return fmt.Errorf("unknown command %q; %s", args[0], howToCompare)
 	}
 	var known []string
 	for _, command := range root.Commands() {

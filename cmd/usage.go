@@ -9,7 +9,8 @@ import (
 
 type usageOptions struct {
 	question
-	by scheduler.Grouping
+	by    scheduler.Grouping
+	since sinceFlags
 }
 
 func newUsageCommand(t *terminal) *cobra.Command {
@@ -21,17 +22,28 @@ func newUsageCommand(t *terminal) *cobra.Command {
 ratio, each host at its own settings. Down and disabled hosts are shown apart,
 and Ceph's space is counted once.
 
+With --since, show what changed since an earlier inventory: capacity, projects,
+hosts and settings, whether failover still passes, and the room beyond the
+reserve. "usage OLD NEW" is the same.
+
 Exit status: 0, or 2 on bad input.`,
 		Example: `  novacalc usage -i inventory.yaml
   novacalc usage -i inventory.yaml --by rack
+  novacalc usage -i inventory.yaml --since last-month.yaml
   novacalc usage -i inventory.yaml -o prometheus`,
-		Args: noArguments,
-		RunE: func(*cobra.Command, []string) error { return o.run(t) },
+		Args: o.checkSince,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if len(o.since.files) > 0 {
+				return o.compare(command.Context(), t)
+			}
+			return o.run(t)
+		},
 	}
 	o.cloud.bind(command)
 	o.output.bind(command, "prometheus")
 	bindGrouping(command, &o.by)
 	o.bindAll(command, "row")
+	o.bindSince(command)
 	return command
 }
 
