@@ -29,17 +29,18 @@ type cloudFlags struct {
 	down         []string
 	within       []string
 
-	optional  bool           // the command can do without an inventory
-	cephOnly  bool           // hosts need no RAM or cores
-	all       *pflag.FlagSet // the command's
-	warnings  []string       // those of the cloud that load read
-	limitedTo string         // --within in a sentence
+	optional    bool           // the command can do without an inventory
+	cephOnly    bool           // hosts need no RAM or cores
+	skipHistory bool           // the command asks nothing about deleted guests
+	all         *pflag.FlagSet // the command's
+	warnings    []string       // those of the cloud that load read
+	limitedTo   string         // --within in a sentence
 }
 
 // bindFiles adds -i, --nova-conf and --profile alone.
 func (f *cloudFlags) bindFiles(command *cobra.Command) {
 	flags := command.Flags()
-	f.all = flags
+	f.all, f.skipHistory = flags, !slices.Contains([]string{"replay", "forecast", "size", "report"}, command.Name())
 	flags.StringArrayVarP(&f.inventory, "inventory", "i", nil, "an inventory `FILE`, or - for stdin; may repeat, to merge")
 	flags.StringArrayVar(&f.novaConf, "nova-conf", nil, "a real nova.conf `FILE`; may repeat, to merge")
 	bindChoice(command, &f.profile, "profile", "", "the calculator's `SET` of constants (default: the inventory's, or auto)", calc.Profiles()...)
@@ -70,7 +71,7 @@ func (f *cloudFlags) load(t *terminal, workloads ...string) (*inventory.Cloud, e
 	if len(f.inventory) == 0 && !f.optional {
 		return nil, errors.New("no inventory: give one with -i FILE; `novacalc init` writes one to start from")
 	}
-	in := inventory.Input{Profile: f.profile, CephOnly: f.cephOnly}
+	in := inventory.Input{SkipHistory: f.skipHistory && !f.all.Changed("save"), Profile: f.profile, CephOnly: f.cephOnly}
 	switch {
 	case f.tuned && f.asConfigured:
 		return nil, errors.New("--tuned and --as-configured exclude each other: give one")

@@ -72,11 +72,11 @@ func commonFlags(command string) string {
 	return map[string]string{
 		"novacalc":  "output explain profile osd-type",
 		"init":      "force",
-		"import":    "os-cloud file live storage anonymize",
+		"import":    "os-cloud file live storage history anonymize",
 		"schema":    "file",
 		"tune":      "inventory profile output dir",
 		"audit":     "inventory nova-conf host-conf conf-dir fail-on margin",
-		"usage":     "inventory by output",
+		"usage":     "inventory by since flavor output",
 		"fit":       "inventory tolerate by mix at-least",
 		"place":     "inventory nova-conf save engine",
 		"explain":   "inventory nova-conf host guest",

@@ -50,8 +50,9 @@ type Cloud struct {
 
 	// stated has the profile and the guest, ceph and rules sections as the files gave them,
 	// so that a written value can be told from a default.
-	stated   document.Document
-	projects directory[Project]
+	stated         document.Document
+	projects       directory[Project]
+	historySkipped bool
 	// outside is nil unless Within made the cloud.
 	outside *outside
 }

@@ -23,6 +23,9 @@ type DeletedInstance struct {
 // and the Deleted ones. Both times are zero if there is no such period. Creation times alone are no history,
 // since the guests that are left of any past would show only growth.
 func (c *Cloud) HistorySpan() (from, until time.Time) {
+	if c.historySkipped {
+		return from, until
+	}
 	whole := c
 	if c.outside != nil {
 		whole = c.outside.whole
@@ -49,6 +52,49 @@ func (c *Cloud) HistorySpan() (from, until time.Time) {
 		return time.Time{}, time.Time{}
 	}
 	return from, until
+}
+
+// joinHistories says from when the files' deleted guests are complete, and warns of two imports of one cloud.
+func (r *resolver) joinHistories(inventory []*document.Document) {
+	var last *document.Document // the last import
+	var lastCaptured time.Time
+	withGuests := 0
+	for _, d := range inventory {
+		withGuests += min(1, len(d.Instances)+len(d.Deleted))
+	}
+	for _, d := range inventory {
+		if d.Skipped != nil && withGuests > min(1, len(d.Instances)+len(d.Deleted)) { // another file may list them as running
+			d.Deleted, d.Skipped = d.Skipped(&r.problems), nil
+		}
+		r.cloud.historySkipped = r.cloud.historySkipped || d.Skipped != nil
+		since, known := r.date(&d.Entry, "history_since", d.HistorySince), r.cloud.HistorySince
+		captured, _ := units.Date(d.CapturedAt) // readHeader reports a bad one
+		again := last != nil && !captured.IsZero() && !captured.Equal(lastCaptured) && sharesHost(last, d)
+		if again {
+			r.warnf("%s and %s are imports of one cloud at two times, and -i merges them; to compare them, run `novacalc usage -i NEW --since OLD`",
+				last.At().File, d.At().File)
+		}
+		switch {
+		case since.IsZero():
+		case known.IsZero(), captured.IsZero():
+			r.cloud.HistorySince = since
+		case again && !since.After(lastCaptured) && !known.After(captured): // no gap between them
+			r.cloud.HistorySince = slices.MinFunc([]time.Time{since, known}, time.Time.Compare)
+		case since.After(known):
+			r.cloud.HistorySince = since
+		}
+		if !captured.IsZero() {
+			last, lastCaptured = d, captured
+		}
+	}
+}
+
+func sharesHost(a, b *document.Document) bool {
+	names := map[string]bool{}
+	for _, h := range a.Hosts {
+		names[h.Name] = true
+	}
+	return slices.ContainsFunc(b.Hosts, func(h *document.Host) bool { return names[h.Name] })
 }
 
 // date reads the time under a key. It is zero if the key is left out or bad.

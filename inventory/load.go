@@ -40,6 +40,8 @@ type Input struct {
 	Only       []string
 	Precedence Precedence
 	Profile    string // one of calc.Profiles, in place of the inventory's own
+	// SkipHistory lets Load pass over a long list of deleted guests. The cloud then has no history, and cannot be saved.
+	SkipHistory bool
 	// CephOnly lets hosts lack RAM and cores. Such a cloud answers only for Ceph, and must be AsConfigured.
 	CephOnly bool
 	// GuestsOnly lets the inventory be workloads too: its requests are kept, and it needs no hosts.
@@ -59,11 +61,12 @@ func Load(in Input) (*Cloud, error) {
 	if in.Profile != "" && !slices.Contains(calc.Profiles(), in.Profile) {
 		return nil, diag.UnknownName("profile", in.Profile, calc.Profiles())
 	}
-	r := &resolver{cloud: &Cloud{Precedence: in.Precedence}, cephOnly: in.CephOnly, reported: map[[2]string]bool{}}
+	r := &resolver{cloud: &Cloud{Precedence: in.Precedence}, cephOnly: in.CephOnly, skipHistory: in.SkipHistory, reported: map[[2]string]bool{}}
 	inventory, workload := r.readInventory(in), r.readWorkload(in)
 	for _, d := range inventory {
 		r.readHeader(d)
 	}
+	r.joinHistories(inventory)
 	r.cloud.stated.Profile = cmp.Or(in.Profile, r.cloud.stated.Profile)
 	r.cloud.Profile = cmp.Or(r.cloud.stated.Profile, calc.AutoProfile)
 	confErr := r.readConf(confFiles(in, inventory))
@@ -97,7 +100,6 @@ func (r *resolver) readHeader(d *document.Document) {
 	}
 	r.cloud.ZonePinsKnown = or(d.ZonePinsKnown, r.cloud.ZonePinsKnown)
 	r.cloud.CapturedAt = cmp.Or(r.date(&d.Entry, "captured_at", d.CapturedAt), r.cloud.CapturedAt)
-	r.cloud.HistorySince = cmp.Or(r.date(&d.Entry, "history_since", d.HistorySince), r.cloud.HistorySince)
 }
 
 // confFiles are the nova.conf files given or, without any, the last that an inventory records.
@@ -121,7 +123,11 @@ func (r *resolver) readConf(files []File) (err error) {
 
 func (r *resolver) read(file File) []*document.Document {
 	before := r.problems.Len()
-	documents := document.Read(file.Name, file.Data, &r.problems)
+	read := document.Read
+	if r.skipHistory {
+		read = document.ReadWithoutHistory
+	}
+	documents := read(file.Name, file.Data, &r.problems)
 	r.unreadable = r.unreadable || len(documents) == 0 && r.problems.Len() > before
 	for _, d := range documents {
 		if d.Version != nil && *d.Version > document.Version {

@@ -13,10 +13,11 @@ import (
 
 // resolver turns a merged document into a Cloud.
 type resolver struct {
-	cloud      *Cloud
-	problems   diag.Problems
-	unreadable bool // a file could not be parsed at all
-	cephOnly   bool
+	cloud       *Cloud
+	problems    diag.Problems
+	unreadable  bool // a file could not be parsed at all
+	skipHistory bool
+	cephOnly    bool
 
 	hosts            map[string]*Host // and templates
 	sized            []*Host          // those that are yet to get their settings, which depend on the guests

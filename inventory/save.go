@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -11,10 +12,17 @@ import (
 
 // WriteYAML writes the cloud as an inventory that Load reads back with the same
 // answers: its profile, release and nova.conf go with it. Requests are not written.
-func (c *Cloud) WriteYAML(w io.Writer) error { return c.Whole().document().WriteYAML(w) }
+func (c *Cloud) WriteYAML(w io.Writer) error { return c.write(w, (*document.Document).WriteYAML) }
 
 // WriteJSON is WriteYAML in JSON.
-func (c *Cloud) WriteJSON(w io.Writer) error { return c.Whole().document().WriteJSON(w) }
+func (c *Cloud) WriteJSON(w io.Writer) error { return c.write(w, (*document.Document).WriteJSON) }
+
+func (c *Cloud) write(w io.Writer, format func(*document.Document, io.Writer) error) error {
+	if c.historySkipped {
+		return errors.New("the cloud was loaded with SkipHistory, so saving it would lose its deleted guests")
+	}
+	return format(c.Whole().document(), w)
+}
 
 // unless gives nil, which leaves the key out of the file, where the value is its default.
 func unless[T comparable](value, standard T) *T {

@@ -10,7 +10,11 @@
 // the value; doc is the description in the JSON Schema.
 package document
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/novacalc/novacalc/internal/diag"
+)
 
 // Version is the version of the format that this release reads and writes.
 const Version = 1
@@ -21,6 +25,8 @@ type Document struct {
 
 	// Comment heads a YAML file, one line to each element.
 	Comment []string
+	// Skipped is set if ReadWithoutHistory passed over Deleted, and reads that list.
+	Skipped func(*diag.Problems) []*DeletedInstance
 	// MoreInstances are written after Instances, and need not all be in memory.
 	MoreInstances iter.Seq[*Instance]
 

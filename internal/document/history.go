@@ -2,14 +2,40 @@ package document
 
 import (
 	"bytes"
+	"io"
 	"regexp"
 	"slices"
+
+	"github.com/novacalc/novacalc/internal/diag"
+	"github.com/novacalc/novacalc/internal/textfile"
 )
 
 // leastSkipped is the length from which a history is worth passing over. A shorter one is always checked.
 const leastSkipped = 64 << 10
 
 var historyKey = regexp.MustCompile(`^(?:deleted_instances:|  "deleted_instances": \[)\n$`)
+
+// ReadWithoutHistory is Read, but it may pass over a long list of deleted guests, which can be most of a file.
+func ReadWithoutHistory(name string, r io.Reader, problems *diag.Problems) []*Document {
+	text, err := textfile.Read(name, r, maxFileSize)
+	if err != nil {
+		problems.Add(err)
+		return nil
+	}
+	if rest, found := withoutHistory(text.Data); found {
+		var flaws diag.Problems
+		if documents := readDocuments(name, rest, &flaws); len(documents) == 1 && flaws.Len() == 0 {
+			documents[0].Skipped = func(problems *diag.Problems) []*DeletedInstance {
+				if whole := readDocuments(name, text.Data, problems); len(whole) == 1 {
+					return whole[0].Deleted
+				}
+				return nil
+			}
+			return documents
+		}
+	}
+	return readDocuments(name, text.Data, problems)
+}
 
 // withoutHistory empties the lines of a long deleted_instances that is as WriteYAML or WriteJSON wrote it.
 func withoutHistory(data []byte) (rest []byte, found bool) {
@@ -24,7 +50,7 @@ func withoutHistory(data []byte) (rest []byte, found bool) {
 	end, lines := start, 0
 	for line := range bytes.Lines(data[start:]) {
 		entry := bytes.TrimRight(bytes.TrimLeft(line, " -"), ",\n")
-		if !bytes.HasPrefix(entry, []byte("{")) || !bytes.HasSuffix(entry, []byte("}")) || bytes.Contains(entry, []byte(": &")) {
+		if !bytes.HasPrefix(entry, []byte("{")) || !bytes.HasSuffix(entry, []byte("}")) {
 			break
 		}
 		end, lines = end+len(line), lines+1

@@ -31,6 +31,7 @@ func Merge(documents []*Document, problems *diag.Problems) (*Document, bool) {
 	merged.Rules.Filters = byName(m, "filter", merged.Rules.Filters)
 	merged.Rules.Weighers = byName(m, "weigher", merged.Rules.Weighers)
 	merged.Instances = m.countedGuests(byName(m, "guest", merged.Instances))
+	m.history(merged)
 	return merged, !m.exhausted
 }
 

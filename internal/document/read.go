@@ -34,13 +34,17 @@ func Read(name string, r io.Reader, problems *diag.Problems) []*Document {
 		problems.Add(err)
 		return nil
 	}
-	read := parse(name, text.Data)
+	return readDocuments(name, text.Data, problems)
+}
+
+func readDocuments(name string, data []byte, problems *diag.Problems) []*Document {
+	read := parse(name, data)
 	found := &read.problems
 	if read.fatal != nil {
 		found, read.documents = &diag.Problems{}, nil
 		found.Add(read.fatal)
 	}
-	found.NoteTypography(text.Data)
+	found.NoteTypography(data)
 	problems.AddAll(found)
 	return read.documents
 }

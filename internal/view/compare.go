@@ -48,7 +48,7 @@ func (v comparisonView) text(page *render.Page) {
 		page.Blank()
 		page.Line("Guests: %s.", units.List(parts))
 	}
-	writeTable(page, v.Projects, v.All, "project", []string{"PROJECT", "GUESTS", "", "VCPUS", "", "RAM GIB", ""}, func(p plan.ProjectChange) []any {
+	writeTable(page, v.Projects, v.All, "project", []string{"PROJECT", "GUESTS", "CHANGE", "VCPUS", "CHANGE", "RAM GIB", "CHANGE"}, func(p plan.ProjectChange) []any {
 		row := []any{p.Name}
 		for _, f := range projectFigures(p) {
 			row = append(row, f.show(f.after), f.change())
@@ -56,8 +56,8 @@ func (v comparisonView) text(page *render.Page) {
 		return row
 	})
 	hosts := slices.DeleteFunc(slices.Clone(v.Differences), func(d inventory.Difference) bool { return d.Kind != "host" })
-	writeList(page, v.sentences(hosts), v.All, "change", "Hosts", func(line string) string { return line })
-	writeList(page, v.sentences(v.Differences[len(hosts):]), v.All, "change", "Other changes", func(line string) string { return line })
+	writeLines(page, "Hosts", v.sentences(hosts), v.All)
+	writeLines(page, "Other changes", v.sentences(v.Differences[len(hosts):]), v.All)
 	if r := v.After.Reserve; r != nil && !r.Survives {
 		page.Next("novacalc failover %s%s", v.CloudFlags, toleranceFlags(v.Tolerance))
 	} else {
@@ -92,13 +92,14 @@ func (v comparisonView) reserve(page *render.Page) {
 	case was.Survives:
 		page.Verdict(false, "It no longer survives %s.", fails)
 	default:
-		page.Verdict(false, "It still does not survive %s, and failed in %d of %d.", fails, was.Failed, was.Cases)
+		page.Verdict(false, "It still does not survive %s, against %d of %d before.", fails, was.Failed, was.Cases)
 	}
 	before := "as before"
 	if was.Room != is.Room {
 		before = fmt.Sprintf("against %d before", was.Room)
 	}
-	page.Line("Beyond the reserve there is room for %d more %s, %s; the limit is %s.", is.Room, v.Flavor, before, is.LimitedBy)
+	where := ifElse(is.Survives || is.Room == 0, "Beyond the reserve", "Beyond the reserve for the guests that spare room does protect,")
+	page.Line("%s there is room for %d more %s, %s; the limit is %s.", where, is.Room, v.Flavor, before, is.LimitedBy)
 	for _, open := range is.NotJudged {
 		page.Line("- %s", NotJudged(open))
 	}
