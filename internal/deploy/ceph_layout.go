@@ -45,36 +45,44 @@ func CephLocations(cloud *inventory.Cloud, added []*inventory.Host) string {
 	if text == "" {
 		return ""
 	}
-	return "# Give the new hosts their place, before they get OSDs.\n" + text
+	return "\n# Give the new hosts their place, before they get OSDs.\n" + text
 }
 
-// CephPools makes the pools of a new cluster, as they were counted.
-func CephPools(cloud *inventory.Cloud) string {
-	var text strings.Builder
-	cluster := cloud.CephCluster()
+// NewCeph sets up a new cluster as it was counted: its pools, and whatever is not Ceph's default.
+func NewCeph(cloud *inventory.Cloud) string {
+	cluster, usual, text := cloud.CephCluster(), ceph.DefaultRatios(), ""
+	if r := cluster.Ratios; r != usual {
+		text += fmt.Sprintf("ceph osd set-full-ratio %g\nceph osd set-backfillfull-ratio %g\nceph osd set-nearfull-ratio %g\n", r.Full, r.Backfillfull, r.Nearfull)
+	}
+	if cluster.NoBalancer {
+		text += "ceph balancer off\n"
+	}
+	if n := cluster.UpmapMaxDeviation; n > 0 {
+		text += fmt.Sprintf("ceph config set mgr mgr/balancer/upmap_max_deviation %d\n", n)
+	}
+	if n := cluster.TargetPGPerOSD; n > 0 {
+		text += fmt.Sprintf("ceph config set global mon_target_pg_per_osd %d\n", n)
+	}
 	for i := range cluster.Pools {
 		pool := &cluster.Pools[i]
-		name, root := pool.Name, cmp.Or(pool.Root, "default")
-		text.WriteString("# The pool " + inComment(name) + ".\n")
-		if pool.K > 0 {
-			profile := command("ceph osd erasure-code-profile set %s %s %s %s %s", name, fmt.Sprint("k=", pool.K), fmt.Sprint("m=", pool.M), "crush-root="+root, "crush-failure-domain="+pool.FailureDomain)
-			text.WriteString(withClass(profile, "crush-device-class=", pool.Class) +
-				command("ceph osd pool create %s erasure %[1]s", name) + command("ceph osd pool set %s allow_ec_overwrites true", name))
-		} else {
-			text.WriteString(withClass(command("ceph osd crush rule create-replicated %s %s %s", name, root, pool.FailureDomain), "", pool.Class) +
-				command("ceph osd pool create %s replicated %[1]s", name) + command("ceph osd pool set %s size %s", name, fmt.Sprint(pool.Width())))
-		}
-		text.WriteString(command("ceph osd pool set %s min_size %s", name, fmt.Sprint(pool.CopiesForIO())))
-		if pool.PGNum > 0 {
-			text.WriteString(command("ceph osd pool set %s pg_autoscale_mode off", name) + command("ceph osd pool set %s pg_num %s", name, fmt.Sprint(pool.PGNum)))
-		} else if pool.Autoscale.Bulk {
-			text.WriteString(command("ceph osd pool set %s bulk true", name))
-		}
+		text += "\n# The pool " + inComment(pool.Name) + ", once the OSDs are there.\n" + createPool(pool) + poolSettings(pool)
 		if len(cloud.Ceph.Pools[i].Use) > 0 {
-			text.WriteString(command("ceph osd pool application enable %s rbd", name))
+			text += command("ceph osd pool application enable %s rbd", pool.Name)
 		}
 	}
-	return text.String()
+	return text
+}
+
+func createPool(pool *ceph.PoolSpec) string {
+	name, root := pool.Name, cmp.Or(pool.Root, "default")
+	if pool.K == 0 {
+		return withClass(command("ceph osd crush rule create-replicated %s %s %s", name, root, pool.FailureDomain), "", pool.Class) +
+			command("ceph osd pool create %s replicated %[1]s", name) + command("ceph osd pool set %s size %s", name, fmt.Sprint(pool.Width()))
+	}
+	profile := command("ceph osd erasure-code-profile set %s %s %s %s %s",
+		name, fmt.Sprint("k=", pool.K), fmt.Sprint("m=", pool.M), "crush-root="+root, "crush-failure-domain="+pool.FailureDomain)
+	return "# RBD takes it as the rbd_default_data_pool of a small replicated pool.\n" + withClass(profile, "crush-device-class=", pool.Class) +
+		command("ceph osd pool create %s erasure %[1]s", name) + command("ceph osd pool set %s allow_ec_overwrites true", name)
 }
 
 func withClass(line, key, class string) string {
@@ -82,4 +90,26 @@ func withClass(line, key, class string) string {
 		return line
 	}
 	return strings.TrimSuffix(line, "\n") + command(" %s", key+class)
+}
+
+func poolSettings(pool *ceph.PoolSpec) (text string) {
+	set := func(applies bool, key string, value any) {
+		if applies {
+			text += command("ceph osd pool set %s %s %s", pool.Name, key, fmt.Sprint(value))
+		}
+	}
+	scale := pool.Autoscale
+	set(true, "min_size", pool.CopiesForIO())
+	set(scale.Off || pool.PGNum > 0, "pg_autoscale_mode", "off")
+	set(pool.PGNum > 0, "pg_num", max(pool.PGNum, scale.MinPGs))
+	set(pool.PGNum == 0 && scale.MinPGs > 0, "pg_num", scale.MinPGs) // Ceph takes no pg_num_min above it
+	set(scale.MinPGs > 0, "pg_num_min", scale.MinPGs)
+	set(scale.Bulk, "bulk", true)
+	set(scale.Bias > 0 && scale.Bias != 1, "pg_autoscale_bias", scale.Bias)
+	set(scale.TargetSizeRatio > 0, "target_size_ratio", scale.TargetSizeRatio)
+	set(scale.TargetSizeGB > 0, "target_size_bytes", int64(scale.TargetSizeGB*(1<<30)))
+	if pool.QuotaGB > 0 {
+		text += command("ceph osd pool set-quota %s max_bytes %s", pool.Name, fmt.Sprint(int64(pool.QuotaGB*(1<<30))))
+	}
+	return text
 }

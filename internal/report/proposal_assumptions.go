@@ -92,7 +92,7 @@ func (p *proposal) ofCPU() []string {
 		if ratio := line.Model.Settings.CPURatio; ratio.Origin != inventory.FromCalculator {
 			text += ", by a ratio from " + string(ratio.Origin) + " and not by that load"
 		} else if advice, err := p.Cloud.Advise(line.Model, inventory.Assumptions{}); err == nil && line.Model.OSDs > 0 {
-			text += fmt.Sprintf(", after %s for each OSD", number(advice.Constants.OSDCores))
+			text += fmt.Sprintf(", after %s for each %s OSD", number(advice.Constants.OSDCores), line.Model.OSDType)
 		}
 		lines = append(lines, text)
 	}
@@ -148,12 +148,12 @@ func (p *proposal) ofCeph(after *inventory.Cloud) (lines []string) {
 		lines = append(lines, "Ceph also stores "+gib(p.Options.DataGB)+" of other data")
 	}
 	if after.Ceph.Mons == nil {
-		lines = append(lines, "Ceph’s monitors run on other machines, and keep their quorum")
+		lines = append(lines, "Ceph’s monitors keep their quorum, and no RAM or CPU is set aside for them on these hosts")
 	}
 	if p.Order != nil {
 		space := after.CephSpace()
 		if lines = append(lines, space.Notes...); space.Estimated != "" {
-			lines = append(lines, "How evenly the OSDs fill is an estimate, with Ceph’s balancer on")
+			lines = append(lines, "How evenly the OSDs fill is an estimate, since Ceph’s own maps do not exist yet or are not known")
 		}
 	}
 	return lines

@@ -33,7 +33,7 @@ func settingsOf(before *inventory.Cloud, o *order) (*settings, error) {
 	var osds deploy.Plan
 	for _, line := range o.Lines {
 		if line.Settings != nil {
-			s.Nova = append(s.Nova, novaConf{"the new nodes like " + line.Node, novaConfOf(o.After, line)})
+			s.Nova = append(s.Nova, novaConf{"the new nodes like " + line.Node, novaConfOf(before, line)})
 		}
 		if line.OSDMemoryTarget > 0 {
 			osds.Stanzas = append(osds.Stanzas, deploy.Stanza{Settings: deploy.Settings{OSDMemoryTarget: line.OSDMemoryTarget}, Hosts: o.hostsLike(line.Node)})
@@ -63,9 +63,9 @@ func settingsOf(before *inventory.Cloud, o *order) (*settings, error) {
 	}
 	commands.WriteString(deploy.CephLocations(o.After, o.After.Hosts[len(before.AllHosts()):]))
 	if isNew {
-		commands.WriteString(deploy.CephPools(o.After))
+		commands.WriteString(deploy.NewCeph(o.After))
 	}
-	s.Ceph = commands.String()
+	s.Ceph = strings.TrimSpace(commands.String())
 	return s, nil
 }
 
@@ -84,8 +84,13 @@ func novaConfOf(cloud *inventory.Cloud, line plan.OrderLine) string {
 	if reserved := node.Settings.ReservedCPUs.Value; reserved > 0 {
 		text += fmt.Sprintf("reserved_host_cpus = %d\n", reserved)
 	}
-	if node.OnCeph {
-		text += "\n[libvirt]\nimages_type = rbd\nimages_rbd_pool = " + strings.ReplaceAll(render.Printable(cloud.Ceph.Pools[node.CephPool].Name), "$", "$$") + "\n"
+	if !node.OnCeph {
+		return text
+	}
+	text += "\n[libvirt]\nimages_type = rbd\n"
+	// A running cloud has its own name for the pool, which the inventory may not know.
+	if pool := cloud.CephCluster().Pools[node.CephPool]; len(cloud.AllHosts()) == 0 && pool.K == 0 {
+		text += "images_rbd_pool = " + strings.ReplaceAll(render.Printable(pool.Name), "$", "$$") + "\n"
 	}
 	return text
 }
