@@ -50,7 +50,7 @@ func CephLocations(cloud *inventory.Cloud, added []*inventory.Host) string {
 
 // NewCeph sets up a new cluster as it was counted: its pools, and whatever is not Ceph's default.
 func NewCeph(cloud *inventory.Cloud) string {
-	cluster, usual, text := cloud.CephCluster(), ceph.DefaultRatios(), ""
+	cluster, usual, text := cloud.CephCluster(), ceph.DefaultRatios, ""
 	if r := cluster.Ratios; r != usual {
 		text += fmt.Sprintf("ceph osd set-full-ratio %g\nceph osd set-backfillfull-ratio %g\nceph osd set-nearfull-ratio %g\n", r.Full, r.Backfillfull, r.Nearfull)
 	}
