@@ -16,6 +16,7 @@ import (
 type flavorsFlag struct {
 	file    string
 	propose int
+	read    *rounding.Catalog // once, since the file may be a pipe
 }
 
 func (f *flavorsFlag) bind(command *cobra.Command) {
@@ -36,8 +37,8 @@ func (f *flavorsFlag) catalog(t *terminal) (*rounding.Catalog, error) {
 	switch {
 	case f.propose > 0:
 		return &rounding.Catalog{Propose: f.propose}, nil
-	case f.file == "":
-		return nil, nil
+	case f.file == "", f.read != nil:
+		return f.read, nil
 	}
 	files, closeAll, err := t.open([]string{f.file})
 	defer closeAll()
@@ -45,7 +46,8 @@ func (f *flavorsFlag) catalog(t *terminal) (*rounding.Catalog, error) {
 		return nil, err
 	}
 	flavors, warnings, err := importer.ReadFlavors(files[0])
-	return &rounding.Catalog{File: files[0].Name, Flavors: flavors, Warnings: warnings}, err
+	f.read = &rounding.Catalog{File: files[0].Name, Flavors: flavors, Warnings: warnings}
+	return f.read, err
 }
 
 // round gives the requests back as they are, with no result, if the flag is not given.

@@ -68,7 +68,7 @@ func (o *reportOptions) propose(ctx context.Context, t *terminal, args []string)
 	if err != nil {
 		return err
 	}
-	header := o.header("Hardware proposal", args, []string{o.size.flavors.file})
+	header := o.header("Hardware proposal", args, []string{o.size.flavors.file}, o.size.rightsize.files)
 	warnings := slices.Concat(o.cloud.warnings, s.result.Warnings)
 	for _, part := range s.parts {
 		if part.Answer != nil {
@@ -78,6 +78,9 @@ func (o *reportOptions) propose(ctx context.Context, t *terminal, args []string)
 	if s.rounding != nil {
 		warnings = append(warnings, s.rounding.Warnings...)
 	}
+	if s.comparison != nil {
+		warnings = append(warnings, s.comparison.Warnings...)
+	}
 	warnings = withoutRepeats(warnings)
 	t.wipeProgress()
 	t.warn(warnings...)
@@ -85,5 +88,10 @@ func (o *reportOptions) propose(ctx context.Context, t *terminal, args []string)
 }
 
 func (s *sizing) forReport() report.Sizing {
-	return report.Sizing{Cloud: s.cloud, Options: s.options, Result: s.result, Parts: s.parts, Rounding: s.rounding}
+	sizing := report.Sizing{Cloud: s.cloud, Options: s.options, Result: s.result, Parts: s.parts, Rounding: s.rounding, Rightsizing: s.comparison}
+	if s.rightsized != nil {
+		sizing.Rightsized = new(s.rightsized.forReport())
+		sizing.Rightsized.Rounding = s.rightsized.rounding.OfRightsized()
+	}
+	return sizing
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/novacalc/novacalc/internal/render"
-	"github.com/novacalc/novacalc/internal/rounding"
 	"github.com/novacalc/novacalc/internal/units"
 	"github.com/novacalc/novacalc/internal/view"
 	"github.com/novacalc/novacalc/inventory"
@@ -21,6 +20,9 @@ type Sizing struct {
 	Result   *plan.SizeResult
 	Parts    []plan.Part[plan.SizeResult]
 	Rounding *view.Rounding // nil for exact shapes
+	// The above is for the guests as they are. These are nil without advice on their sizes.
+	Rightsized  *Sizing
+	Rightsizing *view.Rightsized
 }
 
 // proposal is what the templates see of a Sizing.
@@ -49,7 +51,7 @@ func WriteProposal(w io.Writer, header Header, sizing Sizing, warnings []string)
 		}
 	}
 	p.Verdict = verdict{p.headline(), slices.DeleteFunc(
-		[]point{p.carries(), p.leftOut(), p.choice(), p.survival(), p.toDo()}, func(p point) bool { return p.Text == "" })}
+		[]point{p.carries(), p.leftOut(), p.choice(), p.ifRightsized(), p.survival(), p.toDo()}, func(p point) bool { return p.Text == "" })}
 	return execute(w, "proposal.html", p)
 }
 
@@ -160,9 +162,6 @@ func power(watts float64) string {
 	}
 	return price(watts/1000) + "\u00a0kW"
 }
-
-// Rate is how flavors were compared.
-func (*proposal) Rate() string { return rounding.Rate }
 
 // bought gives "9 nodes like small", or several such.
 func bought(lines []plan.OrderLine) string {

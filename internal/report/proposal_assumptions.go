@@ -72,7 +72,11 @@ func (p *proposal) ofGrowth() []string {
 func (p *proposal) ofGuests() []string {
 	lines := []string{"All guests of the workload run at once, each with its own vCPUs, RAM and disks"}
 	if p.Rounding != nil {
-		lines[0] = "All guests of the workload run at once, each on the smallest flavor that holds it"
+		lines = []string{"All guests of the workload run at once, each on the smallest flavor that holds it", "The vCPUs that a flavor adds count as busy as the others"}
+	}
+	if p.Cloud.Source != nil {
+		lines = append(lines, "Those that are off in the export stay off: in Nova that means shelved, since a stopped guest holds its vCPUs and RAM")
+		lines = append(lines, view.SourceBasis(p.Cloud)[0])
 	}
 	return lines
 }
@@ -81,9 +85,12 @@ func (p *proposal) ofCPU() []string {
 	guest := p.Cloud.Guest
 	origin := map[inventory.GuestOrigin]string{
 		inventory.GuestDefault: "which is a default and was not measured", inventory.GuestWritten: "as the inventory says",
-		inventory.GuestMeasured: "as measured", inventory.GuestExported: "as the export’s hosts measured at one moment",
+		inventory.GuestMeasured: "as measured", inventory.GuestSampled: "as measured in the samples’ busiest hour",
 	}
 	lines := []string{fmt.Sprintf("A vCPU is busy %s of the time, %s", units.Percent(guest.CPUUtil), origin[guest.UtilFrom])}
+	if p.Cloud.Source != nil && guest.UtilFrom != inventory.GuestSampled {
+		lines = view.SourceBasis(p.Cloud)[1:]
+	}
 	for _, line := range p.lines() {
 		if line.Settings == nil {
 			continue

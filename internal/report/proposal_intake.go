@@ -23,7 +23,8 @@ type intake struct {
 	NotCounted        int      // rows of an export
 	NeedWork          int      // guests of an export that something will not carry over for
 	Oversized         []plan.Oversized
-	Unmatched         []string
+	Export            *render.Table // its totals; nil unless the workload is one
+	Notes             []view.NoteList
 }
 
 // guests are some guests in all.
@@ -59,12 +60,8 @@ func intakeOf(s Sizing) (in intake) {
 	for _, part := range s.answers() {
 		in.Oversized = append(in.Oversized, part.Answer.Quotes[0].Oversized...)
 	}
-	if s.Rounding != nil {
-		for _, u := range s.Rounding.Unmatched {
-			in.Unmatched = append(in.Unmatched, view.UnmatchedInWords(u))
-		}
-	}
 	if source := s.Cloud.Source; source != nil {
+		in.Export, in.Notes = new(view.SourceTotals(source)), view.SourceNotes(source)
 		in.countLeftOut(source)
 	}
 	return in

@@ -84,6 +84,27 @@ func against(best, next *plan.SizeQuote) string {
 	return fmt.Sprintf("The next best is %s, for %s.", bought(next.Order), price(*next.Price))
 }
 
+func (p *proposal) ifRightsized() point {
+	verdict := point{Tone: neutral, Label: "If rightsized", Anchor: "rightsized"}
+	if p.Rightsized == nil {
+		return verdict
+	}
+	verdict.Text = "With " + count(p.Rightsizing.Shrunk, "guest") + " shrunk as advised, "
+	switch o := orderOf(*p.Rightsized); {
+	case p.Rightsizing.Shrunk == 0:
+		verdict.Text = "No guest should shrink."
+	case o == nil:
+		verdict.Text += "no number of these nodes is enough."
+	case o.Nodes == 0:
+		verdict.Text += "nothing has to be bought."
+	case o.Price == nil:
+		verdict.Text += "the order is " + bought(o.Lines) + "."
+	default:
+		verdict.Text += "the order is " + bought(o.Lines) + ", for " + price(*o.Price) + "."
+	}
+	return verdict
+}
+
 // limitName is resourceName for a purchase, where Ceph may lack failure domains as well as space.
 func limitName(limit string) string {
 	if limit == "ceph" {

@@ -28,6 +28,7 @@ func purchaseOf(result *plan.SizeResult) *Purchase {
 // Rounding is a workload's rounding to flavors and, for size, what is bought with and without it.
 type Rounding struct {
 	*rounding.Result
+	rightsized      bool
 	Create          []string  `json:"create,omitempty"`
 	ExactPurchase   *Purchase `json:"exact_purchase,omitempty"`
 	RoundedPurchase *Purchase `json:"rounded_purchase,omitempty"`
@@ -38,14 +39,24 @@ func RoundingOf(r *rounding.Result, exact, rounded *plan.SizeResult) *Rounding {
 	if r == nil {
 		return nil
 	}
-	return &Rounding{r, runbook.CreateFlavors(r), purchaseOf(exact), purchaseOf(rounded)}
+	return &Rounding{r, false, runbook.CreateFlavors(r), purchaseOf(exact), purchaseOf(rounded)}
+}
+
+// OfRightsized marks the rounding, if there is one, as that of the rightsized guests.
+func (r *Rounding) OfRightsized() *Rounding {
+	if r == nil {
+		return nil
+	}
+	marked := *r
+	marked.rightsized = true
+	return &marked
 }
 
 // AddTo shows the rounding, if there is one, in an answer.
 func (r *Rounding) AddTo(answer *render.Answer, options Options) {
 	if r != nil {
 		answer.Warnings = append(answer.Warnings, r.Warnings...)
-		answer.Add("rounding", r, func(page *render.Page) {
+		answer.Add(ifElse(r.rightsized, "rightsized_rounding", "rounding"), r, func(page *render.Page) {
 			page.Blank()
 			r.Write(page, options.All)
 		})
@@ -58,10 +69,11 @@ func (r *Rounding) Summary() string {
 	for _, u := range r.Unmatched {
 		guests -= u.Guests
 	}
+	these := units.Count(guests, ifElse(r.rightsized, "rightsized guest", "guest"))
 	if r.Proposed {
-		return fmt.Sprintf("Rounded %s up to %s", units.Count(guests, "guest"), units.Count(len(r.Flavors), "proposed flavor"))
+		return fmt.Sprintf("Rounded %s up to %s", these, units.Count(len(r.Flavors), "proposed flavor"))
 	}
-	return fmt.Sprintf("Rounded %s up to %s of %s", units.Count(guests, "guest"), units.Count(len(r.Flavors), "flavor"), r.File)
+	return fmt.Sprintf("Rounded %s up to %s of %s", these, units.Count(len(r.Flavors), "flavor"), r.File)
 }
 
 // Cost sets the exact shapes beside the flavors.
@@ -99,7 +111,7 @@ func (p *Purchase) nodes() render.Figure {
 // Write is the section's text.
 func (r *Rounding) Write(page *render.Page, all bool) {
 	page.Heading("%s", r.Summary())
-	page.Line("Each gets the cheapest that holds it: %s.", rounding.Rate)
+	page.Line("%s", r.Rule())
 	page.Blank()
 	page.Table(r.Cost())
 	writeTable(page, r.Flavors, all, "flavor", []string{"FLAVOR", "VCPUS", "RAM", "DISK", "GUESTS"}, func(f rounding.Use) []any {
@@ -108,15 +120,25 @@ func (r *Rounding) Write(page *render.Page, all bool) {
 	if len(r.PassedOver) > 0 {
 		page.Line("Passed over, as private or for their extra specs: %s.", someNames(r.PassedOver, all))
 	}
-	writeList(page, r.Unmatched, all, "request", "No flavor holds these, so they keep their shape", UnmatchedInWords)
+	writeLines(page, "No flavor holds these, so they keep their shape", r.Kept(), all)
 	if len(r.Create) > 0 {
 		page.Section("To create the flavors")
 		page.Verbatim(strings.Join(r.Create, "\n") + "\n")
 	}
 }
 
-// UnmatchedInWords names a request that no flavor holds, with its size and the cause.
-func UnmatchedInWords(u rounding.Unmatched) string {
+// Kept names each request that no flavor holds, with its size and the cause.
+func (r *Rounding) Kept() (lines []string) {
+	for _, u := range r.Unmatched {
+		lines = append(lines, unmatchedInWords(u))
+	}
+	return lines
+}
+
+// Rule says which flavor a guest gets.
+func (*Rounding) Rule() string { return "Each gets the cheapest that holds it: " + rounding.Rate + "." }
+
+func unmatchedInWords(u rounding.Unmatched) string {
 	sizes := []string{units.Count(u.VCPUs, "vCPU"), string(gibOfMB(u.RAMMB)) + " of RAM"}
 	if u.DiskGB > 0 {
 		sizes = append(sizes, units.GiB(float64(u.DiskGB))+" of disk")
