@@ -114,7 +114,10 @@ func SizeByHostPool(result *plan.SizeResult, parts []plan.Part[plan.SizeResult],
 	})
 	if text := answer.Text; len(parts) > 0 && result.Add != nil {
 		answer.Text = func(page *render.Page) {
-			text(page)
+			if text(page); result.Growth != nil {
+				page.Blank()
+				page.Line("%s", result.Growth)
+			}
 			sizeView{result, options, heal, false}.next(page)
 		}
 	}

@@ -24,6 +24,9 @@ func writeQuoteNotes(page *render.Page, quote *plan.Quote, heal plan.Healing) {
 	default:
 		page.Line("%s.", quote.Unhealed)
 	}
+	if slices.ContainsFunc(quote.Added, func(h plan.NewHost) bool { return h.Node != quote.Added[0].Node }) {
+		return // the order's table has each kind's sites
+	}
 	var racks, zones []string
 	for _, h := range quote.Added {
 		racks, zones = append(racks, h.Rack), append(zones, h.Zone)
@@ -44,18 +47,22 @@ func siteTally(sites []string) string {
 	return diag.Few(tallies, firstRows)
 }
 
+func writeNodeSettings(page *render.Page, s *plan.NodeSettings, nodes string) {
+	page.Blank()
+	if s.GuestRAMGB > 0 {
+		page.Heading("Settings for %s, with guests of %s on average", nodes, render.GiB(s.GuestRAMGB))
+	} else {
+		page.Heading("Settings for %s, as their model has them", nodes)
+	}
+	page.Line("reserved_host_memory_mb = %d", s.ReservedHostMemoryMB)
+	page.Line("cpu_allocation_ratio = %s", tune.Ratio(s.CPUAllocationRatio))
+	page.Line("ram_allocation_ratio = %s", tune.Ratio(s.RAMAllocationRatio))
+}
+
 // writeSetup gives the settings that the answer counts on. guests names what must be booted in a certain order.
 func writeSetup(page *render.Page, setup plan.Setup, all bool, guests string) {
 	if s := setup.Settings; s != nil {
-		page.Blank()
-		if s.GuestRAMGB > 0 {
-			page.Heading("Settings for the new nodes, with guests of %s on average", render.GiB(s.GuestRAMGB))
-		} else {
-			page.Heading("Settings for the new nodes, as their model has them")
-		}
-		page.Line("reserved_host_memory_mb = %d", s.ReservedHostMemoryMB)
-		page.Line("cpu_allocation_ratio = %s", tune.Ratio(s.CPUAllocationRatio))
-		page.Line("ram_allocation_ratio = %s", tune.Ratio(s.RAMAllocationRatio))
+		writeNodeSettings(page, s, "the new nodes")
 	}
 	if len(setup.HostSettings) > 0 {
 		page.Section("Settings that present hosts need")
@@ -78,7 +85,12 @@ func writeSetup(page *render.Page, setup plan.Setup, all bool, guests string) {
 			names[i] = fmt.Sprintf("%s (%d)", step.Request, step.Count)
 		}
 		page.Section("Boot %s in this order: Nova does worse in others", guests)
-		page.Line("%s", strings.Join(names, ", "))
+		const most = 40 // more than anyone would follow by hand
+		if all || len(names) <= most {
+			page.Line("%s", strings.Join(names, ", "))
+		} else {
+			page.Line("%s. Those with the fewest hosts to choose from come first, and then the largest; --all lists them.", diag.Few(names, 4))
+		}
 	}
 }
 

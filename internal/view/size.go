@@ -31,30 +31,51 @@ func (v sizeView) answer() render.Answer {
 func (v sizeView) text(page *render.Page) {
 	best := &v.Quotes[0]
 	switch {
+	case len(best.Oversized) > 0:
+		page.Verdict(false, "No number of nodes is enough: %s too large for them.", guestsAre(best.Oversized))
+		if best = cmp.Or(best.Rest, best); best.Add != nil {
+			page.Line("The other guests need %s.", ifElse(*best.Add == 0, "no new node", orderInWords(best.Order)))
+		}
 	case best.Add == nil:
-		page.Verdict(false, "No number of nodes is enough: up to %d were tried.", plan.MostNodes)
+		page.Verdict(false, "No number of nodes is enough.")
 	case *best.Add == 0:
 		page.Verdict(true, "Add no nodes: the %s is large enough.", v.subject())
 	default:
-		page.Verdict(true, "Add %s like %s, for %s in all.", units.Count(*best.Add, "node"), best.Node, units.Count(best.Hosts, "host"))
+		page.Verdict(true, "Add %s, for %s in all.", orderInWords(best.Order), units.Count(best.Hosts, "host"))
 	}
-	if best.Add != nil {
+	if v.Add != nil {
 		v.survival(page)
+	}
+	if v.Combined != nil && best.Add != nil && *best.Add > 0 {
+		writeCombination(page, v.Combined, best)
+	}
+	if v.Growth != nil && !v.part {
+		page.Line("%s", v.Growth)
 	}
 	writeQuoteNotes(page, &best.Quote, v.heal)
 	page.Blank()
 	page.Table(quoteTable(v.Quotes, "LIMITED BY", func(q plan.SizeQuote) (plan.Quote, string) { return q.Quote, q.LimitedBy }))
+	writeOversized(page, v.Quotes, v.All)
+	if len(best.Order) > 1 {
+		page.Section("The order")
+		page.Table(orderTable(best))
+	}
 	v.reasons(page)
-	writeSetup(page, v.Setup, v.All, "the workload")
-	writeUnprotected(page, v.Unprotected, v.All)
+	if best.Advice != "" && v.Combined == nil {
+		page.Blank()
+		page.Line("%s", best.Advice)
+	}
+	writeOrderSettings(page, best)
+	writeSetup(page, best.Setup, v.All, "the workload")
+	writeUnprotected(page, best.Unprotected, v.All)
 	if best.Add != nil {
 		page.Section("Left over")
 		page.Table(leftoverTable(best.Left))
 	}
-	if v.Ceph != nil && v.heal != plan.HealNever {
-		writeCephLoss(page, &v.Ceph.CephLoss, "then, without "+fewNames(v.Ceph.Domains, v.All)+", its worst loss")
+	if best.Ceph != nil && v.heal != plan.HealNever {
+		writeCephLoss(page, &best.Ceph.CephLoss, "then, without "+fewNames(best.Ceph.Domains, v.All)+", its worst loss")
 	}
-	if !v.part || best.Add == nil {
+	if !v.part || v.Add == nil {
 		v.next(page)
 	}
 }
@@ -65,6 +86,8 @@ func (v sizeView) next(page *render.Page) {
 		page.Next("novacalc failover %s%s", v.SavedFlags, toleranceFlags(v.Tolerance))
 	case best.Add != nil:
 		page.Next("add --save after.yaml, then novacalc failover -i after.yaml%s", toleranceFlags(v.Tolerance))
+	case len(best.Oversized) > 0:
+		page.Next("quote a node that holds %s; --combine then buys only a few of those", best.Oversized[0].Guest)
 	case best.LimitedBy == "ceph" && v.heal != plan.HealNever && strings.Contains(best.Reason, "heal"):
 		page.Next("try another --node or more --racks; --heal=false sizes for a Ceph that stays degraded")
 	case v.Losses > 0:
@@ -90,13 +113,24 @@ func (v sizeView) survival(page *render.Page) {
 }
 
 func (v sizeView) reasons(page *render.Page) {
-	limited := slices.DeleteFunc(slices.Clone(v.Quotes), func(q plan.SizeQuote) bool { return q.Reason == "" })
-	writeList(page, limited, true, "node", "What limits", func(q plan.SizeQuote) string {
-		if q.Add == nil {
-			return fmt.Sprintf("any number of %s: %s", q.Node, q.Reason)
+	var reasons []string
+	for _, q := range v.Quotes {
+		switch {
+		case len(q.Order) > 1:
+			for _, line := range q.Order {
+				reasons = append(reasons, fmt.Sprintf("with one %s fewer in the order: %s", line.Node, line.Reason))
+			}
+		case q.Rest != nil && len(q.Rest.Order) == 1 && q.Rest.Reason != "":
+			reasons = append(reasons, fmt.Sprintf("the other guests, with %d more %s: %s", *q.Rest.Add-1, q.Rest.Node, q.Rest.Reason))
+		case q.Reason == "" || len(q.Oversized) > 0:
+		case q.Add == nil && slices.ContainsFunc(v.Order, func(line plan.OrderLine) bool { return line.Node == q.Node }): // it is of use in the order
+		case q.Add == nil:
+			reasons = append(reasons, fmt.Sprintf("any number of %s: %s", q.Node, q.Reason))
+		default:
+			reasons = append(reasons, fmt.Sprintf("with %d more %s: %s", *q.Add-1, q.Node, q.Reason))
 		}
-		return fmt.Sprintf("with %d more %s: %s", *q.Add-1, q.Node, q.Reason)
-	})
+	}
+	writeList(page, reasons, true, "node", "What limits", func(reason string) string { return reason })
 }
 
 func leftoverTable(all []plan.Leftover) render.Table {

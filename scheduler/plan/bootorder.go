@@ -70,18 +70,34 @@ func (o bootOrder) split(n int) (head, tail bootOrder) {
 // likeRequests puts together the requests for like guests, so that it does not matter how a workload is
 // divided into lines, and sorts those groups. A multi-create stays on its own.
 func likeRequests(requests []inventory.Request, compare func(a, b *inventory.Request) int) (groups []bootOrder) {
-	order := asWritten(requests)
-	slices.SortFunc(order, func(a, b batch) int {
+	type kind struct {
+		spec   inventory.Spec
+		atomic bool
+	}
+	type keyed struct {
+		batch
+		key string
+	}
+	var order []keyed
+	keys := map[kind]string{}
+	for _, b := range asWritten(requests) {
+		k := kind{b.Spec, b.Atomic}
+		if keys[k] == "" {
+			keys[k] = guestKey(b.Request)
+		}
+		order = append(order, keyed{b, keys[k]})
+	}
+	slices.SortFunc(order, func(a, b keyed) int {
 		if bySize := compare(a.Request, b.Request); bySize != 0 {
 			return bySize
 		}
-		return cmp.Or(cmp.Compare(guestKey(a.Request), guestKey(b.Request)), b.Count-a.Count, cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.key, b.key), b.Count-a.Count, cmp.Compare(a.Name, b.Name))
 	})
 	for i, b := range order {
-		if i == 0 || b.Atomic || guestKey(b.Request) != guestKey(order[i-1].Request) {
+		if i == 0 || b.Atomic || b.key != order[i-1].key {
 			groups = append(groups, nil)
 		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], b)
+		groups[len(groups)-1] = append(groups[len(groups)-1], b.batch)
 	}
 	return groups
 }

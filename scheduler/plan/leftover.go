@@ -91,7 +91,7 @@ func tightest(all []Leftover) Leftover {
 
 func lacksHeadroom(all []Leftover, headroom float64) *outage.Failure {
 	const rounding = 1e-9
-	if left := tightest(all); headroom > 0 && left.Share() < headroom-rounding {
+	if left := tightest(all); headroom > 0 && len(all) > 0 && left.Share() < headroom-rounding {
 		return &outage.Failure{Limit: left.Resource, Reason: fmt.Sprintf(
 			"%.1f%% of %s would be spare, and the headroom is %.4g%%", 100*max(0, left.Share()), left.Resource, 100*headroom)}
 	}

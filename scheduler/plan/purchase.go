@@ -9,6 +9,7 @@ import (
 	"github.com/novacalc/novacalc/scheduler"
 	"github.com/novacalc/novacalc/scheduler/internal/engine"
 	"github.com/novacalc/novacalc/scheduler/internal/outage"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
 // Goal is what a cloud must keep to as it grows, and where its new nodes go.
@@ -63,10 +64,14 @@ func (p *planner) expect(coming []inventory.Request, average averageGuest) {
 // trial is a cloud, perhaps with new nodes, to load and check.
 type trial struct {
 	*engine.Engine
-	checker *outage.Checker
-	added   int
-	took    float64      // the most load that it would take, if that was measured
-	check   outage.Check // its Failure also says why the load did not fit
+	checker       *outage.Checker
+	added         int
+	nodes         counts // those added, by kind
+	of            *expansion
+	lacksHeadroom bool         // and nothing else
+	partly        int          // the guests of a refused multi-create that had found a host
+	took          float64      // the most load that it would take, if that was measured
+	check         outage.Check // its Failure also says why the load did not fit
 }
 
 // load puts guests and data on a trial, or says why they do not fit.
@@ -126,37 +131,82 @@ func (t *trial) overfull() *outage.Failure {
 	return nil
 }
 
-// expansion is one kind of node, to be added to the cloud in any number.
+// expansion is some kinds of node, mostly one, to be added to the cloud in any numbers.
 type expansion struct {
 	*planner
 	healing
-	sites sitePicker
-	node  *inventory.Host // the model, with the settings that a new node gets
+	sites []sitePicker      // by kind
+	nodes []*inventory.Host // the models, with the settings that a new node gets
+	node  *inventory.Host   // the first of them
+	// lastResort, if set, is how many nodes of each kind Nova is to fill last. See keptForLast.
+	lastResort counts
+	headroom   float64
 	// enlarged has no guests, and enough new nodes for any loss. It shows what no number of them would change.
 	enlarged *trial
 	reserves reserves // those that measure has come to
 }
 
-// expand prepares one kind of node. Under HealIfPossible it asks only for the healing that some number of them would give.
-func (p *planner) expand(sites sitePicker) (x *expansion, err error) {
+// counts is how many nodes of each kind of an expansion are added.
+type counts []int
+
+func (c counts) total() (sum int) {
+	for _, n := range c {
+		sum += n
+	}
+	return sum
+}
+
+// expand prepares some kinds of node. Under HealIfPossible it asks only for the healing that some number of them would give.
+func (p *planner) expand(sites ...sitePicker) (x *expansion, err error) {
 	x = &expansion{planner: p, healing: healing{heal: p.Heal}, sites: sites}
-	if x.node, err = p.newNode(sites.node); err != nil {
+	var enough counts
+	for _, s := range sites {
+		node, err := p.newNode(s.node)
+		if err != nil {
+			return nil, err
+		}
+		x.nodes, enough = append(x.nodes, node), append(enough, min((p.cloud.CephWidth()+p.Losses)*s.spread(), MostNodes))
+	}
+	x.node, x.reserves = x.nodes[0], reserves{p.cloud, x.nodes}
+	if x.enlarged, err = p.openEmpty(x.with(enough, x.reserves)); err != nil {
 		return nil, err
 	}
-	x.reserves = reserves{p.cloud, x.node}
-	enough := min((p.cloud.CephWidth()+p.Losses)*sites.spread(), MostNodes)
-	if x.enlarged, err = p.openEmpty(sites.add(p.cloud, x.node, enough)); err != nil || p.Heal != HealIfPossible {
-		return x, err
+	if x.enlarged.added, x.enlarged.nodes = enough.total(), enough; p.Heal == HealIfPossible {
+		x.healing, err = x.enlarged.possibleHealing()
 	}
-	x.healing, err = x.enlarged.possibleHealing()
 	return x, err
 }
 
-// fill adds n nodes and loads the cloud. Nova may give one host more small guests than the average,
+// with is the cloud with the new nodes, kind after kind.
+func (x *expansion) with(nodes counts, r reserves) *inventory.Cloud {
+	cloud := r.cloud
+	var last []string
+	for kind, n := range nodes {
+		if n == 0 {
+			continue
+		}
+		if cloud = x.sites[kind].add(cloud, r.nodes[kind], n); x.lastResort != nil {
+			for _, h := range cloud.Hosts[len(cloud.Hosts)-x.lastResort[kind]:] {
+				last = append(last, h.Name)
+			}
+		}
+	}
+	return keptForLast(cloud, last)
+}
+
+// newHosts are the trial's new nodes of one kind.
+func (t *trial) newHosts(kind int) []*state.Host {
+	return t.Hosts[len(t.Hosts)-t.added+t.nodes[:kind].total():][:t.nodes[kind]]
+}
+
+// fill adds n nodes and loads the cloud.
+func (x *expansion) fill(n int, load load) (*trial, error) { return x.fillOrder(counts{n}, load) }
+
+// fillOrder is fill for any kinds. Nova may give one host more small guests than the average,
 // so it starts again with higher reserves until every host's real RAM holds the guests that it got.
-func (x *expansion) fill(n int, load load) (*trial, error) {
-	for r := (reserves{x.cloud, x.node}); ; {
-		t, err := x.openWith(n, r)
+func (x *expansion) fillOrder(nodes counts, load load) (*trial, error) {
+	for r := (reserves{x.cloud, x.nodes}); ; {
+		t, err := x.openWith(nodes, r)
 		if err != nil {
 			return nil, err
 		}
@@ -166,40 +216,75 @@ func (x *expansion) fill(n int, load load) (*trial, error) {
 	}
 }
 
-// reserves are the present hosts and a new node, with the RAM that they reserve in a trial.
+// reserves are the present hosts and a new node of each kind, with the RAM that they reserve in a trial.
 type reserves struct {
 	cloud *inventory.Cloud
-	node  *inventory.Host
+	nodes []*inventory.Host
 }
 
-func (x *expansion) openWith(n int, r reserves) (*trial, error) {
-	t, err := x.open(x.sites.add(r.cloud, r.node, n))
+func (x *expansion) openWith(nodes counts, r reserves) (*trial, error) {
+	t, err := x.open(x.with(nodes, r))
 	if err != nil {
 		return nil, err
 	}
-	t.added = n
+	t.added, t.nodes, t.of = nodes.total(), nodes, x
 	t.require(x.healing)
 	t.checker.Purchase = &outage.Purchase{Today: x.today.checker, Enlarged: x.enlarged.Engine}
 	return t, nil
 }
 
-// raise reports whether some host's real RAM does not hold the guests that it got. A new node then reserves spareMB besides.
-func (x *expansion) raise(r *reserves, t *trial, spareMB int64) (raised bool) {
-	needed, before := t.neededReserves(x.Losses), r.node
-	if t.added > 0 {
-		mb := needed[reserveKeyOf(r.node)]
-		r.node = r.cloud.WithinRealRAM(r.node, x.average.onNewNodes, mb+min(mb, spareMB))
+// raise reports whether some host's real RAM does not hold the guests that it got. A new node then reserves a spare share of its RAM besides.
+func (x *expansion) raise(r *reserves, t *trial, spare float64) (raised bool) {
+	needed, before := t.neededReserves(x.Losses), r.nodes
+	r.nodes = slices.Clone(before)
+	for kind, node := range before {
+		if mb := needed[reserveKeyOf(node)]; t.nodes[kind] > 0 {
+			r.nodes[kind] = r.cloud.WithinRealRAM(node, x.average.onNewNodes, mb+min(mb, int64(spare*float64(node.MemoryMB))))
+		}
 	}
 	r.cloud, raised = x.withinRealRAM(r.cloud, needed)
-	return raised || r.node != before
+	return raised || !slices.Equal(r.nodes, before)
 }
 
 // verification is how a trial's losses are checked.
 type verification func(*outage.Checker) (outage.Check, error)
 
+// manyUnlike is the number of guests from which it takes long to find the worst losses.
+const manyUnlike = 2000
+
+// worstLosses checks the few losses that mostly decide.
+func worstLosses(c *outage.Checker) (outage.Check, error) {
+	if c.Guests() >= manyUnlike {
+		return c.CheckLikeliest()
+	}
+	return c.CheckWorst()
+}
+
+// anyPlan checks all losses, and spares the question whether Nova's own evacuation would do.
+func anyPlan(c *outage.Checker) (outage.Check, error) {
+	if c.AnyPlan = true; c.Guests() >= manyUnlike {
+		if check, err := c.CheckLikeliest(); err != nil || check.Failure != nil {
+			return check, err
+		}
+	}
+	return c.Check()
+}
+
+// checkAsNova asks that question of a trial that has passed, for its warnings.
+func (t *trial) checkAsNova() (err error) {
+	t.checker.AnyPlan = false
+	t.check, err = t.checker.Check()
+	return err
+}
+
 // try adds n nodes, loads the cloud and checks the losses.
 func (x *expansion) try(n int, load load, verify verification) (*trial, error) {
-	t, err := x.fill(n, func(t *trial) (*outage.Failure, error) {
+	return x.tryOrder(counts{n}, load, verify)
+}
+
+// tryOrder is try for any kinds.
+func (x *expansion) tryOrder(nodes counts, load load, verify verification) (*trial, error) {
+	t, err := x.fillOrder(nodes, func(t *trial) (*outage.Failure, error) {
 		before := t.lacksStorage()
 		failure, err := load(t) // even if storage is lacking, since it finds bad input
 		return cmp.Or(before, failure), err

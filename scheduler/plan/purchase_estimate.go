@@ -38,7 +38,7 @@ func (x *expansion) grow(n int, load stepwise, expected int) (t *trial, grown ou
 // measure is try for a large cloud. It also finds how much load the nodes take, be that less than they must or more.
 func (x *expansion) measure(n int, load stepwise) (*trial, error) {
 	for {
-		t, err := x.openWith(n, x.reserves)
+		t, err := x.openWith(counts{n}, x.reserves)
 		if err != nil {
 			return nil, err
 		}
@@ -53,8 +53,8 @@ func (x *expansion) measure(n int, load stepwise) (*trial, error) {
 		}
 		t.check, t.took = grown.Check, load.share(grown.Steps)
 		// The next trial starts from these reserves. With a little to spare, it seldom has to be made twice.
-		const spareOneIn = 400
-		raised := x.raise(&x.reserves, t, x.node.MemoryMB/spareOneIn)
+		const spare = 1.0 / 400
+		raised := x.raise(&x.reserves, t, spare)
 		if t.check.Failure = grown.Next; grown.Next != nil {
 			return t, t.Err()
 		}
@@ -86,6 +86,7 @@ const trustedEstimates = 5
 // fewestNodes is the function of that name, for a large cloud.
 func (s *interpolation) fewestNodes(least int, load float64, try func(n int) (*trial, error)) (best *trial, why *outage.Failure, err error) {
 	low, high, stride, passed := least-1, MostNodes+1, 1, false // low fails, and high passes
+	var failures lastingFailure
 	for tries := 0; high-low > 1; tries++ {
 		estimate, known := s.nodesFor(load)
 		if passed && known && s.within > 0 && float64(high)-estimate <= float64(s.within) {
@@ -107,8 +108,8 @@ func (s *interpolation) fewestNodes(least int, load float64, try func(n int) (*t
 		s.trials = append(s.trials, measured{n, t.took})
 		if passed = t.check.Failure == nil; passed {
 			best, high = t, n
-		} else {
-			why, low = t.check.Failure, n
+		} else if why, low = t.check.Failure, n; best == nil && failures.lasts(t) {
+			break
 		}
 	}
 	return best, why, nil

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/novacalc/novacalc/inventory"
 )
@@ -38,8 +39,20 @@ type OrderLine struct {
 	Settings *NodeSettings `json:"settings"` // nil for nodes that only hold OSDs
 	// OSDMemoryTarget is Ceph's osd_memory_target in bytes, for which the settings leave room; 0 without OSDs.
 	OSDMemoryTarget int64 `json:"osd_memory_target"`
+	// LimitedBy and Reason say why one node fewer fails, in an order of several kinds.
+	LimitedBy string `json:"limited_by,omitempty"`
+	Reason    string `json:"reason,omitempty"`
+	// Aggregate, if set, must hold some of these nodes, so that they keep room to restart large guests.
+	Aggregate *NodeAggregate `json:"aggregate,omitzero"`
 	// Model is one such node as it was counted: its RAM, cores and disks.
 	Model *inventory.Host `json:"-"`
+}
+
+// NodeAggregate is a host aggregate to create for new nodes.
+type NodeAggregate struct {
+	Name     string            `json:"name"`
+	Nodes    int               `json:"nodes"` // of this kind
+	Metadata map[string]string `json:"metadata"`
 }
 
 // NewHost is a node to buy, and where it stands.
@@ -56,29 +69,75 @@ func (x *expansion) quote(t *trial) Quote {
 	if t == nil {
 		return q
 	}
-	q.Add, q.Price, q.Watts = new(t.added), timesOrNil(t.added, x.node.Price), timesOrNil(t.added, x.node.Watts)
-	q.Settings, q.HostSettings, q.Unhealed = x.nodeSettings(t), x.hostSettings(t), t.check.Unhealed
-	for _, h := range t.Hosts[len(t.Hosts)-t.added:] {
-		q.Added = append(q.Added, NewHost{h.Name, x.node.Name, h.Rack, h.Zone})
+	q.Add, q.HostSettings, q.Unhealed = new(t.added), x.hostSettings(t), t.check.Unhealed
+	for kind, node := range x.nodes {
+		for _, h := range t.newHosts(kind) {
+			q.Added = append(q.Added, NewHost{h.Name, node.Name, h.Rack, h.Zone})
+		}
+	}
+	lines := x.orderLines(t)
+	switch q.Price, q.Watts = totalsOf(lines); len(lines) {
+	case 0:
+		q.Price, q.Watts = timesOrNil(0, x.node.Price), timesOrNil(0, x.node.Watts)
+	case 1:
+		q.Node, q.Settings = lines[0].Node, x.nodeSettings(lines[0].Model)
+	default:
+		q.Node = kindNames(x.nodes, t.nodes)
 	}
 	return q
 }
 
-// orderLines lists the nodes of a trial by kind.
-func (x *expansion) orderLines(t *trial) (lines []OrderLine) {
-	if t.added == 0 {
+// kindNames names the kinds that an order has, as in "compute + storage".
+func kindNames(models []*inventory.Host, nodes counts) string {
+	var names []string
+	for kind, model := range models {
+		if nodes[kind] > 0 {
+			names = append(names, model.Name)
+		}
+	}
+	return strings.Join(names, " + ")
+}
+
+// orderLines lists the new nodes of a trial by kind.
+func (x *expansion) orderLines(t *trial) []OrderLine {
+	lines := []OrderLine{}
+	for kind, model := range x.nodes {
+		n := t.nodes[kind]
+		if n == 0 {
+			continue
+		}
+		node := t.newHosts(kind)[n-1].Host
+		line := OrderLine{Node: model.Name, Add: n, Price: timesOrNil(n, model.Price), Watts: timesOrNil(n, model.Watts), Model: node}
+		if !node.StorageOnly() {
+			line.Settings = x.nodeSettings(node)
+		}
+		if node.OSDs > 0 {
+			advice, _ := t.Cloud.Advise(node, inventory.Assumptions{}) // the constants hold even for a node that has no room for guests
+			line.OSDMemoryTarget = advice.Constants.OSDMemoryTarget()
+		}
+		if x.lastResort != nil && x.lastResort[kind] > 0 {
+			a := node.Aggregates[len(node.Aggregates)-1]
+			line.Aggregate = &NodeAggregate{a.Name, x.lastResort[kind], a.Metadata}
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// totalsOf adds up an order. A total is nil if a line lacks its figure.
+func totalsOf(lines []OrderLine) (price, watts *float64) {
+	price, watts = new(0.0), new(0.0)
+	for _, line := range lines {
+		price, watts = sumOrNil(price, line.Price), sumOrNil(watts, line.Watts)
+	}
+	return price, watts
+}
+
+func sumOrNil(a, b *float64) *float64 {
+	if a == nil || b == nil {
 		return nil
 	}
-	node := t.Hosts[len(t.Hosts)-1].Host
-	line := OrderLine{Node: x.node.Name, Add: t.added, Price: timesOrNil(t.added, node.Price), Watts: timesOrNil(t.added, node.Watts), Model: node}
-	if !node.StorageOnly() {
-		line.Settings = x.nodeSettings(t)
-	}
-	if node.OSDs > 0 {
-		advice, _ := t.Cloud.Advise(node, inventory.Assumptions{}) // the constants hold even for a node that has no room for guests
-		line.OSDMemoryTarget = advice.Constants.OSDMemoryTarget()
-	}
-	return append(lines, line)
+	return new(*a + *b)
 }
 
 // quoted is a Quote with a command's own details.
@@ -96,7 +155,7 @@ func compareNodes[Q quoted](p *planner, nodes []*inventory.Host, quote func(*exp
 	}
 	var quotes []Q
 	for _, node := range nodes {
-		q, err := quoteAnywhere(p, node, quote)
+		q, err := quoteAnywhere(p, []*inventory.Host{node}, quote)
 		if err != nil {
 			return nil, err
 		}
@@ -124,22 +183,30 @@ func compareNodes[Q quoted](p *planner, nodes []*inventory.Host, quote func(*exp
 }
 
 // quoteAnywhere sends the nodes to the zones that guests are pinned to, if they are of no use in the zone of the host that they copy.
-func quoteAnywhere[Q quoted](p *planner, node *inventory.Host, quote func(*expansion) (Q, error)) (q Q, err error) {
-	quoteAt := func(sites sitePicker) (q Q, err error) {
-		x, err := p.expand(sites)
+func quoteAnywhere[Q quoted](p *planner, nodes []*inventory.Host, quote func(*expansion) (Q, error)) (q Q, err error) {
+	quoteAt := func(sites []sitePicker) (q Q, err error) {
+		x, err := p.expand(sites...)
 		if err != nil {
 			return q, err
 		}
 		return quote(x)
 	}
-	sites, err := newSitePicker(p.cloud, node, p.Goal)
-	if err != nil {
-		return q, err
+	sites := make([]sitePicker, len(nodes))
+	for kind, node := range nodes {
+		if sites[kind], err = newSitePicker(p.cloud, node, p.Goal); err != nil {
+			return q, err
+		}
 	}
 	if q, err = quoteAt(sites); err != nil || q.common().Add != nil || len(p.Zones)+len(p.Racks) > 0 {
 		return q, err
 	}
-	if sites, differs := sites.byPinnedGuests(p.coming); differs {
+	moved := false
+	for kind, own := range sites {
+		if pinned, differs := own.byPinnedGuests(p.coming); differs {
+			sites[kind], moved = pinned, true
+		}
+	}
+	if moved {
 		if other, err := quoteAt(sites); err != nil || other.common().Add != nil {
 			return other, err
 		}

@@ -122,12 +122,8 @@ func (t *trial) ramWarnings(losses int) []string {
 		"give those hosts reserved_host_memory_mb: %d and ram_allocation_ratio: 1.0, and ask again", diag.Few(names, 4), reserveMB)}
 }
 
-// nodeSettings is nil if the trial has no new nodes.
-func (p *planner) nodeSettings(t *trial) *NodeSettings {
-	if t.added == 0 {
-		return nil
-	}
-	s := &t.Hosts[len(t.Hosts)-1].Settings
+func (p *planner) nodeSettings(node *inventory.Host) *NodeSettings {
+	s := &node.Settings
 	settings := &NodeSettings{s.ReservedMemoryMB.Value, s.CPURatio.Value, s.RAMRatio.Value, 0}
 	switch {
 	case s.ReservedMemoryMB.Origin != inventory.FromCalculator:

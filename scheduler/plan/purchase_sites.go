@@ -100,7 +100,7 @@ func (s sitePicker) nextZone(hosts map[string]int) string {
 	return slices.MaxFunc(s.zones, func(a, b string) int { return cmp.Compare(load(a), load(b)) })
 }
 
-// add returns the cloud with n new nodes. cloud and node are the sitePicker's own, perhaps with raised reserves.
+// add returns the cloud with n new nodes. cloud and node are the sitePicker's own, perhaps with raised reserves and other new nodes.
 // The first nodes' sites do not depend on n.
 func (s sitePicker) add(cloud *inventory.Cloud, node *inventory.Host, n int) *inventory.Cloud {
 	if n == 0 {
@@ -108,14 +108,19 @@ func (s sitePicker) add(cloud *inventory.Cloud, node *inventory.Host, n int) *in
 	}
 	inRack, inZone := map[string]int{}, map[string]int{}
 	zoneOf, racksOf := map[string]string{}, map[string][]string{}
-	note := func(site inventory.Site) {
-		if inRack[site.Rack]++; inRack[site.Rack] == 1 && site.Rack != "" {
+	note := func(site inventory.Site, hosts int) {
+		if _, known := zoneOf[site.Rack]; !known && site.Rack != "" {
 			zoneOf[site.Rack], racksOf[site.Zone] = site.Zone, append(racksOf[site.Zone], site.Rack)
 		}
-		inZone[site.Zone]++
+		inRack[site.Rack] += hosts
+		inZone[site.Zone] += hosts
 	}
-	for _, h := range s.cloud.Hosts {
-		note(inventory.Site{Rack: h.Rack, Zone: h.Zone})
+	for _, h := range cloud.Hosts {
+		hosts := 1
+		if node.StorageOnly() && h.OSDs == 0 || node.OSDs == 0 && h.StorageOnly() { // it does not do the node's work
+			hosts = 0
+		}
+		note(inventory.Site{Rack: h.Rack, Zone: h.Zone}, hosts)
 	}
 	sites := make([]inventory.Site, n)
 	for i := range sites {
@@ -127,7 +132,7 @@ func (s sitePicker) add(cloud *inventory.Cloud, node *inventory.Host, n int) *in
 			rack = emptiest(racksOf[zone], inRack)
 		}
 		sites[i] = inventory.Site{Rack: cmp.Or(rack, s.node.Rack), Zone: cmp.Or(zone, s.node.Zone)}
-		note(sites[i])
+		note(sites[i], 1)
 	}
 	return cloud.WithHostsAt(node, sites)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
 	"github.com/novacalc/novacalc/scheduler/internal/engine"
+	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
 // SizeOptions say what to buy for.
@@ -26,6 +27,10 @@ type SizeOptions struct {
 	Rate      float64
 	Horizon   int
 	Scheduler scheduler.Options
+
+	// unwrittenGB is, by request and pool, the part of each guest's disks that is taken to hold no data.
+	unwrittenGB map[string][]float64
+	warnings    []string // of the growth
 }
 
 // SizeResult is the best quote, and all of them.
@@ -77,11 +82,12 @@ type SizeGrowth struct {
 
 // Oversized is a guest that no node of a quote could run, even if it were empty.
 type Oversized struct {
-	Guest  string `json:"guest"` // the request's name
-	Count  int    `json:"count"`
-	VCPUs  int64  `json:"vcpus"`
-	RAMMB  int64  `json:"ram_mb"`
-	Reason string `json:"reason"` // what it needs, and what a node has
+	Guest     string `json:"guest"` // the request's name
+	Count     int    `json:"count"`
+	VCPUs     int64  `json:"vcpus"`
+	RAMMB     int64  `json:"ram_mb"`
+	LimitedBy string `json:"limited_by"`
+	Reason    string `json:"reason"` // what it needs, and what a node has
 }
 
 // SizeQuote is Size's answer for one kind of node, or for an order of several.
@@ -95,12 +101,14 @@ type SizeQuote struct {
 	// LimitedBy and Reason say why fewer nodes fail. With none to add, LimitedBy is the resource with the least to spare.
 	LimitedBy   string                  `json:"limited_by"`
 	Reason      string                  `json:"reason"`
-	Hosts       int                     `json:"hosts"` // in all, afterwards
+	Advice      string                  `json:"advice,omitempty"` // how far fewer nodes could do
+	Hosts       int                     `json:"hosts"`            // in all, afterwards
 	Left        []Leftover              `json:"left"`
 	Unprotected []scheduler.Unprotected `json:"unprotected"`
 	Ceph        *WorstCephLoss          `json:"ceph"` // nil without OSDs, a loss or enough nodes
 
 	cloud    *inventory.Cloud
+	combined *Combination
 	risks    []scheduler.Risk
 	warnings []string
 }
@@ -120,6 +128,28 @@ func Size(ctx context.Context, cloud *inventory.Cloud, options SizeOptions) (*Si
 	if err := options.check(cloud); err != nil {
 		return nil, err
 	}
+	cloud, growth, err := options.grow(ctx, cloud)
+	if err != nil {
+		return nil, err
+	}
+	result, err := size(ctx, cloud, options)
+	if err == nil {
+		options.complete(result, growth)
+	}
+	return result, err
+}
+
+// sizer is one call of Size.
+type sizer struct {
+	SizeOptions
+	*workload
+	planner *planner
+	// buysOSDs says that some node on offer has OSDs, so that a cloud without any is not taken to have Ceph elsewhere.
+	buysOSDs bool
+}
+
+// size is Size for options that are checked, and grown.
+func size(ctx context.Context, cloud *inventory.Cloud, options SizeOptions) (*SizeResult, error) {
 	if options.DataGB > 0 {
 		cloud = cloud.WithStored(new(cloud.StoredGB() + options.DataGB))
 	}
@@ -128,17 +158,36 @@ func Size(ctx context.Context, cloud *inventory.Cloud, options SizeOptions) (*Si
 	if err != nil {
 		return nil, err
 	}
-	p.expect(options.Requests, averageOf(cloud, options.Requests))
-	quotes, err := compareNodes(p, options.Nodes, options.quote)
+	offered := nodesOrDefault(cloud, options.Nodes)
+	z := sizer{SizeOptions: options, planner: p}
+	z.buysOSDs = !cloud.Ceph.External && slices.ContainsFunc(offered, func(h *inventory.Host) bool { return h.OSDs > 0 })
+	whole := z.of(options.Requests)
+	quotes, err := compareNodes(whole.planner, options.Nodes, func(x *expansion) (SizeQuote, error) { return whole.quote(x, (*sizer).fewest) })
 	if err != nil {
 		return nil, err
 	}
+	var combined *Combination
+	if options.Combine {
+		if quotes, combined, err = whole.combine(offered, quotes); err != nil {
+			return nil, err
+		}
+	}
+	rankRests(quotes)
 	best := &quotes[0]
 	return &SizeResult{
-		Node: best.Node, Add: best.Add, LimitedBy: best.LimitedBy, Tolerance: options.Tolerance, Setup: best.Setup,
-		Order: best.Order, Price: best.Price, Watts: best.Watts,
-		Unprotected: best.Unprotected, Risks: best.risks, Ceph: best.Ceph, Quotes: quotes, Warnings: best.warnings,
+		Node: best.Node, Add: best.Add, LimitedBy: best.LimitedBy, Order: best.Order, Price: best.Price, Watts: best.Watts, Combined: combined,
+		Tolerance: options.Tolerance, Setup: best.Setup, Unprotected: best.Unprotected, Risks: best.risks, Ceph: best.Ceph,
+		Quotes: quotes, Warnings: best.warnings,
 	}, nil
+}
+
+// of is the sizer for some guests.
+func (z sizer) of(requests []inventory.Request) *sizer {
+	z.planner = new(*z.planner)
+	z.planner.cloud = z.planner.today.Cloud
+	z.planner.expect(requests, averageOf(z.planner.cloud, requests))
+	z.Requests, z.workload = requests, newWorkload(z.planner.cloud, requests, z.unwrittenGB)
+	return &z
 }
 
 func (o *SizeOptions) check(cloud *inventory.Cloud) error {
@@ -149,6 +198,16 @@ func (o *SizeOptions) check(cloud *inventory.Cloud) error {
 		return fmt.Errorf("a headroom of %g%% cannot be kept: give at least 0%% and less than 100%%", 100*o.Headroom)
 	case !(o.DataGB >= 0):
 		return errors.New("the data to store cannot be negative")
+	case !(o.Rate >= 0):
+		return errors.New("growth cannot be negative")
+	case o.Horizon < 0 || o.Horizon > MostMonths:
+		return fmt.Errorf("the horizon must be from 1 to %d months", MostMonths)
+	}
+	for _, node := range nodesOrDefault(cloud, o.Nodes) {
+		if o.Combine && node.Price == 0 {
+			return fmt.Errorf("%s%s has no price, and --combine looks for the cheapest order: give it one, as in price: 12000, or name the others with --node",
+				state.Prefix(node.At), node.Name)
+		}
 	}
 	if err := checkRequests(o.Requests); err != nil || o.DataGB == 0 {
 		return err

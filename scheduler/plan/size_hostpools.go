@@ -15,6 +15,21 @@ import (
 // of them all. A last part buys what the cloud as a whole then lacks, so the result holds for the whole cloud, as that of
 // Size does. It has the details of the first part to need nodes. A cloud of one pool has no parts.
 func SizeByHostPool(ctx context.Context, cloud *inventory.Cloud, options SizeOptions) (*SizeResult, []Part[SizeResult], error) {
+	if err := options.check(cloud); err != nil {
+		return nil, nil, err
+	}
+	cloud, growth, err := options.grow(ctx, cloud)
+	if err != nil {
+		return nil, nil, err
+	}
+	result, parts, err := sizeByHostPool(ctx, cloud, options)
+	if err == nil {
+		options.complete(result, growth)
+	}
+	return result, parts, err
+}
+
+func sizeByHostPool(ctx context.Context, cloud *inventory.Cloud, options SizeOptions) (*SizeResult, []Part[SizeResult], error) {
 	pools, err := judgedPools(ctx, cloud, options.Goal, options.Scheduler)
 	if err != nil {
 		return nil, nil, err
@@ -29,7 +44,7 @@ func SizeByHostPool(ctx context.Context, cloud *inventory.Cloud, options SizeOpt
 			continue
 		}
 		if tried = len(next); tried == 1 {
-			result, err = Size(ctx, cloud, options)
+			result, err = size(ctx, cloud, options)
 		} else {
 			result, parts, err = sizeParts(ctx, cloud, options, pools, next)
 		}
@@ -41,7 +56,7 @@ func SizeByHostPool(ctx context.Context, cloud *inventory.Cloud, options SizeOpt
 		return result, parts, nil
 	}
 	// Any host may be the model for more OSDs, whatever its pool.
-	whole, err := Size(ctx, cloud, options)
+	whole, err := size(ctx, cloud, options)
 	if err != nil || result == nil || whole.Add != nil {
 		return whole, nil, err
 	}
@@ -59,7 +74,7 @@ func sizeParts(ctx context.Context, given *inventory.Cloud, options SizeOptions,
 				continue
 			}
 		}
-		result, err := Size(ctx, scheduler.Within(cloud, part.pools...), own)
+		result, err := size(ctx, scheduler.Within(cloud, part.pools...), own)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -77,7 +92,7 @@ func sizeParts(ctx context.Context, given *inventory.Cloud, options SizeOptions,
 		return notEnoughFor(parts[i].pools[0], *answers[0]), parts, nil
 	}
 	options.Requests = nil
-	rest, err := Size(ctx, selectedLike(given, cloud), options)
+	rest, err := size(ctx, selectedLike(given, cloud), options)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -93,11 +108,11 @@ func sizeParts(ctx context.Context, given *inventory.Cloud, options SizeOptions,
 // notEnoughFor turns another pool's purchase into the answer that its nodes do not mend a short pool.
 func notEnoughFor(short *scheduler.HostPool, r SizeResult) *SizeResult {
 	r.Add, r.LimitedBy, r.Ceph, r.Setup = nil, short.Limit, nil, Setup{HostSettings: []HostSettings{}, BootOrder: []BootStep{}}
-	r.Quotes = slices.Clone(r.Quotes)
+	r.Order, r.Price, r.Watts, r.Combined, r.Quotes = []OrderLine{}, nil, nil, nil, slices.Clone(r.Quotes)
 	for i, q := range r.Quotes {
 		r.Quotes[i] = SizeQuote{
 			Quote: Quote{Node: q.Node, Added: []NewHost{}, Setup: r.Setup}, LimitedBy: short.Limit, Reason: short.NoReserve,
-			Left: []Leftover{}, Unprotected: q.Unprotected,
+			Order: r.Order, Left: []Leftover{}, Unprotected: q.Unprotected,
 		}
 	}
 	return &r
@@ -117,12 +132,20 @@ func sumOf(answers []*SizeResult) *SizeResult {
 	whole := answers[len(answers)-1]
 	all, add := *answers[max(0, slices.IndexFunc(answers, func(r *SizeResult) bool { return *r.Add > 0 }))], 0
 	var models []string
-	all.HostSettings = []HostSettings{}
+	all.HostSettings, all.Order, all.Combined = []HostSettings{}, []OrderLine{}, nil // each part has its own proof
 	for _, r := range answers {
-		if add += *r.Add; *r.Add > 0 && !slices.Contains(models, r.Node) {
-			models = append(models, r.Node)
+		for _, line := range r.Order {
+			if add += line.Add; !slices.Contains(models, line.Node) {
+				models, all.Order = append(models, line.Node), append(all.Order, line)
+				continue
+			}
+			sum := &all.Order[slices.Index(models, line.Node)]
+			sum.Add, sum.Price, sum.Watts = sum.Add+line.Add, sumOrNil(sum.Price, line.Price), sumOrNil(sum.Watts, line.Watts)
 		}
 		all.HostSettings = append(all.HostSettings, r.HostSettings...)
+	}
+	if add > 0 {
+		all.Price, all.Watts = totalsOf(all.Order)
 	}
 	all.Node, all.Add, all.Quotes = cmp.Or(strings.Join(models, ", "), all.Node), &add, slices.Clone(all.Quotes)
 	all.Unprotected, all.Risks, all.Ceph, all.Quotes[0].cloud = whole.Unprotected, whole.Risks, whole.Ceph, whole.Cloud()

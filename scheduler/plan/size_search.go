@@ -1,19 +1,20 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/novacalc/novacalc/internal/units"
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/outage"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
 // sizing is the search for the fewest nodes of one kind.
 type sizing struct {
-	*SizeOptions
+	*sizer
 	expansion *expansion
-	least     int
+	least     int // fewer lack the RAM, the CPUs or the OSDs
 
 	best      *trial
 	order     bootOrder       // the order in which best was booted
@@ -22,42 +23,65 @@ type sizing struct {
 	small     *trial          // a trial with few nodes, for the warnings and risks if no number is enough
 }
 
-func (o *SizeOptions) quote(x *expansion) (q SizeQuote, err error) {
-	s := &sizing{SizeOptions: o, expansion: x}
+// fewest quotes one kind of node.
+func (z *sizer) fewest(x *expansion, fits []fit) (q SizeQuote, err error) {
+	s, fewest := &sizing{sizer: z, expansion: x}, 0
 	if len(x.cloud.Hosts) == 0 {
-		s.least = 1
+		fewest = 1
 	}
-	for _, order := range bootOrders(o.Requests, len(x.cloud.Instances)) {
+	s.least = max(fewest, z.boundsOf(x, fits).fewest())
+	for _, order := range z.orders {
 		if err := s.search(order); err != nil {
 			return q, err
 		}
 		if s.best == nil { // the first order is the likeliest to find every guest a host
-			break
+			q = notEnough(x, s.small)
+			q.LimitedBy, q.Reason = s.why.Limit, whyNeverEnough(x.node, s.why)
+			return q, nil
 		}
 	}
-	best, shown := s.best, cmp.Or(s.best, s.small)
-	q = SizeQuote{Quote: x.quote(best), Hosts: len(x.cloud.Hosts), Left: []Leftover{}, Unprotected: shown.checker.Unprotected()}
-	q.risks = shown.checker.Risks()
-	if s.why != nil {
-		q.LimitedBy, q.Reason = s.why.Limit, s.why.Reason
+	if s.why == nil && s.best.added > fewest {
+		t, err := s.try(s.best.added-1, s.order, anyPlan)
+		if err != nil {
+			return q, err
+		}
+		s.why = t.check.Failure
 	}
-	if best == nil {
-		q.Reason, q.warnings = whyNeverEnough(x.node, s.why), shown.Warnings()
-		return q, nil
+	q = z.describe(s.best, s.order, s.why)
+	if kind, guest := x.wantsSpares(s.best.nodes, fits); kind >= 0 && q.LimitedBy == inventory.MemoryMB && 10*s.best.added > 11*s.least {
+		q.Advice = fmt.Sprintf("Nova spreads guests, so every host keeps room to restart one as large as %s (%s). "+
+			"--combine keeps a spare node for that instead, and may need as few as %d.", guest.Name, units.GiB(float64(guest.Flavor.RAMMB)/1024), s.least)
 	}
-	q.Order = x.orderLines(best)
-	q.Hosts, q.Left, q.cloud = len(best.Hosts), best.leftovers(o.Losses), best.Saved()
-	if lost, loss := best.checker.WorstForCeph(); loss != nil {
-		q.Ceph = &WorstCephLoss{outage.NamesOf(lost), *loss}
-	}
-	q.LimitedBy = cmp.Or(q.LimitedBy, tightest(q.Left).Resource)
-	q.warnings = append(best.warnings(fmt.Sprintf("with %d more %s", best.added, q.Node)), best.ramWarnings(o.Losses)...)
 	if s.reordered {
 		q.BootOrder = s.order.steps()
 		return q, nil
 	}
-	q.BootOrder, err = neededOrder(s.order, o.Requests, func(order bootOrder) (*trial, error) { return s.try(best.added, order, (*outage.Checker).Check) })
+	q.BootOrder, err = neededOrder(s.order, z.requests, func(order bootOrder) (*trial, error) { return s.try(s.best.added, order, anyPlan) })
 	return q, err
+}
+
+// notEnough is the quote of nodes of which no number is enough. shown gives its warnings and risks.
+func notEnough(x *expansion, shown *trial) SizeQuote {
+	return SizeQuote{
+		Quote: x.quote(nil), Order: []OrderLine{}, Hosts: len(x.cloud.Hosts), Left: []Leftover{},
+		Unprotected: shown.checker.Unprotected(), risks: shown.checker.Risks(), warnings: shown.Warnings(),
+	}
+}
+
+// describe gives the quote of a trial that passed. why is what fewer nodes lack, if that is known.
+func (z *sizer) describe(t *trial, order bootOrder, why *outage.Failure) SizeQuote {
+	q := SizeQuote{
+		Quote: t.of.quote(t), Order: t.of.orderLines(t), Hosts: len(t.Hosts), Left: t.leftovers(z.Losses),
+		Unprotected: t.checker.Unprotected(), risks: t.checker.Risks(), cloud: z.saved(t, order),
+	}
+	if q.LimitedBy = tightest(q.Left).Resource; why != nil {
+		q.LimitedBy, q.Reason = why.Limit, why.Reason
+	}
+	if lost, loss := t.checker.WorstForCeph(); loss != nil {
+		q.Ceph = &WorstCephLoss{outage.NamesOf(lost), *loss}
+	}
+	q.warnings = append(t.warnings(fmt.Sprintf("with %d more %s", t.added, q.Node)), t.ramWarnings(z.Losses)...)
+	return q
 }
 
 // search tries one boot order. Once a number is known, another order need only be tried with fewer.
@@ -66,7 +90,7 @@ func (s *sizing) search(order bootOrder) (err error) {
 		if s.best.added == s.least {
 			return nil
 		}
-		if t, err := s.try(s.best.added-1, order, (*outage.Checker).Check); err != nil || t.check.Failure != nil {
+		if t, err := s.try(s.best.added-1, order, anyPlan); err != nil || t.check.Failure != nil {
 			return err
 		}
 	}
@@ -76,21 +100,20 @@ func (s *sizing) search(order bootOrder) (err error) {
 		}
 		t, err := s.try(n, order, verify)
 		// Keep the first trial, since later ones may be unrealistically large. A new cloud needs a few nodes before Ceph works.
-		if n == s.least || s.least > 0 && n <= fewNodes {
+		if s.small == nil || len(s.expansion.cloud.Hosts) == 0 && n <= fewNodes {
 			s.small = t
 		}
-		if err == nil && t.check.Failure == nil && s.expansion.isLarge() {
-			s.small = nil // some number is enough
+		if err == nil && t.check.Failure == nil {
+			s.small = t // some number is enough, and a large trial takes much memory
 		}
 		return t, err
 	}
 	var best *trial
 	if x := s.expansion; x.isLarge() {
 		large := &interpolation{hosts: len(x.cloud.Hosts)}
-		best, s.why, err = large.fewestNodes(s.least, x.stepsOf(order).share(order.guests()), func(n int) (*trial, error) { return try(n, nil) })
+		best, s.why, err = large.fewestNodes(s.least, s.stepsOf(order).share(order.guests()), func(n int) (*trial, error) { return try(n, nil) })
 		if best != nil && err == nil {
-			best.checker.AnyPlan = false
-			best.check, err = best.checker.Check() // for its warnings
+			err = best.checkAsNova()
 		}
 	} else {
 		best, s.why, err = fewestNodes(s.least, try)
@@ -99,28 +122,47 @@ func (s *sizing) search(order bootOrder) (err error) {
 	return err
 }
 
-func (s *sizing) try(n int, order bootOrder, verify verification) (t *trial, err error) {
-	x := s.expansion
-	if x.isLarge() {
-		t, err = x.measure(n, x.stepsOf(order))
-	} else {
-		t, err = x.try(n, func(t *trial) (*outage.Failure, error) { return t.bootAll(order) }, verify)
+func (s *sizing) try(n int, order bootOrder, verify verification) (*trial, error) {
+	if !s.expansion.isLarge() {
+		return s.sizer.try(s.expansion, counts{n}, order, verify)
 	}
-	switch {
-	case err != nil:
-	case s.DataGB > 0 && len(t.Cloud.CephCluster().OSDs) == 0:
-		t.check.Failure = &outage.Failure{Limit: t.Storage().Limit, Reason: "no host has OSDs to store the data"}
-	case t.check.Failure == nil && s.Headroom > 0:
-		left := t.leftovers(s.Losses)
-		t.check.Failure = lacksHeadroom(left, s.Headroom)
-		// No more load counts than would leave the headroom.
-		t.took = min(t.took, (1+x.stepsOf(order).share(order.guests()))*(1-s.Headroom)/(1-tightest(left).Share())-1)
+	load := s.stepsOf(order)
+	t, err := s.expansion.measure(n, load)
+	if err != nil {
+		return nil, err
+	}
+	if t.check.Failure == nil && s.Headroom > 0 { // no more load counts than would leave the headroom
+		t.took = min(t.took, (1+load.share(order.guests()))*(1-s.Headroom)/(1-tightest(t.leftovers(s.Losses)).Share())-1)
+	}
+	s.judge(t, everything)
+	return t, nil
+}
+
+// try is the test that every purchase must pass.
+func (z *sizer) try(x *expansion, nodes counts, order bootOrder, verify verification) (*trial, error) {
+	t, err := x.tryOrder(nodes, func(t *trial) (*outage.Failure, error) { return z.bootAll(t, order) }, verify)
+	if err == nil {
+		z.judge(t, everything)
 	}
 	return t, err
 }
 
+func everything(Leftover) bool { return true }
+
+// judge adds what size asks for besides the losses. The headroom is asked of the resources that count.
+func (z *sizer) judge(t *trial, counts func(Leftover) bool) {
+	switch {
+	case (z.DataGB > 0 || z.buysOSDs && t.Storage().Used() > 0) && len(t.Cloud.CephCluster().OSDs) == 0:
+		t.check.Failure = &outage.Failure{Limit: t.Storage().Limit, Reason: "no host has OSDs to store the data"}
+	case t.check.Failure == nil && z.Headroom > 0:
+		t.check.Failure = lacksHeadroom(slices.DeleteFunc(t.leftovers(z.Losses), func(left Leftover) bool { return !counts(left) }), z.Headroom)
+		t.lacksHeadroom = t.check.Failure != nil
+	}
+}
+
 // stepsOf makes each guest a step. A multi-create boots in the step of its first guest. After the last, the order starts again.
-func (p *planner) stepsOf(order bootOrder) stepwise {
+func (z *sizer) stepsOf(order bootOrder) stepwise {
+	p := z.planner
 	var runningMB int64
 	for _, h := range p.today.Hosts {
 		runningMB += max(h.GuestRAMMB(), h.MemoryMB/4) // an empty cloud has no load to compare with
@@ -153,7 +195,7 @@ func (p *planner) stepsOf(order bootOrder) stepwise {
 			if err != nil { // a hint's name has come to mean two guests
 				return &outage.Failure{Limit: "hints", Reason: err.Error()}
 			}
-			return t.boot(shape, b)
+			return z.boot(t, shape, b)
 		}, nil
 	}
 	return stepwise{on, order.guests(), func(steps int) (share float64) {
@@ -176,15 +218,18 @@ func (t *trial) shapeOf(b batch) (*state.Shape, error) {
 	return shape, nil
 }
 
-func (t *trial) bootAll(order bootOrder) (failure *outage.Failure, err error) {
+func (z *sizer) bootAll(t *trial, order bootOrder) (failure *outage.Failure, err error) {
 	t.Expect(order.guests())
 	for _, b := range order {
+		if failure != nil && b.Hints == nil && b.Group == nil {
+			continue // it compiled when it was sized up
+		}
 		shape, err := t.shapeOf(b) // also after a failure, since bad input comes first
 		if err != nil {
 			return nil, err
 		}
 		if failure == nil {
-			failure = t.boot(shape, b)
+			failure = z.boot(t, shape, b)
 		}
 	}
 	return failure, nil
@@ -193,6 +238,9 @@ func (t *trial) bootAll(order bootOrder) (failure *outage.Failure, err error) {
 func (t *trial) boot(shape *state.Shape, b batch) *outage.Failure {
 	if b.Atomic && b.Count > 1 {
 		_, refusal := t.BootAll(shape, b.Count, b.GuestName)
+		if refusal != nil {
+			t.partly = refusal.Before
+		}
 		return noValidHost(b.Name, refusal)
 	}
 	for n := b.from; n < b.to; n++ {

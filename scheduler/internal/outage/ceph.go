@@ -129,6 +129,12 @@ func (c *Checker) LacksDomains() *Failure {
 	return nil
 }
 
+// CheckCeph is Check for Ceph alone.
+func (c *Checker) CheckCeph() (check Check, _ error) {
+	check.Failure, check.Unhealed = c.checkCeph()
+	return check, c.ctx.Err()
+}
+
 // checkCeph gives the first loss that Ceph does not survive, or else why it stays degraded after some loss.
 func (c *Checker) checkCeph() (failure *Failure, unhealed string) {
 	if c.IgnoreCeph {

@@ -3,6 +3,7 @@ package outage
 import (
 	"slices"
 
+	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/migration"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
@@ -131,6 +132,42 @@ func (c *Checker) suspect(domains []*Domain) {
 	key := lossKey(domains)
 	others := slices.DeleteFunc(c.suspects, func(other []*Domain) bool { return lossKey(other) == key })
 	c.suspects = slices.Insert(others[:min(len(others), mostSuspects-1)], 0, domains)
+}
+
+// Guests is how many the cloud has.
+func (c *Checker) Guests() int { return len(c.engine.Guests) }
+
+// CheckLikeliest is Check for Ceph and a few losses that are picked with no look at the rules: those of the most
+// RAM, the most vCPUs, the largest guest and the largest hosts. Among thousands of unlike guests it costs far less than CheckWorst.
+func (c *Checker) CheckLikeliest() (Check, error) {
+	if c.losses > 1 || c.Purchase == nil {
+		return c.CheckWorst()
+	}
+	ram, vcpus := state.StandardIndex(inventory.MemoryMB), state.StandardIndex(inventory.VCPU)
+	var most [4]int64
+	var worst [4]*Domain
+	for _, domain := range c.Domains() {
+		var own [4]int64
+		for _, h := range domain.Hosts {
+			own[0], own[1], own[2] = own[0]+h.Standard[ram].Used, own[1]+h.Standard[vcpus].Used, own[2]+h.Standard[ram].Capacity
+			for _, id := range h.Guests {
+				own[3] = max(own[3], c.engine.Guests[id].Flavor.RAMMB)
+			}
+		}
+		for i := range own {
+			if own[i] > most[i] && c.losses > 0 {
+				most[i], worst[i] = own[i], domain
+			}
+		}
+	}
+	for _, domain := range worst {
+		if domain != nil {
+			c.suspect([]*Domain{domain})
+		}
+	}
+	c.cephFailed = true // so that Ceph is asked
+	failure, err := c.checkSuspects()
+	return Check{Failure: failure}, err
 }
 
 // checkSuspects is Check for the losses that earlier checks found the worst. Its cost does not follow the number of guests.

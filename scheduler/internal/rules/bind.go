@@ -31,11 +31,15 @@ func (s *Set) Bind(request *state.Request, move state.Move) (*state.Shape, error
 	if err := b.addAPITests(shape); err != nil {
 		return nil, err
 	}
+	shape.Tests, shape.Filters = make([]state.Test, 0, s.lastTests), make([]state.Test, 0, s.lastFilters)
+	shape.Weighers = make([]*state.Weigher, 0, len(s.weighers))
 	// A filter that does not apply keeps its line in the funnel, as in Nova's log.
 	if err := cmp.Or(b.addTests(shape, s.bounds, nil), b.addTests(shape, s.placement, nil),
 		b.addTests(shape, s.filters, s.everyHost), b.addTests(shape, s.late, nil)); err != nil {
 		return nil, err
 	}
+	shape.Tests, shape.Filters = slices.Clip(shape.Tests), slices.Clip(shape.Filters)
+	s.lastTests, s.lastFilters = len(shape.Tests), len(shape.Filters)
 	for _, w := range s.weighers {
 		b.rule = &rule{name: w.name}
 		if bound := w.bind(b, w); bound != nil {

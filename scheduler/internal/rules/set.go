@@ -32,6 +32,8 @@ type Set struct {
 
 	excesses      map[*state.Host][]string // of the hosts that were over capacity at the start
 	holdsOverfull bool
+
+	lastTests, lastFilters int // of the shape bound last, since the next mostly has as many
 }
 
 // New reads enabled_filters, weight_classes and the operator's expressions.

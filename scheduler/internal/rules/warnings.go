@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -47,6 +48,13 @@ func (s *Set) warnOfCloud() {
 func (b *binding) warnOfPlacementLimit(shape *state.Shape) {
 	limit := b.conf.Scheduler.MaxPlacementResults
 	if int64(len(b.state.Hosts)) <= limit || b.move.Kind != "" {
+		return
+	}
+	left := len(b.state.Hosts)
+	for _, word := range shape.Hosts {
+		left -= bits.OnesCount64(word)
+	}
+	if int64(left) < limit {
 		return
 	}
 	offered := slices.DeleteFunc(slices.Clone(shape.Tests), func(t state.Test) bool { return t.Stage != state.Placement })

@@ -1,0 +1,463 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/scheduler/internal/outage"
+)
+
+// combine puts the cheapest order of any kinds among the quotes of one kind, which come sorted.
+func (z *sizer) combine(nodes []*inventory.Host, quotes []SizeQuote) ([]SizeQuote, *Combination, error) {
+	// Nodes with OSDs get their sites first, so that Ceph does not depend on the others.
+	nodes = slices.SortedStableFunc(slices.Values(nodes), func(a, b *inventory.Host) int { return min(b.OSDs, 1) - min(a.OSDs, 1) })
+	q, err := quoteAnywhere(z.planner, nodes, func(x *expansion) (SizeQuote, error) {
+		return z.quote(x, func(rest *sizer, x *expansion, fits []fit) (SizeQuote, error) {
+			return rest.cheapest(x, fits, bestFor(quotes, len(z.Requests)-len(rest.Requests)))
+		})
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	combined := cmp.Or(cmp.Or(q.Rest, &q).combined, &Combination{})
+	same := slices.IndexFunc(quotes, func(other SizeQuote) bool { return other.Node == q.Node })
+	switch {
+	case q.Add == nil && quotes[0].Add != nil:
+		return quotes, &Combination{Single: quotes[0].Node, Saving: new(0.0)}, nil
+	case same >= 0:
+		quotes = slices.Delete(quotes, same, same+1)
+	}
+	return slices.Insert(quotes, 0, q), combined, nil
+}
+
+// bestFor is the best of the quotes that leave out so many requests, or nil.
+func bestFor(quotes []SizeQuote, leftOut int) *SizeQuote {
+	rankRests(quotes)
+	for i := range quotes {
+		if q := cmp.Or(quotes[i].Rest, &quotes[i]); q.Add != nil && len(quotes[i].Oversized) == leftOut {
+			return q
+		}
+	}
+	return nil
+}
+
+// combining is the search for the cheapest order. It first gets near by taking more room to be better,
+// and then, as far as its effort lasts, tries every cheaper order that the bounds allow.
+type combining struct {
+	*sizer
+	expansion *expansion
+	fits      []fit
+	bounds    *bounds
+
+	price float64 // to beat
+	best  *trial  // nil while that is a quote of one kind, or there is none
+	order bootOrder
+
+	failures     map[string][]*outage.Failure // by order: of each way to boot that was tried; the last is nil if it passed
+	cephFailures map[string]*outage.Failure   // by its nodes with OSDs
+	spent        int                          // about the guests and hosts of all trials
+	err          error
+}
+
+// A search may spend what about 3,000 trials of a small cluster take, and at least some dozens of any size.
+const (
+	combineEffort = 1_000_000
+	leastTrials   = 24
+	mostListed    = 20_000
+)
+
+// cheapest quotes the cheapest order of an expansion's kinds. single, if not nil, is the one to beat.
+func (z *sizer) cheapest(x *expansion, fits []fit, single *SizeQuote) (q SizeQuote, err error) {
+	c := &combining{
+		sizer: z, expansion: x, fits: fits, bounds: z.boundsOf(x, fits), price: math.Inf(1),
+		failures: map[string][]*outage.Failure{}, cephFailures: map[string]*outage.Failure{},
+	}
+	var failed *trial
+	if single != nil && single.shortfall(z.Goal) <= x.shortfall() {
+		c.price = *single.Price
+	} else if failed = c.findAny(); c.err != nil {
+		return q, c.err
+	}
+	var leastPrice float64
+	if failed == nil {
+		c.approach()
+		c.descend()
+		leastPrice = c.exhaust()
+	}
+	switch {
+	case c.err != nil:
+		return q, c.err
+	case c.best != nil:
+		q, err = c.describeBest()
+	case single != nil:
+		q = *single
+	default:
+		q = notEnough(x, failed)
+		q.Node, q.LimitedBy, q.Reason = kindNames(x.nodes, x.enlarged.nodes), failed.check.Failure.Limit, failed.check.Failure.Reason
+	}
+	q.combined = &Combination{Proved: leastPrice >= c.price, LeastPrice: math.Floor(leastPrice*100) / 100, Tried: len(c.failures)}
+	if single != nil {
+		q.combined.Single, q.combined.Saving = single.Node, new(math.Round((*single.Price-*q.Price)*100)/100)
+	}
+	return q, err
+}
+
+// shortfall is the worst that a quote of the expansion can have.
+func (x *expansion) shortfall() int {
+	if x.heal == HealAlways && len(x.neverHeal) == 0 {
+		return 0
+	}
+	return Quote{Add: new(0), Unhealed: "perhaps", heal: x.heal}.shortfall(x.Goal)
+}
+
+// findAny doubles the nodes of all kinds until they are enough, and then those of each two, since one may do harm.
+// If none are enough, it gives a trial that says why.
+func (c *combining) findAny() (failed *trial) {
+	all, sure := allKinds(len(c.expansion.nodes)), c.bounds.sure()
+	for i, kinds := range append([][]int{all}, subsets(len(all), 2)...) {
+		alike := func(n int) counts {
+			nodes := make(counts, len(all))
+			for _, kind := range kinds {
+				nodes[kind] = n
+			}
+			return nodes
+		}
+		n, most := 1, MostNodes/len(kinds)
+		for n < most && !sure.allow(alike(n)) {
+			n++
+		}
+		if i == 0 && n == most {
+			n = 1
+		}
+		var seen lastingFailure
+		for ; n < most && (i == 0 || len(all) > 2); n *= 2 {
+			t := c.run(alike(n), c.ways(alike(n))[0])
+			if t == nil || t.check.Failure == nil {
+				return nil
+			}
+			if i == 0 && (failed == nil || failed.check.Failure.Limit != t.check.Failure.Limit || n <= fewNodes/2) {
+				failed = t
+			}
+			if seen.lasts(t) {
+				break
+			}
+		}
+	}
+	return failed
+}
+
+// subsets are all the ways to choose so many of n kinds.
+func subsets(n, size int) (all [][]int) {
+	if size == 0 {
+		return [][]int{nil}
+	}
+	for last := size - 1; last < n; last++ {
+		for _, others := range subsets(last, size-1) {
+			all = append(all, append(slices.Clip(others), last))
+		}
+	}
+	return all
+}
+
+// approach looks for the margin over the bounds that an order needs. Kinds waste room differently, so after
+// all kinds at once it asks each few on their own. Three meet three bounds at the least cost.
+func (c *combining) approach() {
+	n := len(c.expansion.nodes)
+	c.approachWith(allKinds(n), 0)
+	sets := slices.Concat(subsets(n, 1), subsets(n, 2), subsets(n, 3))
+	least := func(kinds []int) float64 { return c.bounds.priceToMeet(make(counts, n), kinds) }
+	slices.SortStableFunc(sets, func(a, b []int) int { return cmp.Compare(least(a), least(b)) })
+	for _, kinds := range sets {
+		if !c.tired() {
+			c.approachWith(kinds, 1)
+		}
+	}
+}
+
+func (c *combining) approachWith(kinds []int, least int) {
+	var m margins
+	propose := func(side int) func(float64) counts {
+		return func(margin float64) counts {
+			with := m
+			with[side] = margin
+			return c.bounds.with(with).cheapest(kinds, least, c.price)
+		}
+	}
+	// Ceph is quick to try alone, and the margin that it needs changes little.
+	withCeph := func(margin float64) (nodes counts) {
+		m[forGuests] = margin
+		nodes, m[forCeph] = c.climb(forCeph, m[forCeph], propose(forCeph), func(nodes counts) bool {
+			return c.cephPasses(nodes) && (c.bounds.sureOfData || c.passes(nodes, 1) || c.why(nodes).Limit != outage.LimitCeph)
+		})
+		return nodes
+	}
+	if withCeph(0) == nil {
+		return
+	}
+	// If the roomiest order that would save anything fails, the others are not worth a trial.
+	if roomiest := highest(propose(forGuests)); roomiest != nil && c.cephPasses(roomiest) && !c.passes(roomiest, 1) && c.why(roomiest).Limit != outage.LimitCeph {
+		return
+	}
+	c.climb(forGuests, 0, withCeph, func(nodes counts) bool { return c.passes(nodes, 1) })
+}
+
+// Margins are told apart to a part in a thousand, up to a cloud that is nearly empty.
+const (
+	finestMargin = 0.001
+	mostMargin   = 1e6
+)
+
+func near(low, high float64) bool { return high-low <= finestMargin*(1+math.Abs(low)) }
+
+// highest is the order proposed for the highest margin that has one.
+func highest(propose func(margin float64) counts) (nodes counts) {
+	for low, high := 0.0, mostMargin; !near(low, high); {
+		margin := min((low+high)/2, 2*low+1)
+		if next := propose(margin); next != nil {
+			nodes, low = next, margin
+		} else {
+			high = margin
+		}
+	}
+	return nodes
+}
+
+// climb gives the order that passes with about the least margin on one side, and a margin below which they fail.
+func (c *combining) climb(side int, low float64, propose func(margin float64) counts, passes func(counts) bool) (best counts, _ float64) {
+	from, high, step := low, mostMargin, 0.0
+	for margin := low; c.err == nil; {
+		switch nodes := propose(margin); {
+		case nodes == nil:
+			high = margin
+		case passes(nodes):
+			best, high, from = nodes, margin, margin
+		default:
+			low = max(margin, c.bounds.marginOf(nodes, side))
+		}
+		if near(low, high) || low > high {
+			break
+		}
+		step = 2*step + 0.02
+		margin = min((low+high)/2, low+step*(1+low))
+	}
+	return best, from
+}
+
+// descend takes nodes out of the best order, or changes them for cheaper ones, while it still passes.
+func (c *combining) descend() {
+	for before := math.Inf(1); c.best != nil && c.price < before && c.err == nil; {
+		before = c.price
+		for kind := range c.expansion.nodes {
+			c.trade(kind, kind)
+			for other, price := range c.bounds.prices {
+				if price < c.bounds.prices[kind] && !c.tired() {
+					c.trade(kind, other)
+				}
+			}
+		}
+	}
+}
+
+// trade gives up ever more nodes of a kind, for as many of another as still saves something.
+func (c *combining) trade(kind, other int) {
+	sure, prices := c.bounds.sure(), c.bounds.prices
+	for n := 1; n <= c.best.nodes[kind]; n *= 2 {
+		nodes := slices.Clone(c.best.nodes)
+		if nodes[kind] -= n; other != kind {
+			nodes[other] += int(math.Ceil(float64(n)*prices[kind]/prices[other]-slack)) - 1
+		}
+		if !sure.allow(nodes) || !c.cephPasses(nodes) || !c.passes(nodes, 1) {
+			return
+		}
+	}
+}
+
+// exhaust tries the cheaper orders, the cheapest first. It gives a price below which none passes.
+func (c *combining) exhaust() (leastPrice float64) {
+	orders, upTo := c.bounds.sure().ordersBelow(c.price, mostListed)
+	// Where they are far too many, the cheapest all fail, and trying them would prove little.
+	hopeless := len(orders) > 50*combineEffort/c.cost(counts{}, true)
+	for _, nodes := range orders {
+		if hopeless || c.tired() || c.cephPasses(nodes) && c.passes(nodes, math.MaxInt) {
+			return c.bounds.price(nodes)
+		}
+	}
+	return upTo
+}
+
+func (c *combining) cost(nodes counts, withGuests bool) int {
+	const overhead, perHost = 100, 10
+	cloud := c.expansion.cloud
+	cost := overhead + len(cloud.Instances) + perHost*(len(cloud.Hosts)+nodes.total())
+	if withGuests {
+		cost += c.orders[0].guests()
+	}
+	return cost
+}
+
+func (c *combining) tired() bool {
+	return c.err != nil || c.spent > max(combineEffort, leastTrials*c.cost(counts{}, true))
+}
+
+// way is how an order's nodes are set up and its guests booted.
+type way struct {
+	expansion *expansion
+	order     bootOrder
+}
+
+// ways lists them, the likeliest to pass first.
+func (c *combining) ways(nodes counts) (ways []way) {
+	expansions := []*expansion{c.expansion}
+	if last := c.lastResort(nodes); last.total() > 0 {
+		apart := *c.expansion
+		apart.lastResort, expansions = last, []*expansion{&apart, c.expansion}
+	}
+	for _, order := range c.orders {
+		for _, x := range expansions {
+			ways = append(ways, way{x, order})
+		}
+	}
+	return ways
+}
+
+// lastResort gives the nodes that must keep room for large guests: those that run guests for which
+// another kind, or every present host, is too small. Without such guests, it may give a spare for each loss.
+func (c *combining) lastResort(nodes counts) counts {
+	x, last := c.expansion, make(counts, len(nodes))
+	var presentMB int64
+	for _, h := range x.cloud.Hosts {
+		if h.Usable() {
+			presentMB = max(presentMB, h.MemoryMB)
+		}
+	}
+	for _, f := range c.fits {
+		limited := presentMB > 0 && f.Flavor.RAMMB > presentMB
+		for kind, n := range nodes {
+			limited = limited || n > 0 && !f.nodes[kind] && !x.nodes[kind].StorageOnly()
+		}
+		for kind, n := range nodes {
+			if limited && f.nodes[kind] {
+				last[kind] = n
+			}
+		}
+	}
+	if kind, _ := x.wantsSpares(nodes, c.fits); kind >= 0 && last.total() == 0 {
+		last[kind] = min(x.Losses, nodes[kind])
+	}
+	return last
+}
+
+// passes tries an order in so many ways at most.
+func (c *combining) passes(nodes counts, most int) bool {
+	key, ways := fmt.Sprint(nodes), c.ways(nodes)
+	for i := range min(most, len(ways)) {
+		if i == len(c.failures[key]) && c.run(nodes, ways[i]) == nil {
+			return false
+		}
+		if c.failures[key][i] == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// why is the failure of an order that was tried.
+func (c *combining) why(nodes counts) *outage.Failure {
+	if failures := c.failures[fmt.Sprint(nodes)]; len(failures) > 0 {
+		return failures[0]
+	}
+	return &outage.Failure{}
+}
+
+// run makes one trial, and keeps it if it is the best. It is nil after an error.
+func (c *combining) run(nodes counts, w way) (t *trial) {
+	if c.err != nil {
+		return nil
+	}
+	if t, c.err = c.try(w.expansion, nodes, w.order, anyPlan); c.err != nil {
+		return nil
+	}
+	if nodes.total()+len(c.expansion.cloud.Hosts) == 0 {
+		t.check.Failure = &outage.Failure{Limit: "hosts", Reason: "there is no host"}
+	}
+	key := fmt.Sprint(nodes)
+	c.failures[key], c.spent = append(c.failures[key], t.check.Failure), c.spent+c.cost(nodes, true)
+	if price := c.bounds.price(nodes); t.check.Failure == nil && price < c.price {
+		c.best, c.order, c.price = t, w.order, price
+	}
+	return t
+}
+
+// withOSDs is the part of an order that bears on Ceph.
+func (c *combining) withOSDs(nodes counts) counts {
+	nodes = slices.Clone(nodes)
+	for kind, node := range c.expansion.nodes {
+		nodes[kind] *= min(node.OSDs, 1)
+	}
+	return nodes
+}
+
+// cephPasses is false if Ceph fails with the least data that the workload can bring. It boots no guest.
+func (c *combining) cephPasses(nodes counts) bool {
+	x, withOSDs := c.expansion, c.withOSDs(nodes)
+	key := fmt.Sprint(withOSDs)
+	if failure, known := c.cephFailures[key]; known || c.err != nil {
+		return known && failure == nil
+	}
+	t, err := x.openWith(withOSDs, reserves{x.cloud, x.nodes})
+	if c.err, c.spent = err, c.spent+c.cost(withOSDs, false); err != nil {
+		return false
+	}
+	for pool, gb := range c.bounds.dataGB {
+		t.Store(pool, gb)
+	}
+	if t.check.Failure = t.lacksStorage(); t.check.Failure == nil {
+		t.check, c.err = t.checker.CheckCeph()
+	}
+	c.judge(t, func(left Leftover) bool { return left.Pool != "" })
+	c.cephFailures[key] = t.check.Failure
+	return t.check.Failure == nil
+}
+
+// describeBest gives the best order's quote, with what one node fewer of each kind would lack.
+func (c *combining) describeBest() (q SizeQuote, err error) {
+	best := c.best
+	if best.of != c.expansion { // an aggregate is asked for only if it is needed
+		if t, err := c.try(c.expansion, best.nodes, c.order, anyPlan); err != nil {
+			return q, err
+		} else if t.check.Failure == nil {
+			best = t
+		}
+	}
+	var whys []*outage.Failure
+	for kind, n := range best.nodes {
+		if n == 0 {
+			continue
+		}
+		fewer := slices.Clone(best.nodes)
+		switch fewer[kind]--; {
+		case !c.cephPasses(fewer):
+			whys = append(whys, c.cephFailures[fmt.Sprint(c.withOSDs(fewer))])
+		case c.passes(fewer, 1): // the effort ran out before this order
+			return c.describeBest()
+		default:
+			whys = append(whys, c.why(fewer))
+		}
+	}
+	if err := cmp.Or(c.err, best.checkAsNova()); err != nil {
+		return q, err
+	}
+	q = c.describe(best, c.order, nil)
+	dearest := 0.0
+	for i := range q.Order {
+		line := &q.Order[i]
+		if line.LimitedBy, line.Reason = whys[i].Limit, whys[i].Reason; *line.Price > dearest {
+			q.LimitedBy, q.Reason, dearest = line.LimitedBy, line.Reason, *line.Price
+		}
+	}
+	q.BootOrder, err = neededOrder(c.order, c.requests, func(order bootOrder) (*trial, error) { return c.try(best.of, best.nodes, order, anyPlan) })
+	return q, err
+}
