@@ -53,11 +53,17 @@ func idleHistory() string {
 		series("node_context_switches_total", at, 0, steady(50))
 		series("node_vmstat_pgpgin", at, 0, steady(1))
 		series("node_vmstat_pgpgout", at, 0, steady(7))
+		series("node_memory_MemTotal_bytes", at, 8000<<20, steady(0))
+		series("node_memory_MemAvailable_bytes", at, 6000<<20, steady(0))
 	}
 	series("node_uname_info", `job="guests",instance="192.0.2.7:9100",nodename="nightly"`, 1, steady(0))
 	for domain, written := range map[string]float64{`domain="instance-0000000a"`: 1024, `domain="instance-0000000b"`: 60 * 1024} {
 		series("libvirt_domain_info_cpu_time_seconds_total", domain, 0, steady(0.08))
 		series("libvirt_domain_info_virtual_cpus", domain, 4, steady(0))
+		series("libvirt_domain_info_maximum_memory_bytes", domain, 16<<30, steady(0))
+		series("libvirt_domain_memory_stats_rss_bytes", domain, 1<<30, steady(0))
+		// Only the first has a balloon driver that reports.
+		series("libvirt_domain_memory_stats_usable_bytes", domain, 12<<30, steady(map[bool]float64{true: -1}[written == 1024]))
 		series("libvirt_domain_interface_stats_transmit_bytes_total", domain, 0, steady(10))
 		series("libvirt_domain_interface_stats_receive_bytes_total", domain, 0, steady(20))
 		series("libvirt_domain_block_stats_read_bytes_total", domain, 0, steady(2048))
@@ -140,6 +146,14 @@ func TestIdleFromPrometheus(t *testing.T) {
 		"--prometheus-match", `instance="192.0.2.7:9100"`).Guests[0]
 	if long.ActiveHours != 14 || long.Samples != idleHistoryHours*6 {
 		t.Errorf("a long range gave %+v", long)
+	}
+
+	// archive uses 4 GiB and a little, and quiet 2000 MiB; 15% and 512 MiB more are 5.1 and 2.7 GiB.
+	sizes, _ := u.run(0, "", "rightsize", "--prometheus", server, "--until", idleHistoryEnd, "-o", "csv")
+	for _, row := range []string{"archive,id-a,1,6144,4,16384,", "db,id-b,1,16384,4,16384,", "quiet.example,,1,3072,2,8000,", "small,id-small,1,,1,,"} {
+		if !strings.Contains(sizes, "\n"+row) {
+			t.Errorf("rightsize gives no row %s:\n%s", row, sizes)
+		}
 	}
 
 	t.Run("authentication", func(t *testing.T) { idleTestAuthentication(t, server) })

@@ -127,6 +127,7 @@ func Advise(ctx context.Context, source idle.Source, window idle.Window, cloud *
 	advice := &Advice{Guests: []Guest{}, PeakFactor: 1}
 	var mean, busiest float64
 	ids := map[string]bool{}
+	a.visited = append(a.visited, a.listed.unsampled()...)
 	slices.SortStableFunc(a.visited, func(x, y visited) int { return x.Compare(y.Guest.Guest) })
 	for _, v := range a.visited {
 		if v.MeanVCPUs != nil {

@@ -58,8 +58,12 @@ func (a *Advice) Apply(cloud *inventory.Cloud) (*Comparison, error) {
 	}
 	listed := list(cloud)
 	for i := range a.Guests {
-		if e, found := listed.find(a.Guests[i].Guest, &p.warnings); found {
-			p.note(e, &a.Guests[i], a.PeakFactor)
+		g := &a.Guests[i]
+		if g.Hours == 0 && !g.Shrinks() {
+			continue // it was only listed
+		}
+		if e, found := listed.find(g.Guest, &p.warnings); found {
+			p.note(e, g, a.PeakFactor)
 		}
 	}
 	instances, requests := p.instances(), p.requests()

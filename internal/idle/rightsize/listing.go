@@ -19,7 +19,9 @@ type listing struct {
 
 // entry is one guest: a running one, one that --within leaves out, or number nth of a request.
 type entry struct {
+	idle.Guest
 	spec                   *inventory.Spec
+	sought                 bool
 	instance, request, nth int // an index that does not apply is -1
 }
 
@@ -28,19 +30,20 @@ func list(cloud *inventory.Cloud) *listing {
 	if cloud == nil {
 		return l
 	}
-	add := func(name, id string, e entry) {
-		l.directory.Add(idle.Guest{Name: name, ID: id})
-		l.entries = append(l.entries, e)
+	add := func(name, id string, spec *inventory.Spec, instance, request int) {
+		guest := idle.Guest{Name: name, ID: id}
+		l.directory.Add(guest)
+		l.entries = append(l.entries, entry{Guest: guest, spec: spec, instance: instance, request: request})
 	}
 	for i, guest := range cloud.Instances {
-		add(guest.Name, guest.ID, entry{guest.Spec, i, -1, 0})
+		add(guest.Name, guest.ID, guest.Spec, i, -1)
 	}
 	for guest := range cloud.Elsewhere() {
-		add(guest.Name, guest.ID, entry{guest.Spec, -1, -1, 0})
+		add(guest.Name, guest.ID, guest.Spec, -1, -1)
 	}
 	for i := range cloud.Requests {
 		if r := &cloud.Requests[i]; r.Count == 1 {
-			add(r.Name, "", entry{&r.Spec, -1, i, 0})
+			add(r.Name, "", &r.Spec, -1, i)
 		} else {
 			l.counted[strings.ToLower(r.Name)] = append(l.counted[strings.ToLower(r.Name)], i)
 		}
@@ -52,14 +55,14 @@ func list(cloud *inventory.Cloud) *listing {
 func (l *listing) find(guest idle.Guest, warnings *diag.Warnings) (_ entry, found bool) {
 	var matches []entry
 	for _, i := range l.directory.Find(guest) {
-		matches = append(matches, l.entries[i])
+		matches, l.entries[i].sought = append(matches, l.entries[i]), true
 	}
 	// A request may be for millions, so its guests' names are taken apart and not listed.
 	if dash := strings.LastIndex(guest.Name, "-"); dash > 0 && (guest.ID == "" || matches == nil) {
 		n, _ := strconv.Atoi(guest.Name[dash+1:])
 		for _, i := range l.counted[strings.ToLower(guest.Name[:dash])] {
 			if r := &l.cloud.Requests[i]; n >= 1 && n <= r.Count && strings.EqualFold(r.GuestName(n-1), guest.Name) {
-				matches = append(matches, entry{&r.Spec, -1, i, n - 1})
+				matches = append(matches, entry{spec: &r.Spec, instance: -1, request: i, nth: n - 1})
 			}
 		}
 	}
@@ -67,11 +70,25 @@ func (l *listing) find(guest idle.Guest, warnings *diag.Warnings) (_ entry, foun
 	case len(matches) == 1:
 		return matches[0], true
 	case len(matches) > 1:
-		warnings.About(guest.Name, "these names fit several guests, which keep their size until the samples give ids: {}")
+		warnings.About(guest.Name, "these names fit several guests, and are matched to none until the samples give ids: {}")
 	case !l.isEmpty():
 		warnings.About(guest.Name, "these sampled guests are not in the inventory or workload, by id or by name: {}")
 	}
 	return entry{}, false
+}
+
+// unsampled gives the guests that no find has matched, but for those of requests for several.
+func (l *listing) unsampled() (guests []visited) {
+	for _, e := range l.entries {
+		reason := "no samples"
+		if e.request >= 0 && l.cloud.Source != nil {
+			reason = "no samples, and an export's one reading is not enough"
+		}
+		if !e.sought {
+			guests = append(guests, visited{Guest: Guest{Guest: e.Guest, Size: sizeOf(e.spec), Now: sizeOf(e.spec), Reason: reason}})
+		}
+	}
+	return guests
 }
 
 func (l *listing) isEmpty() bool { return len(l.entries)+len(l.counted) == 0 }
