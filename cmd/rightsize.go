@@ -80,7 +80,7 @@ func loadGuests(t *terminal, paths []string) (*inventory.Cloud, error) {
 	if err != nil {
 		return nil, err
 	}
-	return inventory.Load(inventory.Input{Inventory: files, GuestsOnly: true, CephOnly: true, Precedence: inventory.AsConfigured})
+	return inventory.Load(inventory.Input{Inventory: files, GuestsOnly: true, SkipHistory: true, CephOnly: true, Precedence: inventory.AsConfigured})
 }
 
 // rightsizeFlag is --rightsize.

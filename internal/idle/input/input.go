@@ -15,11 +15,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/idle"
 	"github.com/novacalc/novacalc/internal/idle/learn"
 	"github.com/novacalc/novacalc/internal/idle/prometheus"
 	"github.com/novacalc/novacalc/internal/idle/rightsize"
 	"github.com/novacalc/novacalc/internal/idle/samples"
+	"github.com/novacalc/novacalc/internal/importer/rvtools"
+	"github.com/novacalc/novacalc/internal/textfile"
 	"github.com/novacalc/novacalc/internal/units"
 	"github.com/novacalc/novacalc/inventory"
 )
@@ -187,7 +190,29 @@ func (o *Options) Rightsize(ctx context.Context, cloud *inventory.Cloud) (*right
 	if err != nil {
 		return nil, err
 	}
-	return rightsize.Advise(ctx, source, o.Window, cloud)
+	advice, err := rightsize.Advise(ctx, source, o.Window, cloud)
+	if err == nil {
+		return advice, nil
+	}
+	if i := slices.IndexFunc(o.Files, isRVTools); i >= 0 {
+		err = diag.Position{File: o.Files[i]}.Problemf("an RVTools export holds one reading of each guest, and advice needs a week of samples").
+			WithFix("give samples from CSV files or Prometheus, and the export with `novacalc rightsize -i` for the guests' sizes")
+	}
+	return nil, err
+}
+
+// isRVTools reports whether a file is an export, or a directory holds one's main sheet.
+func isRVTools(path string) bool {
+	entries, _ := os.ReadDir(path) // a file has none
+	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasSuffix(strings.ToLower(e.Name()), "vinfo.csv") }) {
+		return true
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	return samples.ReadFile(path, nil, func(name string, data io.Reader) error {
+		return new(rvtools.Files).Add(&textfile.File{Name: name, Data: data})
+	}) == nil
 }
 
 // Train learns a rule from the samples and from a file of marked periods.

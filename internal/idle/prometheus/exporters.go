@@ -75,7 +75,7 @@ func exporters() []exporter {
 			idle.PagingOut:     perMinute("target_device", "libvirt_domain_block_stats_write_bytes_total", "") + " / 1024",
 		},
 		sizes: map[idle.Gauge]string{
-			idle.VCPUs: "libvirt_domain_info_virtual_cpus{$GUESTS}",
+			idle.VCPUs: "max_over_time(libvirt_domain_info_virtual_cpus{$GUESTS}[$RANGE])", // a bare series keeps its name, which no owner's labels match
 			idle.RAMMB: "libvirt_domain_info_maximum_memory_bytes{$GUESTS} / 2^20",
 			// usable is the guest's MemAvailable. It stands still where the balloon driver is missing or not polled.
 			idle.UsedRAMMB: "(libvirt_domain_info_maximum_memory_bytes{$GUESTS} - min_over_time(libvirt_domain_memory_stats_usable_bytes{$GUESTS}[$RANGE])) / 2^20" +
