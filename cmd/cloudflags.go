@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/novacalc/novacalc/calc"
+	"github.com/novacalc/novacalc/internal/importer"
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/units"
 	"github.com/novacalc/novacalc/internal/view"
@@ -29,12 +30,14 @@ type cloudFlags struct {
 	down         []string
 	within       []string
 
-	optional    bool           // the command can do without an inventory
-	cephOnly    bool           // hosts need no RAM or cores
-	skipHistory bool           // the command asks nothing about deleted guests
-	all         *pflag.FlagSet // the command's
-	warnings    []string       // those of the cloud that load read
-	limitedTo   string         // --within in a sentence
+	optional    bool             // the command can do without an inventory
+	cephOnly    bool             // hosts need no RAM or cores
+	skipHistory bool             // the command asks nothing about deleted guests
+	all         *pflag.FlagSet   // the command's
+	only        []string         // --only, of a command that takes a workload
+	loaded      *inventory.Cloud // what load read
+	warnings    []string         // those of the cloud that load read
+	limitedTo   string           // --within in a sentence
 }
 
 // bindFiles adds -i, --nova-conf and --profile alone.
@@ -71,7 +74,7 @@ func (f *cloudFlags) load(t *terminal, workloads ...string) (*inventory.Cloud, e
 	if len(f.inventory) == 0 && !f.optional {
 		return nil, errors.New("no inventory: give one with -i FILE; `novacalc init` writes one to start from")
 	}
-	in := inventory.Input{SkipHistory: f.skipHistory && !f.all.Changed("save"), Profile: f.profile, CephOnly: f.cephOnly}
+	in := inventory.Input{SkipHistory: f.skipHistory && !f.all.Changed("save"), Only: f.only, Profile: f.profile, CephOnly: f.cephOnly}
 	switch {
 	case f.tuned && f.asConfigured:
 		return nil, errors.New("--tuned and --as-configured exclude each other: give one")
@@ -81,20 +84,31 @@ func (f *cloudFlags) load(t *terminal, workloads ...string) (*inventory.Cloud, e
 		in.Precedence = inventory.AsConfigured
 	}
 
+	if i := slices.IndexFunc(f.inventory, importer.IsTableName); i >= 0 {
+		return nil, fmt.Errorf("-i %s: a spreadsheet is no inventory; give an RVTools export without -i, as the workload, and any other to `novacalc import`", f.inventory[i])
+	}
+	workloads, found, err := importer.FindFiles(workloads, "")
+	if err != nil {
+		return nil, err
+	}
 	files, closeAll, err := t.open(slices.Concat(f.inventory, f.novaConf, workloads))
 	defer closeAll()
 	if err != nil {
 		return nil, err
 	}
 	in.Inventory, files = files[:len(f.inventory)], files[len(f.inventory):]
-	in.NovaConf, in.Workload = files[:len(f.novaConf)], files[len(f.novaConf):]
+	in.NovaConf = files[:len(f.novaConf)]
+	if in.Workload, f.warnings, err = importer.Workloads(files[len(f.novaConf):], found); err != nil {
+		return nil, err
+	}
 
 	cloud, err := inventory.Load(in)
 	t.showProgress("working")
 	if err != nil {
 		return nil, err
 	}
-	if f.warnings = cloud.Warnings; len(f.down) > 0 {
+	cloud.Warnings = append(f.warnings, cloud.Warnings...)
+	if f.loaded, f.warnings = cloud, cloud.Warnings; len(f.down) > 0 {
 		lost, err := cloud.Select(f.down...)
 		if err != nil {
 			return nil, err

@@ -13,12 +13,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/novacalc/novacalc/internal/diag"
+	"github.com/novacalc/novacalc/internal/importer"
 	"github.com/novacalc/novacalc/inventory"
 )
 
 // guestFlags describe the guests that are named on the command line by their flavor.
 type guestFlags struct {
 	image, project, zone, group string
+	only                        []string
 	hints                       []string
 	fromVolume                  bool
 	volumeGB                    float64
@@ -34,6 +36,12 @@ func (f *guestFlags) bind(command *cobra.Command) {
 	flags.StringArrayVar(&f.hints, "hint", nil, "a scheduler hint, as `KEY=VALUE`; may repeat")
 	flags.BoolVar(&f.fromVolume, "boot-from-volume", false, "the root disk is a volume")
 	flags.Var(sizeValue(&f.volumeGB), "volume-gb", "give each guest volumes of this many `GB`")
+}
+
+// bindForWorkload is bind for a command that takes workload files too.
+func (f *guestFlags) bindForWorkload(command *cobra.Command) {
+	f.bind(command)
+	command.Flags().StringArrayVar(&f.only, "only", nil, "take only the workload's guests with this `LABEL=VALUE`, such as cluster=prod or 'datacenter!=lab'; may repeat")
 }
 
 func (f *guestFlags) given() bool {
@@ -135,6 +143,7 @@ func loadWorkload(t *terminal, files *cloudFlags, guests *guestFlags, args []str
 	if len(counts) == 0 && guests.given() {
 		return nil, nil, errors.New("--image, --project, --zone and the like describe FLAVOR=COUNT arguments; in a workload file, set them on each request")
 	}
+	files.only = guests.only
 	cloud, err := files.load(t, paths...)
 	if err != nil {
 		return nil, nil, err
@@ -147,10 +156,13 @@ func loadWorkload(t *terminal, files *cloudFlags, guests *guestFlags, args []str
 }
 
 // isWorkloadFile takes what looks like a file's name for one, so that a missing file is reported as that.
+// A directory is one if it holds a table, since it may also be a flavor's namesake.
 func isWorkloadFile(arg string) bool {
 	if info, err := os.Stat(arg); arg == "-" || err == nil && !info.IsDir() {
 		return true
+	} else if entries, _ := os.ReadDir(arg); slices.ContainsFunc(entries, func(e os.DirEntry) bool { return importer.IsTableName(e.Name()) }) {
+		return true
 	}
 	extension := strings.ToLower(filepath.Ext(arg))
-	return !strings.Contains(arg, "=") && (strings.Contains(arg, "/") || slices.Contains([]string{".yaml", ".yml", ".json"}, extension))
+	return !strings.Contains(arg, "=") && (strings.Contains(arg, "/") || importer.IsTableName(arg) || slices.Contains([]string{".yaml", ".yml", ".json"}, extension))
 }

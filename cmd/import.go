@@ -51,11 +51,14 @@ and one there that import cannot use is named and skipped. With --live or an
 --os- flag, the files add to the live cloud what OpenStack does not know.
 Deleted guests are kept as a history, for replay and forecast.
 
+An RVTools workbook, or its CSV files, make a workload instead.
+
 Exit status: 0 when the whole inventory is written; 2 for bad input or a
 failure, which leaves --file as it was.`,
 		Example: `  novacalc import --file cloud.yaml
   novacalc import --os-cloud prod osds.json ceph-df.json --file cloud.yaml
   novacalc import hosts.xlsx --file cloud.yaml
+  novacalc import RVTools.xlsx --file workload.yaml
   novacalc import --anonymize --file for-bug-report.yaml`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if o.paths = args; command.Flags().Changed("history") {
@@ -110,7 +113,9 @@ func (o importOptions) run(ctx context.Context, t *terminal) error {
 	} else if err != nil {
 		return err
 	}
-	t.warn(result.Warnings...)
+	if t.warn(result.Warnings...); result.Source != nil {
+		_ = view.ImportedSource(result.Source).Write(t.err, "table", false) // like a warning
+	}
 	if rounded := view.RoundingOf(result.Rounding, nil, nil); rounded != nil {
 		_ = render.Answer{Text: func(page *render.Page) { rounded.Write(page, true); page.Blank() }}.Write(t.err, "table", false) // as for a warning
 	}
@@ -160,7 +165,10 @@ func (o importOptions) write(ctx context.Context, t *terminal, result *importer.
 
 func importSummary(result *importer.Result, path string) string {
 	word := render.ShellWord(render.Printable(path))
-	if len(result.Requests) > 0 && len(result.Hosts) == 0 {
+	if result.Source != nil {
+		return fmt.Sprintf("Wrote %s with %s to %s.\nNext: novacalc size -i QUOTES %[3]s\n",
+			units.Count(len(result.Requests), "request"), units.Count(len(result.Flavors), "flavor"), word)
+	} else if len(result.Requests) > 0 && len(result.Hosts) == 0 {
 		return fmt.Sprintf("Wrote %s to %s.\nNext: novacalc place -i INVENTORY %[2]s\n", units.Count(len(result.Requests), "request"), word)
 	}
 	summary := fmt.Sprintf("Wrote %s, %s and %s to %s.\n",

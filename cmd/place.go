@@ -42,7 +42,7 @@ Exit status: 0 if all guests are placed, 1 if one is not, 2 on bad input.`,
 		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
 	}
 	o.bind(command, "sh")
-	o.guests.bind(command)
+	o.guests.bindForWorkload(command)
 	o.flavors.bind(command)
 	o.solver.bind(command)
 	bindChoice(command, &o.engine, "engine", "", "the `ENGINE` (default: nova.conf's, or filter)", "filter", "chance", "fast", "exact")

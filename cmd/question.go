@@ -60,6 +60,9 @@ func (q *question) view() view.Options {
 // print writes the answer, after the warnings from loading the cloud. It returns errNo if the answer is no.
 func (q *question) print(t *terminal, answer render.Answer) error {
 	answer.Warnings = slices.Concat(q.cloud.warnings, answer.Warnings)
+	if q.cloud.loaded != nil {
+		view.AddSource(&answer, q.cloud.loaded, q.view())
+	}
 	return q.output.print(t, q.limited(answer))
 }
 

@@ -22,7 +22,7 @@ type sizeFlags struct {
 }
 
 func (f *sizeFlags) bind(command *cobra.Command) {
-	f.guests.bind(command)
+	f.guests.bindForWorkload(command)
 	f.flavors.bind(command)
 	f.rightsize.bind(command)
 	bindTolerance(command, &f.tolerance, 1)

@@ -46,7 +46,7 @@ func (r *resolver) resolve(d *document.Document, in Input) {
 	r.addRules(d.Rules)
 	newGuestResolver(r, d).addGuests(d)
 	r.settlePools(&ceph)
-	r.addSource(d.Sources)
+	r.cloud.Source = SourceOf(d)
 	if r.cloud.Guest = r.cloud.averageGuest(); r.cephOnly {
 		return
 	}

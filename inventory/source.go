@@ -78,10 +78,6 @@ type SourceCPU struct {
 	CPUUtil  float64 `json:"cpu_util"`
 }
 
-func (r *resolver) addSource(clusters []*document.Source) {
-	r.cloud.Source = SourceOf(&document.Document{Sources: clusters})
-}
-
 // SourceOf sums up a workload's clusters. It is nil if the workload is no export.
 func SourceOf(d *document.Document) *Source {
 	if len(d.Sources) == 0 {

@@ -66,6 +66,8 @@ type Options struct {
 // Result is an inventory or a workload that is ready to be written.
 type Result struct {
 	*document.Document
+	// Source sums up an export of another platform, and is nil for other files.
+	Source *inventory.Source
 	// Partial is true if a host lacks RAM or cores, so that the inventory can only add to another.
 	Partial bool
 	// Warnings say what looks wrong or could not be learnt. They hold real
@@ -77,6 +79,9 @@ type Result struct {
 
 // Import changes nothing in the cloud, and gives either the whole inventory or an error.
 func Import(ctx context.Context, options Options) (*Result, error) {
+	if result, err := importExports(options); result != nil || err != nil {
+		return result, err
+	}
 	files, skipped, err := readFiles(options.Files, options.Found, false, readers) // first, since a large cloud takes minutes
 	if err != nil {
 		return nil, err

@@ -111,10 +111,19 @@ func (r *renamer) document(doc *document.Document) {
 		r.spec(&i.Spec)
 	}
 	for _, request := range doc.Requests {
-		request.Name = r.guests.of(request.Name)
+		request.Name, request.Labels = r.guests.of(request.Name), eachPair(request.Labels, r.sourceLabel)
 		r.spec(&request.Spec)
 	}
+	for _, source := range doc.Sources {
+		source.Labels = eachPair(source.Labels, r.sourceLabel)
+		for _, note := range source.Notes {
+			note.Guest, note.Detail = r.guests.of(note.Guest), "" // it may name other guests and rules
+		}
+	}
 }
+
+// sourceLabel keeps the key, which is import's own.
+func (r *renamer) sourceLabel(key, value string) (string, string) { return key, r.words.of(value) }
 
 func (r *renamer) host(h *document.Host) {
 	h.Name, h.Nodename, h.Rack, h.IP = r.hosts.of(h.Name), r.nodename(h.Nodename), r.racks.of(h.Rack), r.address(h.IP)
