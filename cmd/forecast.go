@@ -3,12 +3,14 @@ package cmd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/novacalc/novacalc/internal/view"
 	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/inventory/trace"
 	"github.com/novacalc/novacalc/scheduler"
 	"github.com/novacalc/novacalc/scheduler/plan"
 )
@@ -27,12 +29,16 @@ func newForecastCommand(t *terminal) *cobra.Command {
 		Use:   "forecast -i INVENTORY [WORKLOAD...]",
 		Short: "Say when room runs out, and what to order by when",
 		Long: `Let the cloud grow until failover would no longer pass, and say when that is,
-which resource ends it, and how many nodes to order by when. Growth is a rate
-(--growth), the WORKLOAD of one month (a file of requests, or FLAVOR=COUNT), or
-the trend of dated imports (--history), of which the latest stands in for -i.
+which resource ends it, and how many nodes to order by when. Growth is the trend
+of the inventory's own running and deleted guests, a rate (--growth), the
+WORKLOAD of one month (a file of requests, or FLAVOR=COUNT), or the trend of a
+trace or of dated imports (--history), of which the latest stands in for -i.
+A trend also gives an early and a late date. Orders go by the early one.
 
-Exit status: 0 if the reserve lasts through --horizon, 1 if not, 2 on bad input.`,
-		Example: `  novacalc forecast -i inventory.yaml --growth 5% --lead-time 8w
+Exit status: 0 if the reserve lasts through --horizon, even at the early date;
+1 if not; 2 on bad input, or a history that is too short.`,
+		Example: `  novacalc forecast -i cloud.yaml
+  novacalc forecast -i inventory.yaml --growth 5% --lead-time 12w
   novacalc forecast -i inventory.yaml m1.small=20 --data-tb 2 --horizon 2y
   novacalc forecast --history imports/*.yaml`,
 		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
@@ -46,10 +52,9 @@ Exit status: 0 if the reserve lasts through --horizon, 1 if not, 2 on bad input.
 	return command
 }
 
+const otherGrowth = "give --growth 5%, the guests of one month as in m1.small=20, or --history with dated imports"
+
 func (o *forecastOptions) run(ctx context.Context, t *terminal, args []string) error {
-	if len(args) == 0 && !o.growth.given() {
-		return errors.New("no growth to follow: give --growth 5%, the guests of one month as in m1.small=20, or --history with dated imports")
-	}
 	if len(o.growth.history) > 0 { // the shell has spread --history *.yaml over the arguments
 		o.growth.history = append(o.growth.history, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return !isWorkloadFile(arg) })...)
 		args = slices.DeleteFunc(args, isWorkloadFile)
@@ -67,20 +72,26 @@ func (o *forecastOptions) run(ctx context.Context, t *terminal, args []string) e
 	if err != nil {
 		return err
 	}
-	if len(requests) == 0 && !o.growth.given() {
+	switch {
+	case len(requests) > 0 || o.growth.given():
+	case len(args) > 0:
 		return errors.New("the workload has no requests; to follow the trend of dated inventories, give them with --history")
+	case !trace.HasHistory(cloud):
+		return errors.New("no growth to follow: the inventory lists no deleted guests, and creation dates alone show growth in any cloud\n" + otherGrowth)
 	}
 	requests, rounded, err := o.flavors.round(t, requests)
 	if err != nil {
 		return err
 	}
-	options, err := o.growth.options(cloud, history, o.tolerance)
+	options, err := o.growth.options(t, cloud, history, requests, o.tolerance)
 	if err != nil {
 		return err
 	}
-	options.Monthly, options.Scheduler = requests, o.schedulerOptions(t, "trying with hosts")
+	options.Scheduler = o.schedulerOptions(t, "trying with hosts")
 	result, parts, err := plan.ForecastByHostPool(ctx, cloud, options)
-	if err != nil {
+	if errors.Is(err, plan.ErrPoorHistory) {
+		return fmt.Errorf("%w\n%s", err, otherGrowth)
+	} else if err != nil {
 		return err
 	}
 	answer := view.ForecastByHostPool(result, parts, options.Heal, o.view())

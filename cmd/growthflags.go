@@ -1,8 +1,10 @@
 package cmd
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -12,8 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/novacalc/novacalc/internal/textfile"
 	"github.com/novacalc/novacalc/internal/units"
 	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/inventory/trace"
 	"github.com/novacalc/novacalc/scheduler"
 	"github.com/novacalc/novacalc/scheduler/plan"
 )
@@ -22,17 +26,20 @@ import (
 type growthFlags struct {
 	goal              goalFlags
 	rate, dataGB      float64
+	confidence        float64
 	history           []string
+	traces            []string // those of history, once it is loaded
 	horizon, leadTime time.Duration
 	from              time.Time
 }
 
 func (f *growthFlags) bind(command *cobra.Command) {
 	f.goal.bind(command)
-	f.horizon = 12 * units.Month
+	f.horizon, f.leadTime, f.confidence = 12*units.Month, 8*7*units.Day, 0.9
 	flags := command.Flags()
 	flags.Var(percentValue(&f.rate), "growth", "guests and data grow by this `SHARE` a month, as in 5%")
-	flags.StringArrayVar(&f.history, "history", nil, "follow the trend of dated inventories: a `FILE` or a directory; may repeat")
+	flags.StringArrayVar(&f.history, "history", nil, "follow the trend of a `FILE`: an import with its deleted guests, a trace CSV, or dated imports and their directory; may repeat")
+	flags.Var(percentValue(&f.confidence), "confidence", "a history's range holds the date this `SHARE` of the time; 0 goes by the expected date alone")
 	flags.Var(terabytesValue(&f.dataGB), "data-tb", "Ceph also gets this many decimal `TB` a month, before replication")
 	flags.Var(withBareUnit(periodValue(&f.horizon, units.Month), "mo"), "horizon", "plan this `PERIOD` ahead, as in 18mo or 2y")
 	flags.Var(periodValue(&f.leadTime, units.Month), "lead-time", "the `PERIOD` from ordering a node to using it, as in 45d or 8w")
@@ -49,9 +56,18 @@ func (f *growthFlags) given() bool {
 	return f.goal.changed("growth") || f.goal.changed("data-tb") || len(f.history) > 0
 }
 
-// loadHistory reads each --history file on its own.
+// isTraceFile goes by the name, since an inventory may come through a pipe.
+func isTraceFile(path string) bool {
+	return slices.Contains([]string{".csv", ".tsv", ".txt"}, filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")))
+}
+
+// loadHistory reads each inventory of --history on its own. A trace needs the cloud's flavors, so options reads that.
 func (f *growthFlags) loadHistory(t *terminal) (clouds []*inventory.Cloud, paths []string, err error) {
 	for _, path := range f.history {
+		if isTraceFile(path) {
+			f.traces = append(f.traces, path)
+			continue
+		}
 		entries, err := os.ReadDir(path)
 		if err != nil { // a file, or a fault that loading reports
 			paths = append(paths, path)
@@ -73,7 +89,7 @@ func (f *growthFlags) loadHistory(t *terminal) (clouds []*inventory.Cloud, paths
 		if err != nil {
 			return nil, nil, err
 		}
-		if cloud.CapturedAt.IsZero() {
+		if cloud.CapturedAt.IsZero() && !trace.HasHistory(cloud) {
 			return nil, nil, fmt.Errorf("%s has no date: add a line such as captured_at: 2027-01-31, as `novacalc import` does", path)
 		}
 		clouds = append(clouds, cloud)
@@ -81,21 +97,44 @@ func (f *growthFlags) loadHistory(t *terminal) (clouds []*inventory.Cloud, paths
 	return clouds, paths, nil
 }
 
-// options leaves Monthly and Scheduler to the caller. A dated cloud counts as part of its history.
-func (f *growthFlags) options(cloud *inventory.Cloud, history []*inventory.Cloud, tolerance scheduler.Tolerance) (plan.ForecastOptions, error) {
+// options leaves Scheduler to the caller. A dated cloud counts as part of its history, and is all of it where no growth is given.
+func (f *growthFlags) options(t *terminal, cloud *inventory.Cloud, history []*inventory.Cloud, monthly []inventory.Request, tolerance scheduler.Tolerance) (plan.ForecastOptions, error) {
 	options := plan.ForecastOptions{
+		Monthly: monthly, Confidence: f.confidence,
 		Goal: f.goal.goal(tolerance), Rate: f.rate, History: history, DataGB: f.dataGB, From: f.from,
 		Horizon: int(math.Ceil(float64(f.horizon)/float64(units.Month) - 0.1)), LeadDays: int(f.leadTime.Round(units.Day) / units.Day),
 	}
 	if options.Horizon < 1 {
 		return options, errors.New("--horizon is counted in whole months: give 1mo or more")
 	}
-	if len(history) > 0 && !cloud.CapturedAt.IsZero() {
+	if len(history) > 0 && !cloud.CapturedAt.IsZero() || len(monthly) == 0 && !f.given() {
 		options.History = append([]*inventory.Cloud{cloud}, history...)
 	}
 	var err error
+	if options.Trace, err = f.loadTrace(t, cloud); err != nil {
+		return options, err
+	}
 	options.Nodes, err = f.goal.findNodes(cloud)
 	return options, err
+}
+
+func (f *growthFlags) loadTrace(t *terminal, cloud *inventory.Cloud) (*trace.Trace, error) {
+	switch {
+	case len(f.traces) == 0:
+		return nil, nil
+	case len(f.traces) > 1:
+		return nil, fmt.Errorf("--history takes one trace: join %s into one file", units.List(f.traces))
+	}
+	files, closeAll, err := t.open(f.traces)
+	defer closeAll()
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(files[0].Data) // the trace is read again after the file is closed
+	if err != nil {
+		return nil, textfile.Error(files[0].Name, err)
+	}
+	return trace.Read(inventory.File{Name: files[0].Name, Data: io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))}, cloud.Whole(), units.AnyOrder)
 }
 
 // goalFlags say what a growing cloud must keep to, which nodes it gets and where they go.

@@ -16,6 +16,7 @@ import (
 	"github.com/novacalc/novacalc/internal/textfile"
 	"github.com/novacalc/novacalc/internal/tune"
 	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/inventory/trace"
 	"github.com/novacalc/novacalc/scheduler"
 )
 
@@ -86,8 +87,6 @@ func (o *reportOptions) run(ctx context.Context, t *terminal, args []string) err
 		return errors.New("the report is an HTML page: add --file report.html, and open that in a browser")
 	case len(args) > 0:
 		return o.propose(ctx, t, args)
-	case !o.forecasts() && slices.ContainsFunc([]string{"horizon", "lead-time", "from", "node", "heal", "racks", "zones"}, o.given):
-		return errors.New("a forecast needs a growth: add --growth 5%, --monthly m1.small=20, or --history with dated imports")
 	}
 	cloud, monthly, err := loadWorkload(t, &o.cloud, new(guestFlags), o.monthly)
 	if err != nil {
@@ -95,6 +94,9 @@ func (o *reportOptions) run(ctx context.Context, t *terminal, args []string) err
 	}
 	if len(cloud.Hosts) == 0 {
 		return errors.New("the inventory has no hosts to report on; name a workload too, for a page on what to buy for it")
+	}
+	if !o.forecasts(cloud) && slices.ContainsFunc([]string{"horizon", "lead-time", "confidence", "from", "node", "heal", "racks", "zones"}, o.given) {
+		return errors.New("a forecast needs a growth: add --growth 5%, --monthly m1.small=20, or --history with dated imports")
 	}
 	options, err := o.options(ctx, t, cloud, monthly)
 	if err != nil {
@@ -117,7 +119,9 @@ func (o *reportOptions) run(ctx context.Context, t *terminal, args []string) err
 	return nil
 }
 
-func (o *reportOptions) forecasts() bool { return o.growth.given() || len(o.monthly) > 0 }
+func (o *reportOptions) forecasts(cloud *inventory.Cloud) bool {
+	return o.growth.given() || len(o.monthly) > 0 || trace.HasHistory(cloud)
+}
 
 // options reads the files of --idle and --history.
 func (o *reportOptions) options(ctx context.Context, t *terminal, cloud *inventory.Cloud, monthly []inventory.Request) (options report.Options, err error) {
@@ -128,18 +132,20 @@ func (o *reportOptions) options(ctx context.Context, t *terminal, cloud *invento
 	if len(o.idle) > 0 {
 		options.Idle, err = loadIdleVerdicts(ctx, t, o.idle)
 	}
-	if err != nil || !o.forecasts() {
+	if err != nil || !o.forecasts(cloud) {
 		return options, err
 	}
-	if len(monthly) == 0 && !o.growth.given() {
+	if options.GrowthUnasked = !o.growth.given() && len(o.monthly) == 0; options.GrowthUnasked {
+		monthly = nil // the inventory's own requests are no month's growth
+	} else if len(monthly) == 0 && !o.growth.given() {
 		return options, errors.New("the --monthly workload has no requests")
 	}
 	history, _, err := o.growth.loadHistory(t)
 	if err != nil {
 		return options, err
 	}
-	growth, err := o.growth.options(cloud, history, o.tolerance)
-	growth.Monthly, growth.Scheduler = monthly, options.Scheduler
+	growth, err := o.growth.options(t, cloud, history, monthly, o.tolerance)
+	growth.Scheduler = options.Scheduler
 	options.Growth = &growth
 	return options, err
 }

@@ -17,6 +17,7 @@ var layers = []string{
 	"internal/diag",
 	"internal/units",
 	"internal/textfile",
+	"internal/trend",
 	"calc",
 	"calc/ceph/crush",
 	"calc/ceph",

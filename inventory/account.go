@@ -77,7 +77,7 @@ func (c *Cloud) Accounts() []Account {
 func (c *Cloud) cephBounds(spaces *poolSpaces, room *ceph.Room) (bounds []*Bound) {
 	varies := make([]bool, len(c.Ceph.Pools))
 	for p := range varies {
-		if varies[p] = c.Ceph.Pools[p].HoldsGuests(); spaces.none[p] {
+		if varies[p] = c.Ceph.Pools[p].HoldsGuests() || c.Ceph.Pools[p].Grows; spaces.none[p] {
 			bounds = append(bounds, &Bound{Limit: ceph.Limit{PerGB: make([]float64, len(varies))}, Clause: limitClause("", nil)})
 			bounds[len(bounds)-1].PerGB[p] = 1
 		}

@@ -17,6 +17,8 @@ type CephPool struct {
 	Use  []string
 	// StoredGB is the data in it, before replication. If it is nil, the full size of the guests' disks stands in.
 	StoredGB *float64
+	// Grows marks a pool whose data a forecast lets grow on its own. No file sets it.
+	Grows bool
 }
 
 // HoldsGuests reports whether new guests' disks or volumes go to the pool.

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -24,7 +25,9 @@ type Options struct {
 	Flavors   []string              // empty for all that Nova would accept
 	By        scheduler.Grouping    // of the heat map; empty for rack or zone, where hosts have them
 	Growth    *plan.ForecastOptions // nil for no forecast
-	Idle      *idle.Classification  // nil for no idle guests
+	// GrowthUnasked makes a history that gives no forecast a warning, and no error.
+	GrowthUnasked bool
+	Idle          *idle.Classification // nil for no idle guests
 	// Progress gives the function that shows how far the step of this name is.
 	Progress func(step string) func(done, total int)
 }
@@ -35,16 +38,17 @@ type Results struct {
 	Cloud    *inventory.Cloud
 	Warnings []string
 
-	Usage    *scheduler.CloudUsage // by host
-	Room     *scheduler.Room
-	SafeRoom *scheduler.Room  // for the first flavor, with a reserve; nil if no loss is tolerated, or no pool of hosts has its reserve
-	Risks    []scheduler.Risk // the losses that stop Ceph, which SafeRoom and Forecast pass over
-	Running  map[string]int   // guests by flavor
-	Failover *plan.FailoverResult
-	Advice   tune.Advice
-	Audit    tune.Report
-	Forecast *plan.ForecastResult // nil without Growth
-	Reclaim  *reclaim.Plan        // nil without Idle
+	Usage         *scheduler.CloudUsage // by host
+	Room          *scheduler.Room
+	SafeRoom      *scheduler.Room  // for the first flavor, with a reserve; nil if no loss is tolerated, or no pool of hosts has its reserve
+	Risks         []scheduler.Risk // the losses that stop Ceph, which SafeRoom and Forecast pass over
+	Running       map[string]int   // guests by flavor
+	Failover      *plan.FailoverResult
+	Advice        tune.Advice
+	Audit         tune.Report
+	Forecast      *plan.ForecastResult             // nil without Growth
+	ForecastParts []plan.Part[plan.ForecastResult] // nil for a cloud of one pool of hosts
+	Reclaim       *reclaim.Plan                    // nil without Idle
 }
 
 // Ask puts the other commands' questions to a cloud that has hosts.
@@ -152,13 +156,24 @@ func (r *Results) askForecast(ctx context.Context) (err error) {
 	if r.Growth == nil {
 		return nil
 	}
-	if r.Forecast, err = plan.Forecast(ctx, r.Cloud, *r.Growth); err != nil {
+	r.Forecast, r.ForecastParts, err = plan.ForecastByHostPool(ctx, r.Cloud, *r.Growth)
+	switch {
+	case r.GrowthUnasked && errors.Is(err, plan.ErrPoorHistory):
+		r.warn(err.Error())
+		return nil
+	case err != nil:
 		return err
+	}
+	warnings := r.Forecast.Warnings
+	for _, part := range r.ForecastParts {
+		if part.Answer != nil {
+			warnings = slices.Concat(warnings, part.Answer.Warnings)
+		}
 	}
 	if len(r.Risks) == 0 {
 		r.Risks = r.Forecast.Risks
 	}
-	for _, warning := range r.Forecast.Warnings {
+	for _, warning := range warnings {
 		if !slices.Contains(r.Warnings, warning) && !slices.Contains(r.Cloud.Warnings, warning) {
 			r.warn("in the forecast: " + warning)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/novacalc/novacalc/internal/render"
@@ -14,13 +15,17 @@ import (
 	"github.com/novacalc/novacalc/scheduler/plan"
 )
 
-// growth is the forecast as a column for each month, of the resource that runs out.
+// growth is the forecast of the resource that runs out: a chart of its history and range, or else a column for each month.
 type growth struct {
 	*plan.ForecastResult
 	Assumed  string
 	Hardware string // of the host to order
 	Measure  string
 	Columns  []month
+	Chart    *drawnChart
+	// Parts are the pools of hosts, where they are planned apart, and Name is that of one.
+	Parts []*growth
+	Name  string
 	// NewlyUnprotected leaves out those that the failures list.
 	NewlyUnprotected []scheduler.Unprotected
 }
@@ -33,16 +38,30 @@ type month struct {
 }
 
 func growthOf(results Results) *growth {
-	result := results.Forecast
-	if result == nil {
+	if results.Forecast == nil {
 		return nil
 	}
+	g := growthIn(results, results.Forecast)
+	for _, part := range results.ForecastParts {
+		if part.Answer != nil {
+			own := growthIn(results, part.Answer)
+			own.Name, g.Parts = part.Name, append(g.Parts, own)
+		}
+	}
+	return g
+}
+
+func growthIn(results Results, result *plan.ForecastResult) *growth {
 	g := &growth{ForecastResult: result, Assumed: assumedGrowth(result, *results.Growth), Hardware: hardwareOf(results.Cloud, result.Node)}
 	known := map[string]bool{}
 	for _, entry := range results.Failover.Unprotected {
 		known[entry.Guest] = true
 	}
 	g.NewlyUnprotected = slices.DeleteFunc(slices.Clone(result.Unprotected), func(entry scheduler.Unprotected) bool { return known[entry.Guest] })
+	if result.Trend != nil {
+		g.Chart = trendChart(result).draw()
+		return g
+	}
 	var demand func(plan.ForecastMonth) (float64, string)
 	g.Measure, demand = measureOf(result.LimitedBy)
 	most := 0.0
@@ -64,7 +83,7 @@ func assumedGrowth(result *plan.ForecastResult, options plan.ForecastOptions) st
 	switch {
 	case options.Rate > 0:
 		parts = append(parts, fmt.Sprintf("growth of %.4g%% a month", 100*options.Rate))
-	case len(options.History) > 0:
+	case len(options.History) > 0 || options.Trace != nil:
 		parts = append(parts, "the past trend")
 	case len(options.Monthly) > 0:
 		parts = append(parts, count(int(result.GuestsPerMonth), "more guest")+" a month")
@@ -140,10 +159,13 @@ func about(m *plan.Moment) string {
 // Outlook says when room runs out, and what the limit is.
 func (g *growth) Outlook() string {
 	text := view.ForecastOutlook(g.ForecastResult, about)
-	if g.RunsOut != nil && !g.WithinHorizon {
+	if g.RunsOut != nil && *g.RunsOut > g.Horizon {
 		text += " It runs out " + about(g.ReserveLost) + "."
 	}
-	if g.RunsOut != nil {
+	if inRange := view.ForecastRange(g.ForecastResult, day); inRange != "" {
+		text += " " + inRange
+	}
+	if g.LimitedBy != nil {
 		text += " The limit is " + resourceName(*g.LimitedBy) + "."
 	}
 	return text
@@ -158,6 +180,23 @@ func (g *growth) FullOn() string {
 }
 
 func (g *growth) point() point {
+	p := g.purchase()
+	var buying []string
+	for _, part := range g.Parts {
+		if own := part.purchase(); own.Tone != good {
+			if buying = append(buying, "For "+render.Printable(part.Name)+": "+own.Text); own.Tone == bad || p.Tone == good {
+				p.Tone = own.Tone
+			}
+			p.Text = strings.Join(buying, " ")
+		}
+	}
+	p.warn(g.Healing() != "", g.Healing())
+	p.warn(len(g.HostSettings) > 0, "This counts on new RAM settings for present hosts.")
+	p.warn(len(g.Risks) > 0, "Some losses stop Ceph, however much room there is.")
+	return p
+}
+
+func (g *growth) purchase() point {
 	p := point{Tone: caution, Label: "What to buy", Anchor: "growth"}
 	horizon, node := count(g.Horizon, "month"), render.Printable(g.Node)
 	switch {
@@ -178,12 +217,19 @@ func (g *growth) point() point {
 			when = ", the first" + when
 		}
 		p.Text = fmt.Sprintf("Order %s like “%s” (%s)%s. That covers %s, with %s.", count(hosts, "host"), node, g.Hardware, when, unbroken(horizon), g.Assumed)
+		if g.Range != nil {
+			p.Text = strings.TrimSuffix(p.Text, ".") + " at its fastest."
+		}
 	}
-	p.warn(g.Healing() != "", g.Healing())
-	p.warn(len(g.HostSettings) > 0, "This counts on new RAM settings for present hosts.")
-	p.warn(len(g.Risks) > 0, "Some losses stop Ceph, however much room there is.")
+	p.warn(g.OrderDue() != "", g.OrderDue())
 	return p
 }
+
+// OrderDue speaks of an order that is late, or that is needed only after the horizon.
+func (g *growth) OrderDue() string { return view.ForecastOrderDue(g.ForecastResult, day) }
+
+// LeadTime is the time from an order to its use.
+func (g *growth) LeadTime() string { return view.ForecastLeadTime(g.ForecastResult) }
 
 // Healing says when Ceph loses the room to heal, if that is within the horizon.
 func (g *growth) Healing() string {

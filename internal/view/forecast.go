@@ -27,6 +27,8 @@ type forecastView struct {
 func (v forecastView) text(page *render.Page) {
 	v.verdict(page)
 	v.months(page)
+	v.pools(page)
+	v.history(page)
 	v.orders(page)
 	writeSetup(page, v.Setup, v.All, "each month's guests")
 	writeUnprotected(page, v.Unprotected, v.All)
@@ -53,8 +55,12 @@ func ForecastOutlook(r *plan.ForecastResult, when func(*plan.Moment) string) str
 		room = "The reserve for " + lossInWords(r.Tolerance)
 	}
 	lasts := room + " lasts through the horizon of " + units.Count(r.Horizon, "month")
-	switch {
-	case r.RunsOut == nil:
+	switch early := r.Soonest(); {
+	case r.WithinHorizon && r.ReserveLost != nil && *early != *r.ReserveLost && r.ReserveLost.Month <= r.Horizon:
+		return room + " runs out " + when(r.ReserveLost) + ", and may do so " + when(early) + "."
+	case r.WithinHorizon && (r.ReserveLost == nil || r.ReserveLost.Month > r.Horizon):
+		return room + " may run out " + when(early) + ", though it is expected to last through the horizon."
+	case early == nil:
 		return lasts + ", and as far as was tried."
 	case *r.RunsOut == 0:
 		return room + " has run out already."
@@ -77,9 +83,12 @@ func ForecastHealing(r *plan.ForecastResult, when func(*plan.Moment) string) str
 
 func (v forecastView) verdict(page *render.Page) {
 	page.Verdict(!v.WithinHorizon, "%s", ForecastOutlook(v.ForecastResult, forecastWhen))
-	if v.RunsOut != nil {
-		if !v.WithinHorizon {
+	if v.LimitedBy != nil {
+		if v.RunsOut != nil && *v.RunsOut > v.Horizon {
 			page.Line("It runs out %s.", forecastWhen(v.ReserveLost))
+		}
+		if inRange := ForecastRange(v.ForecastResult, forecastDay); inRange != "" {
+			page.Line("%s The exit status and the orders go by the early date.", inRange)
 		}
 		page.Line("Limited by %s: %s", *v.LimitedBy, v.Reason)
 		if v.Full != nil && *v.Full != *v.ReserveLost {
@@ -88,6 +97,9 @@ func (v forecastView) verdict(page *render.Page) {
 	}
 	if healing := ForecastHealing(v.ForecastResult, forecastWhen); healing != "" {
 		page.Line("%s", healing)
+	}
+	if due := ForecastOrderDue(v.ForecastResult, forecastDay); due != "" {
+		page.Line("%s", due)
 	}
 	writeRisks(page, v.Risks)
 }
@@ -108,6 +120,8 @@ func (v forecastView) months(page *render.Page) {
 			state = "full"
 		case v.RunsOut != nil && month.Month >= *v.RunsOut:
 			state = "lost"
+		case v.Soonest() != nil && month.Month >= v.Soonest().Month:
+			state = "at risk"
 		}
 		table.Add(month.Month, month.Date, month.Guests, month.VCPUs, gibOfMB(month.RAMMB), render.GiB(float64(month.CephGB)), state)
 	}
@@ -134,6 +148,10 @@ func (v forecastView) orders(page *render.Page) {
 		}
 		page.Section("Order %s like %s", units.Count(total, "node"), v.Node)
 		page.Table(table)
+		page.Line("The dates allow %s from order to use (--lead-time).", ForecastLeadTime(v.ForecastResult))
+		if v.Range != nil && *v.Range.Early > 0 {
+			page.Line("The orders cover the fastest growth in the range; --confidence 0 orders for the expected growth.")
+		}
 		writeQuoteNotes(page, &v.Quotes[0].Quote, v.heal)
 	}
 	if v.Unmet != "" {

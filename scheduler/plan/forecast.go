@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/novacalc/novacalc/inventory"
+	"github.com/novacalc/novacalc/inventory/trace"
 	"github.com/novacalc/novacalc/scheduler"
 	"github.com/novacalc/novacalc/scheduler/internal/outage"
 )
@@ -17,19 +18,23 @@ import (
 // MostMonths is how far Forecast looks ahead.
 const MostMonths = 120
 
-// ForecastOptions say how a cloud grows: by one of Rate, Monthly and History, and by DataGB besides.
+// ForecastOptions say how a cloud grows: by one of Rate, Monthly and a history, and by DataGB besides.
 type ForecastOptions struct {
 	Goal
 	Rate    float64             // a month, compounded: 0.05 is 5% more of the guests there are, and of used_gb
 	Monthly []inventory.Request // the new guests of each month
-	History []*inventory.Cloud  // the cloud at two dates or more
+	History []*inventory.Cloud  // the cloud at two dates or more, or once with its deleted guests
+	Trace   *trace.Trace        // a history too; beside it, History gives only Ceph's data
 	DataGB  float64             // more data for Ceph each month, before replication
 
-	From      time.Time         // by default the cloud's CapturedAt; without either there are no dates
-	Horizon   int               // months; 12 by default
-	LeadDays  int               // from ordering a node to using it
-	Nodes     []*inventory.Host // to order, as for Size
-	Scheduler scheduler.Options
+	From       time.Time         // by default the cloud's CapturedAt; without either there are no dates
+	Horizon    int               // months; 12 by default
+	LeadDays   int               // from ordering a node to using it
+	Nodes      []*inventory.Host // to order, as for Size
+	Confidence float64           // of a history's range, as in 0.9; 0 for none
+	Scheduler  scheduler.Options
+
+	history *history // from History and Trace
 }
 
 // Moment is a time from the forecast's start.
@@ -41,15 +46,20 @@ type Moment struct {
 
 // ForecastResult says when room runs out, and what to order.
 type ForecastResult struct {
-	// RunsOut is the month in which the reserve is lost: 0 if it is already, nil if it lasts MostMonths.
+	// RunsOut is the month in which the reserve is expected to be lost: 0 if it is already, nil if it lasts MostMonths.
 	RunsOut       *int    `json:"runs_out"`
 	LimitedBy     *string `json:"limited_by"`
 	Reason        string  `json:"reason"`
-	WithinHorizon bool    `json:"within_horizon"`
-	ReserveLost   *Moment `json:"reserve_lost"` // RunsOut to the day
-	Full          *Moment `json:"full"`         // when Nova refuses a guest, or Ceph is nearfull
+	WithinHorizon bool    `json:"within_horizon"` // by Soonest
+	ReserveLost   *Moment `json:"reserve_lost"`   // RunsOut to the day
+	Full          *Moment `json:"full"`           // when Nova refuses a guest, or Ceph is nearfull
 	// HealLost is when Ceph no longer has the room to rebuild its data after the loss, if that is before ReserveLost.
-	HealLost    *Moment                 `json:"heal_lost"`
+	HealLost *Moment `json:"heal_lost"`
+	// Range, Backtest and Trend are nil without a history that allows them.
+	Range       *Range                  `json:"range,omitempty"`
+	Backtest    *Backtest               `json:"backtest,omitempty"`
+	Trend       *Trend                  `json:"trend,omitempty"`
+	Pools       []PoolForecast          `json:"pools"` // the first to fill comes first
 	Unprotected []scheduler.Unprotected `json:"unprotected"`
 	Risks       []scheduler.Risk        `json:"risks"`
 
@@ -62,6 +72,9 @@ type ForecastResult struct {
 	Now    []Leftover      `json:"now"`
 	Months []ForecastMonth `json:"months"` // from 0 to the horizon
 
+	LeadDays int `json:"lead_time_days"`
+	// OrderBy is when the first order is due, even if it is needed only after the horizon.
+	OrderBy *Moment `json:"order_by"`
 	// Node, Orders, Unmet and Setup are those of the best quote, which is the first.
 	Node   string  `json:"node"`
 	Orders []Order `json:"orders"`
@@ -121,6 +134,9 @@ func Forecast(ctx context.Context, cloud *inventory.Cloud, options ForecastOptio
 	if err == nil {
 		grown, err = f.findHealLost(grown)
 	}
+	if err == nil && grown.Next != nil && grown.Next.Limit != limitTooMany {
+		f.result.OrderBy = new(f.day(f.moment(lostAt(grown)).Days - f.LeadDays))
+	}
 	switch {
 	case err != nil:
 	case grown.Next != nil && grown.Next.Limit != limitTooMany && lostAt(grown) <= f.Horizon*ticksPerMonth:
@@ -137,8 +153,14 @@ func (f *forecaster) begin(ctx context.Context, cloud *inventory.Cloud) (err err
 		return err
 	}
 	f.growth.dataGB = f.DataGB
+	if f.growth.outlook != nil {
+		cloud = withGrowingPools(cloud, f.growth.outlook.pools)
+	}
 	if f.planner, err = newPlanner(ctx, cloud, f.Goal, f.Scheduler); err != nil {
 		return err
+	}
+	if f.growth.outlook != nil {
+		f.growth.followHighEdge(f.planner.today.leftovers(f.Losses), f.Horizon)
 	}
 	// The reserve includes healing only if that is asked for, as in Failover: a cluster of three hosts never heals.
 	f.unexpanded = &expansion{planner: f.planner, healing: healing{heal: HealNever}}
@@ -158,14 +180,15 @@ func (f *forecaster) begin(ctx context.Context, cloud *inventory.Cloud) (err err
 	}
 	f.result = &ForecastResult{
 		Tolerance: f.Tolerance, From: f.moment(0).Date, Horizon: f.Horizon, Source: f.growth.source, GuestsPerMonth: math.Round(f.growth.firstMonth()*100) / 100,
-		Node: nodesOrDefault(cloud, f.Nodes)[0].Name, Orders: []Order{}, Quotes: []ForecastQuote{},
+		Node: nodesOrDefault(cloud, f.Nodes)[0].Name, Orders: []Order{}, Quotes: []ForecastQuote{}, LeadDays: f.LeadDays,
 	}
 	if f.result.Months, err = f.months(f.planner.today); err != nil {
 		return err
 	}
+	f.result.Pools = f.forecastPools()
 	coming := f.growth.arrivals(f.Horizon * ticksPerMonth)
 	average := averageOf(cloud, coming)
-	if last := f.result.Months[f.Horizon]; f.growth.trend != nil && last.Guests > 0 && last.RAMMB > 0 {
+	if last := f.result.Months[f.Horizon]; f.growth.outlook != nil && last.Guests > 0 && last.RAMMB > 0 {
 		gb := float64(last.RAMMB) / 1024 / float64(last.Guests)
 		average = averageGuest{gb, gb}
 	}
@@ -174,11 +197,19 @@ func (f *forecaster) begin(ctx context.Context, cloud *inventory.Cloud) (err err
 }
 
 func (o *ForecastOptions) complete(cloud *inventory.Cloud) error {
+	if err := o.readHistory(); err != nil {
+		return err
+	}
 	o.Domain, o.Horizon = cmp.Or(o.Domain, scheduler.ByHost), cmp.Or(o.Horizon, 12)
 	if o.From.IsZero() {
 		o.From = cloud.CapturedAt
 	}
+	if o.From.IsZero() && o.history != nil {
+		o.From = o.history.end()
+	}
 	switch {
+	case !(o.Confidence >= 0 && o.Confidence <= 0.99):
+		return errors.New("the confidence must be from 0% to 99%")
 	case o.Horizon < 0 || o.Horizon > MostMonths:
 		return fmt.Errorf("the horizon must be from 1 to %d months", MostMonths)
 	case len(cloud.Hosts) == 0:
@@ -204,8 +235,7 @@ func (f *forecaster) grow(x *expansion, most int) (*trial, outage.Grown, error) 
 
 // findRunOut notes when the reserve is lost, and when the cloud is full.
 func (f *forecaster) findRunOut() (outage.Grown, error) {
-	const last = MostMonths * ticksPerMonth
-	t, grown, err := f.grow(f.unexpanded, last)
+	t, grown, err := f.grow(f.unexpanded, lastTick)
 	if err != nil {
 		return grown, err
 	}
@@ -213,23 +243,21 @@ func (f *forecaster) findRunOut() (outage.Grown, error) {
 	f.planner.cloud, t.check = t.Cloud, grown.Check // orders build on the settings that this answer counts
 	r.Unprotected, r.HostSettings = t.checker.Unprotected(), f.planner.hostSettings(t)
 	r.Warnings = slices.Concat(f.growth.warnings, t.warnings("by then"))
-	switch r.Risks = t.checker.Risks(); {
-	case grown.Next == nil:
-		return grown, nil
-	case grown.Next.Limit != limitTooMany:
-	case grown.Steps < f.Horizon*ticksPerMonth:
-		return grown, errors.New(grown.Next.Reason)
-	default:
+	if r.Risks = t.checker.Risks(); grown.Next == nil || grown.Next.Limit == limitTooMany {
+		if f.noteNoLoss(); grown.Next != nil && grown.Steps < f.Horizon*ticksPerMonth {
+			return grown, errors.New(grown.Next.Reason)
+		}
 		return grown, nil
 	}
-	lost := f.moment(lostAt(grown))
-	r.ReserveLost, r.RunsOut, r.WithinHorizon = &lost, &lost.Month, lost.Month <= f.Horizon
-	r.LimitedBy, r.Reason = &grown.Next.Limit, grown.Next.Reason
+	f.noteLoss(lostAt(grown), *grown.Next)
 	growth, err := f.growth.on(t)
-	for tick := grown.Steps + 1; tick <= last && err == nil; tick++ {
+	for tick := grown.Steps + 1; tick <= lastTick && err == nil; tick++ {
 		if failure := growth(tick); failure != nil {
 			if failure.Limit != limitTooMany {
-				r.Full = new(f.moment(tick))
+				r.Full = f.expected(tick, failure.Limit, false)
+			}
+			if daysUntil(r.Full) < daysUntil(r.ReserveLost) {
+				r.Full = r.ReserveLost
 			}
 			break
 		}
@@ -259,7 +287,9 @@ func (f *forecaster) findHealLost(grown outage.Grown) (outage.Grown, error) {
 		return grown, err
 	}
 	if lost := f.moment(lostAt(healed)); healing.heal == HealAlways {
-		f.result.HealLost = &lost
+		if expected := f.expected(lostAt(healed), outage.LimitCeph, true); daysUntil(expected) <= daysUntil(f.result.ReserveLost) {
+			f.result.HealLost = expected
+		}
 	} else if lost.Month <= f.Horizon { // HealLost is about the tolerated loss, which this cloud never heals from
 		f.result.Warnings = append(f.result.Warnings, fmt.Sprintf("from month %d, Ceph lacks the room to heal even after the loss of one host", lost.Month))
 	}
@@ -275,7 +305,7 @@ func lostAt(grown outage.Grown) int {
 }
 
 func (f *forecaster) moment(tick int) Moment {
-	moment := f.day(int(float64(tick) * daysPerMonth / ticksPerMonth))
+	moment := f.day(int(daysAt(tick)))
 	moment.Month = (tick + ticksPerMonth - 1) / ticksPerMonth
 	return moment
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/novacalc/novacalc/internal/diag"
+	"github.com/novacalc/novacalc/internal/trend"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/engine"
 	"github.com/novacalc/novacalc/scheduler/internal/outage"
@@ -32,7 +33,7 @@ type growth struct {
 	dataGB   float64 // more each month, besides
 	// otherDisksGB is, by Ceph pool, what the guests of other pools of hosts add each month.
 	otherDisksGB []float64
-	trend        *trend // of a history
+	outlook      *outlook // of a history
 	// named are the guests of a monthly workload that its hints refer to. Each month boots its own set of them.
 	named    map[string]int
 	warnings []string
@@ -54,7 +55,7 @@ func growthOf(cloud *inventory.Cloud, o *ForecastOptions) (*growth, error) {
 }
 
 func ownGrowthOf(cloud *inventory.Cloud, o *ForecastOptions) (*growth, error) {
-	given := slices.DeleteFunc([]bool{o.Rate != 0, len(o.Monthly) > 0, len(o.History) > 0}, func(is bool) bool { return !is })
+	given := slices.DeleteFunc([]bool{o.Rate != 0, len(o.Monthly) > 0, o.history != nil}, func(is bool) bool { return !is })
 	switch {
 	case len(given) > 1:
 		return nil, errors.New("a growth rate, a monthly workload and a history exclude each other: give one")
@@ -62,8 +63,8 @@ func ownGrowthOf(cloud *inventory.Cloud, o *ForecastOptions) (*growth, error) {
 		return nil, errors.New("growth cannot be negative")
 	case o.Rate > 0:
 		return growthByRate(cloud, o.Rate)
-	case len(o.History) > 0:
-		return growthByHistory(cutLike(cloud, o.History))
+	case o.history != nil:
+		return growthByHistory(cloud, o), nil
 	}
 	if err := checkRequests(o.Monthly); err != nil {
 		return nil, err
@@ -82,8 +83,9 @@ func growthByWorkload(monthly bootOrder) *growth {
 
 // firstMonth is how many more guests there are after one month.
 func (g *growth) firstMonth() float64 {
-	if g.trend != nil {
-		return g.trend.guests
+	if g.outlook != nil {
+		guests := g.outlook.courses[measureGuests]
+		return guests.At(trend.Expected, daysPerMonth) - guests.At(trend.Expected, 0)
 	}
 	return g.guests(1)
 }
@@ -247,7 +249,12 @@ func (g *growth) on(t *trial) (outage.Growth, error) {
 		}
 		// Data that shrinks frees no room here: the search needs a load that only rises.
 		more := max(0, g.data(tick, storage.Used()-stored))
-		if g.measured != nil { // a rate or a trend is that of every pool, and takes the place of the new guests' disks
+		if g.outlook != nil { // each pool's trend takes the place of the new guests' disks
+			t.GrowPools(byPool, 0)
+			for pool, c := range g.outlook.pools {
+				t.Store(pool, c.rise(trend.High, tick)-c.rise(trend.High, tick-1))
+			}
+		} else if g.measured != nil { // and so does a rate, which is that of every pool
 			t.GrowPools(byPool, max(0, more-g.dataGB/ticksPerMonth))
 		}
 		for pool, gb := range g.otherDisksGB {

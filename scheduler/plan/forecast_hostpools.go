@@ -2,7 +2,6 @@ package plan
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/novacalc/novacalc/inventory"
@@ -13,6 +12,9 @@ import (
 // ForecastByHostPool is Forecast for each pool of hosts. The largest that grows and has its
 // reserve answers for Ceph. The result is that of the first to run out. A cloud of one pool has no parts.
 func ForecastByHostPool(ctx context.Context, cloud *inventory.Cloud, options ForecastOptions) (first *ForecastResult, parts []Part[ForecastResult], err error) {
+	if err := options.readHistory(); err != nil {
+		return nil, nil, err
+	}
 	pools, err := judgedPools(ctx, cloud, options.Goal, options.Scheduler)
 	if err != nil {
 		return nil, nil, err
@@ -32,7 +34,7 @@ func ForecastByHostPool(ctx context.Context, cloud *inventory.Cloud, options For
 	for i := range parts {
 		part, own := &parts[i], options
 		if !part.asked { // it only has to keep its reserve
-			own.Rate, own.History = 0, nil
+			own.Rate, own.History, own.Trace, own.history = 0, nil, nil, nil
 		}
 		if own.Nodes = nodesFor(part, parts, pools, cloud, options.Nodes); len(own.Monthly) > 0 {
 			own.Monthly = part.requests
@@ -48,17 +50,30 @@ func ForecastByHostPool(ctx context.Context, cloud *inventory.Cloud, options For
 		unprotected = append(unprotected, part.Answer.Unprotected...)
 		if !part.asked && (part.Answer.RunsOut == nil || *part.Answer.LimitedBy == outage.LimitCeph) {
 			part.Answer = nil
-		} else if first == nil || daysLeft(part.Answer) < daysLeft(first) {
+		} else if first == nil || daysUntil(part.Answer.Soonest()) < daysUntil(first.Soonest()) {
 			first = part.Answer
 		}
 	}
-	return wholeOf(*first, unprotected, parts[forCeph].Answer), parts, nil
+	return wholeOf(*first, parts, unprotected, parts[forCeph].Answer), parts, nil
 }
 
 // wholeOf gives the answer of one part what holds for the cloud, whichever part runs out first.
-func wholeOf(first ForecastResult, unprotected []scheduler.Unprotected, ceph *ForecastResult) *ForecastResult {
-	first.Risks, first.Unprotected = ceph.Risks, unprotected
-	if ceph.HealLost != nil && ceph.HealLost.Days < daysLeft(&first) {
+func wholeOf(first ForecastResult, parts []Part[ForecastResult], unprotected []scheduler.Unprotected, ceph *ForecastResult) *ForecastResult {
+	first.Risks, first.Unprotected, first.Pools = ceph.Risks, unprotected, ceph.Pools
+	for _, part := range parts { // the part with the first early date need not have the first of the others
+		other := part.Answer
+		if other == nil || first.Range == nil {
+			continue
+		}
+		if daysUntil(other.ReserveLost) < daysUntil(first.ReserveLost) {
+			first.ReserveLost, first.RunsOut, first.LimitedBy, first.Reason = other.ReserveLost, other.RunsOut, other.LimitedBy, other.Reason
+		}
+		if other.Range != nil && daysUntil(other.Range.LateAt) < daysUntil(first.Range.LateAt) {
+			first.Range = new(*first.Range)
+			first.Range.Late, first.Range.LateAt = other.Range.Late, other.Range.LateAt
+		}
+	}
+	if ceph.HealLost != nil && ceph.HealLost.Days < daysUntil(first.ReserveLost) {
 		first.HealLost = ceph.HealLost
 	}
 	return &first
@@ -73,16 +88,9 @@ func askedAbout(cloud *inventory.Cloud) func(host string) bool {
 	return func(host string) bool { return cloud.Selectors() == nil || selected[host] }
 }
 
-func daysLeft(r *ForecastResult) int {
-	if r.ReserveLost == nil {
-		return math.MaxInt
-	}
-	return r.ReserveLost.Days
-}
-
 // growingKinds are the monthly workload or, for a rate or a history, one of each kind of running guest that could boot again.
 func growingKinds(cloud *inventory.Cloud, o *ForecastOptions, pools *scheduler.HostPools) (kinds []inventory.Request) {
-	if o.Rate == 0 && len(o.History) == 0 {
+	if o.Rate == 0 && o.history == nil {
 		return o.Monthly
 	}
 	seen, usableBy := map[*inventory.Spec]bool{}, pools.UsableBy()

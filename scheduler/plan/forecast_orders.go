@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"math"
-
 	"github.com/novacalc/novacalc/scheduler/internal/outage"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
@@ -143,17 +141,12 @@ func (f *forecaster) months(t *trial) ([]ForecastMonth, error) {
 			stored += g.data(tick, float64(disksGB))
 		}
 		if tick%ticksPerMonth == 0 {
-			if g.trend != nil {
-				sum = g.trend.after(first, tick/ticksPerMonth)
+			if g.outlook != nil {
+				sum, stored = g.outlook.after(first, tick), f.expectedData(tick)
 			}
 			sum.Moment, sum.CephGB = f.moment(tick), int64(max(0, stored)+0.5)
 			months = append(months, sum)
 		}
 	}
 	return months, nil
-}
-
-func (t *trend) after(start ForecastMonth, months int) ForecastMonth {
-	line := func(from int64, slope float64) int64 { return max(0, from+int64(math.Round(slope*float64(months)))) }
-	return ForecastMonth{Guests: int(line(int64(start.Guests), t.guests)), VCPUs: line(start.VCPUs, t.vcpus), RAMMB: line(start.RAMMB, t.ramMB)}
 }
