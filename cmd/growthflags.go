@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -102,15 +101,15 @@ func (f *growthFlags) options(t *terminal, cloud *inventory.Cloud, history []*in
 	options := plan.ForecastOptions{
 		Monthly: monthly, Confidence: f.confidence,
 		Goal: f.goal.goal(tolerance), Rate: f.rate, History: history, DataGB: f.dataGB, From: f.from,
-		Horizon: int(math.Ceil(float64(f.horizon)/float64(units.Month) - 0.1)), LeadDays: int(f.leadTime.Round(units.Day) / units.Day),
+		LeadDays: int(f.leadTime.Round(units.Day) / units.Day),
 	}
-	if options.Horizon < 1 {
-		return options, errors.New("--horizon is counted in whole months: give 1mo or more")
+	var err error
+	if options.Horizon, err = horizonMonths(f.horizon); err != nil {
+		return options, err
 	}
 	if len(history) > 0 && !cloud.CapturedAt.IsZero() || len(monthly) == 0 && !f.given() {
 		options.History = append([]*inventory.Cloud{cloud}, history...)
 	}
-	var err error
 	if options.Trace, err = f.loadTrace(t, cloud); err != nil {
 		return options, err
 	}

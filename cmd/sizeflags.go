@@ -18,6 +18,7 @@ type sizeFlags struct {
 	rightsize rightsizeFlag
 	tolerance scheduler.Tolerance
 	goal      goalFlags
+	growth    sizeGrowthFlags
 	options   plan.SizeOptions
 }
 
@@ -27,7 +28,9 @@ func (f *sizeFlags) bind(command *cobra.Command) {
 	f.rightsize.bind(command)
 	bindTolerance(command, &f.tolerance, 1)
 	f.goal.bind(command)
+	f.growth.bind(command)
 	flags := command.Flags()
+	flags.BoolVar(&f.options.Combine, "combine", false, "find the cheapest order that mixes the kinds of node; each needs a price")
 	flags.Var(terabytesValue(&f.options.DataGB), "data-tb", "also store this many decimal `TB` in Ceph, before replication")
 	flags.Var(percentValue(&f.options.Headroom), "headroom", "keep this `SHARE` of CPUs, RAM and storage free even after the loss, as in 20%")
 }
@@ -45,6 +48,9 @@ type sizing struct {
 }
 
 func (f *sizeFlags) ask(ctx context.Context, t *terminal, q *question, args []string) (*sizing, error) {
+	if err := f.growth.set(&f.options); err != nil {
+		return nil, err
+	}
 	defer paceCollector()()
 	cloud, requests, err := loadWorkload(t, &q.cloud, &f.guests, args)
 	if err != nil {
