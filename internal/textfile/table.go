@@ -19,6 +19,7 @@ type Table struct {
 	Header    []string
 	Preamble  []string // the lines above the header
 	cells     []string
+	openQuote bool // in the last row
 }
 
 // OpenTable reads up to the first line that isHeader accepts. If there is none, Header is nil.
@@ -70,7 +71,8 @@ func (t *Table) Row() ([]string, bool) {
 
 func (t *Table) split(line string) []string {
 	cells := t.cells[:0]
-	if strings.Contains(line, `"`) {
+	quotes := strings.Count(line, `"`)
+	if t.openQuote = quotes%2 == 1; quotes > 0 {
 		quoted := csv.NewReader(strings.NewReader(line))
 		quoted.Comma, quoted.LazyQuotes, quoted.TrimLeadingSpace = rune(t.Separator), true, t.Separator != '\t'
 		record, _ := quoted.Read() // with lazy quotes, any line is a record
@@ -96,6 +98,9 @@ func (t *Table) CheckWidth(cells []string) error {
 		return nil
 	}
 	problem := t.At.Problemf("the row has %d cells and the header %d", len(cells), len(t.Header))
+	if t.openQuote {
+		return problem.WithFix("a quote is not closed on its line: remove any line break from its cell")
+	}
 	if len(cells) > len(t.Header) && t.Separator == ',' {
 		return problem.WithFix("write decimals with a point, or quote cells that hold a comma")
 	}

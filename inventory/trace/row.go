@@ -163,32 +163,37 @@ func (p *rowReader) listedFlavor(name string) (*inventory.Flavor, error) {
 	return found.flavor, found.err
 }
 
-// amount sets the target if the row has the field. Parts of a MiB or of a GiB of disk are rounded up.
-func (p *rowReader) amount(cells []string, f field, target *int64) error {
-	text := p.cell(cells, f)
-	if text == "" {
-		return nil
-	}
-	value, err := units.Size(text, cmp.Or(p.unit[f], units.InMiB))
+// amount sets the target if the row has the field.
+func (p *rowReader) amount(cells []string, f field, target *int64) (err error) {
+	text, least := p.cell(cells, f), int64(1)
 	_, written := units.CutUnit(text)
-	least := 1.0
 	switch {
-	case err != nil:
-	case f == vcpus && (value != math.Trunc(value) || written != 0):
-		err = fmt.Errorf("%s is not a whole number", diag.Quote(text))
-	case f == ram && p.unit[f] == 0 && written == 0:
-		err = fmt.Errorf("%s has no unit; name the column ram_gb or ram_mb", diag.Quote(text))
-	case f == ram:
-		value *= float64(cmp.Or(p.unit[f], units.InMiB) / units.InMiB)
+	case text == "":
+		return nil
+	case f == vcpus:
+		*target, err = units.Integer(text)
 	case f == disk:
-		value, least = value*float64(p.unit[f]/units.InGiB), 0
+		least = 0
+		*target, err = sizeIn(units.InGiB, text, p.unit[disk])
+	case p.unit[ram] == 0 && written == 0:
+		err = fmt.Errorf("%s has no unit; name the column ram_gb or ram_mb", diag.Quote(text))
+	default:
+		*target, err = sizeIn(units.InMiB, text, cmp.Or(p.unit[ram], written))
 	}
-	if err == nil && (value < least || value > math.MaxInt32) {
+	if err == nil && (*target < least || *target > math.MaxInt32) {
 		err = fmt.Errorf("%s is not a size that a flavor can have", diag.Quote(text))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", p.header[p.of[f]], err)
 	}
-	*target = int64(math.Ceil(value - 1e-6))
 	return nil
+}
+
+// sizeIn gives a cell in Nova's unit. One in another unit, such as 0.6 GiB of RAM, is rounded up.
+func sizeIn(unit units.Unit, text string, column units.Unit) (int64, error) {
+	if column == unit {
+		return units.WholeSize(text, unit)
+	}
+	value, err := units.Size(text, column)
+	return int64(max(-1, min(math.Ceil(value*float64(column/unit)-1e-6), math.MaxInt32+1))), err
 }

@@ -82,7 +82,29 @@ class MovesCase:
                 break
             self.run("vm", self.rng.choice(self.hosts), **self.rng.choice(self.kinds))
 
+    def trace_steps(self) -> list[Entry]:
+        """Only what a trace can say: boots, and deletes and resizes of the guests that it boots."""
+        rng = self.rng
+        alive: dict[str, str] = {}
+        steps: list[Entry] = []
+        for i in range(40):
+            op = rng.choices(["boot", "delete", "resize"], [5, 2, 3])[0] if alive else "boot"
+            if op == "boot":
+                steps.append(dict(op="boot", name=f"new{i}", **rng.choice(self.requests)))
+                alive[f"new{i}"] = steps[-1]["flavor"]
+                continue
+            guest = rng.choice(list(alive))
+            if op == "delete":
+                steps.append({"op": "delete", "guest": guest})
+                del alive[guest]
+            else:
+                alive[guest] = rng.choice([f for f in self.flavors if f != alive[guest]])
+                steps.append({"op": "resize", "guest": guest, "flavor": alive[guest]})
+        return steps
+
     def steps(self) -> list[Entry]:
+        if "move" not in self.ops:
+            return self.trace_steps()
         rng, names = self.rng, [h["name"] for h in self.hosts]
         alive = {g["name"]: g for g in self.guests}
         steps: list[Entry] = []
@@ -249,7 +271,19 @@ def mixed(c: MovesCase) -> None:
     c.conf["filter_scheduler"]["max_instances_per_host"] = 6
 
 
+def trace(c: MovesCase) -> None:
+    c.ops = {}
+    c.group("db", "anti-affinity", c.some(1))
+    c.group("app", "affinity", [])
+    c.group("apart", "soft-anti-affinity", c.some(1))
+    c.requests += [{"flavor": "s", "group": "app"}, *c.kinds]
+    c.rng.choice([zones, aggregates, numa, lambda _: None])(c)
+    c.fill = 0.35
+    c.conf["DEFAULT"] = {"allow_resize_to_same_host": c.rng.random() < 0.6}
+    c.conf["filter_scheduler"]["ram_weight_multiplier"] = c.rng.choice([1.0, -1.0, -3.0])
+
+
 MOVE_FAMILIES = {
     "moves-" + f.__name__.replace("_", "-"): f
-    for f in (zones, aggregates, anti_affinity, affinity, overfull, volumes, numa, states, churn, mixed)
+    for f in (zones, aggregates, anti_affinity, affinity, overfull, volumes, numa, states, churn, mixed, trace)
 }

@@ -132,22 +132,7 @@ func (r *replay) move(id state.GuestID, kind state.MoveKind, s step) bool {
 	return r.Relocate(id, &shape) != nil
 }
 
-// resize is a cold move with another flavor. No command plans one, so the test puts it together.
-func (r *replay) resize(id state.GuestID, flavor string) bool {
-	guest := &r.Guests[id]
-	spec := *guest.Spec
-	if spec.Flavor = must(r.Cloud.Flavor(flavor)); spec.Flavor == guest.Flavor {
-		return false
-	}
-	shape := must(r.Rules.Bind(must(r.Request(spec)), state.MoveOf(guest, guest.Host, state.Cold)))
-	mark := r.Mark()
-	r.SetAvailable(guest.Host, false)
-	to := r.Pick(shape)
-	r.Rollback(mark)
-	if to == nil {
-		return false
-	}
-	r.Release(id)
-	guest.Request = shape.Request
-	return r.Move(id, shape, to)
+func (r *replay) resize(id state.GuestID, name string) bool {
+	flavor := must(r.Cloud.Flavor(name))
+	return flavor != r.Guests[id].Flavor && r.Resize(id, must(r.ResizeShape(id, flavor))) != nil
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // Resize gives a guest the shape's flavor on a host, which may be its own, if the shape allows it.
-// As in Nova, the guest still holds its old flavor meanwhile. The guest must be one that this state booted.
+// As in Nova, the guest still holds its old flavor meanwhile. Instances keeps the inventory's flavor for one of its own.
 func (s *State) Resize(id GuestID, shape *Shape, to *Host) bool {
 	admitted := false
 	s.AsOwnHost(id, func() { admitted = shape.Admits(to) })
