@@ -119,7 +119,7 @@ func namedFlagGroups(command string) []namedFlags {
 		guests,
 		{"Failures to survive", "tolerate domain heal by-nova"},
 		{"The estimate of time", "link-speed moves-at-once patch-time"},
-		{"Growth", "growth monthly history data-tb horizon lead-time from"},
+		{"Growth", "growth monthly history confidence data-tb horizon lead-time from"},
 		{"The trace", "dates empty"},
 		{"New nodes", "node racks zones"},
 		{"Sampling", "interval count max-size-kb root systemd-unit"},

@@ -26,7 +26,7 @@ func (v replayView) sizing(page *render.Page) {
 		page.Verdict(true, "Add no hosts: on the present %d, nothing is refused%s%s.", v.Hosts, but,
 			ifElse(*s.Needed < v.Hosts, fmt.Sprintf(", nor on %d, with fewer like %s", *s.Needed, s.Node), ""))
 	}
-	if s.Short != nil {
+	if s.Short != nil && s.ShortHosts > 0 {
 		page.Line("On %s, the first refusal is %s", units.Count(s.ShortHosts, "host"), refusalInWords(s.Short))
 	}
 	if s.Add == nil {

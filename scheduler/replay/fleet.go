@@ -50,7 +50,7 @@ func (f fleet) with(n int) setup {
 	s := f.setup
 	switch {
 	case n < 0:
-		s.cloud = s.cloud.WithDisabled(f.spare[:-n])
+		s.cloud, s.gone = s.cloud.WithDisabled(f.spare[:-n]), f.spare[:-n]
 	case n > 0 && len(f.zones) == 0:
 		s.cloud = s.cloud.WithAddedHosts(f.node, n)
 	case n > 0:

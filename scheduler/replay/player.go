@@ -22,11 +22,12 @@ type setup struct {
 	// thinGB is, by pool, how much less than nothing it starts with. The disks of the guests that the
 	// trace boots may be larger than the data measured in them, and the replay must end at that figure.
 	thinGB []float64
+	gone   []*inventory.Host // disabled to try a smaller cloud, which no refusal should be blamed on
 }
 
 func newSetup(cloud *inventory.Cloud, t *trace.Trace, options scheduler.Options) setup {
 	options.Quotas = !t.Recorded
-	s := setup{t, t.Base(cloud), options, cloud.StoredByPool()}
+	s := setup{trace: t, cloud: t.Base(cloud), options: options, thinGB: cloud.StoredByPool()}
 	before, after := cloud.ProvisionedByPool(), s.cloud.ProvisionedByPool()
 	for p, stored := range s.thinGB {
 		s.thinGB[p] = min(0, stored-(before[p]-after[p]))
@@ -53,6 +54,9 @@ func (s setup) newPlayer() (*player, error) {
 	}
 	for pool, gb := range s.thinGB {
 		e.Store(pool, gb)
+	}
+	for _, h := range s.gone {
+		e.SetAvailable(e.Hosts[h.Index], false)
 	}
 	p := &player{Engine: e, trace: s.trace, boots: make([]*state.Shape, len(s.trace.Specs))}
 	for i := range e.Guests {

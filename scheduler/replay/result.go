@@ -179,5 +179,5 @@ func (r *Result) RefusedBy(cause Cause) (n int) {
 type Compared struct {
 	NovaConf string   `json:"nova_conf"`
 	Changes  []string `json:"changes"` // the options that differ from the first one's, with their values
-	Result   *Result  `json:",inline"`
+	*Result
 }
