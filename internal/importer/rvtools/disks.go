@@ -134,7 +134,7 @@ func (owners diskOwners) count(g *guest) (mb, gb int64) {
 }
 
 func (g *guest) noteDisk(d disk, owner *diskOwner) {
-	what := cmp.Or(d.label, "a disk") + ", " + units.GiB(float64(d.mb)/1024)
+	what := cmp.Or(d.label, "a disk") + " of " + units.GiB(float64(d.mb)/1024)
 	switch {
 	case d.raw && owner != nil && owner.guest != g:
 		g.note(inventory.RawDisk, "%s, the same as %s has", what, owner.name)

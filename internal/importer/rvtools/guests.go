@@ -43,7 +43,7 @@ func (g *guest) moves() bool {
 }
 
 func (g *guest) note(kind, format string, args ...any) {
-	const most = 100
+	const most = 60
 	if n := (note{kind, fmt.Sprintf(format, args...)}); len(g.notes) < most && !slices.Contains(g.notes, n) {
 		g.notes = append(g.notes, n)
 	}
@@ -151,7 +151,10 @@ func (e *estate) guestOf(r *row) *guest {
 		g.kind = inventory.PoweredOn
 	case state == "poweredoff" || state == "off" || state == "suspended":
 		g.kind = inventory.PoweredOff
-	case g.name == "" || table.IsTotalLabel(g.name) || strings.HasPrefix(g.name, "#") && state == "" || len(r.cells.Filled()) == 1:
+	case g.name == "" || table.IsTotalLabel(g.name):
+		return nil
+	case state == "" && r.text(colCPUs) == "" && r.text(colMemory) == "":
+		e.gaps.About(diag.Quote(g.name), "vInfo has no Powerstate or size for {}; such rows are not counted")
 		return nil
 	default:
 		r.check(colPowerstate, fmt.Errorf("%s is not poweredOn, poweredOff or suspended", diag.Quote(r.text(colPowerstate))))

@@ -88,7 +88,7 @@ func (e *estate) eachOfGuests(s *sheet, read func(*guest, *row)) {
 			}
 		case found[0].moves():
 			if g := found[0]; differ(g.name, name) && s.kind == vDisk {
-				g.note(inventory.Mismatch, "vDisk calls its id %s; the id counts", diag.Quote(name))
+				g.note(inventory.Mismatch, "vDisk has its id under the name %s", diag.Quote(name))
 			}
 			read(found[0], r)
 		}

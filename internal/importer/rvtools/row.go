@@ -38,6 +38,8 @@ var errTooManyProblems = errors.New("too many problems")
 // each reads the rows that name something in the column key. A heading there starts a second export's rows.
 func (s *sheet) each(key column, problems *diag.Problems, read func(*row)) {
 	r, rows := &row{sheet: s, problems: problems}, 0
+	var short []diag.Position // the first two rows that end early
+	var last diag.Position
 	err := s.Each(s.header, func(cells table.Row) error {
 		switch r.cells = cells; {
 		case r.text(key) == "" && r.text(colPowerstate) == "":
@@ -49,7 +51,9 @@ func (s *sheet) each(key column, problems *diag.Problems, read func(*row)) {
 		case s.Title == "" && r.isBroken():
 			problems.Add(r.at().Problemf("the row does not fit the header: a value holds a quote or a separator").WithFix("mend it, or export a workbook"))
 		default:
-			rows++
+			if rows, last = rows+1, r.at(); len(short) < 2 && len(cells.Cells) < len(s.header.Cells) && r.text(colPowerstate)+r.text(colCapacity) != "" {
+				short = append(short, last)
+			}
 			read(r)
 		}
 		if problems.Full() {
@@ -59,6 +63,9 @@ func (s *sheet) each(key column, problems *diag.Problems, read func(*row)) {
 	})
 	if !errors.Is(err, errTooManyProblems) {
 		problems.Add(err)
+	}
+	if s.Title == "" && rows > 1 && len(short) == 1 && short[0] == last && err == nil {
+		problems.Add(last.Problemf("only the last row is shorter than the header, so the file may be cut off").WithFix("copy the whole file again"))
 	}
 }
 

@@ -16,6 +16,7 @@ type rule struct {
 	ruleKey
 	policy  inventory.Policy // empty if Nova has no such policy, or the export does not say
 	members int
+	joined  int    // members that get it as their server group
 	group   string // once it is a server group
 }
 
@@ -70,31 +71,40 @@ func rulesOf(guests []*guest) map[*guest][]*rule {
 			}
 		}
 	}
+	for g, rules := range byGuest {
+		choose(g, rules)
+	}
 	return byGuest
 }
 
-// groupOf picks the one server group that Nova allows a guest: that of its largest anti-affinity rule, which asks for the most hosts.
-func (b *builder) groupOf(g *guest) string {
+// choose puts first the one rule that Nova allows a guest: its largest anti-affinity rule, which asks for the most hosts.
+func choose(g *guest, rules []*rule) {
 	rank := func(r *rule) int {
 		if r.members == 1 && r.policy != "" { // its other guests are off
 			return 1
 		}
 		return map[inventory.Policy]int{inventory.AntiAffinity: 3, inventory.Affinity: 2}[r.policy]
 	}
-	rules := b.rules[g]
 	slices.SortFunc(rules, func(x, y *rule) int { return cmp.Or(rank(y)-rank(x), y.members-x.members, cmp.Compare(x.name, y.name)) })
 	for i, r := range rules {
-		if r.policy == "" {
+		switch {
+		case r.policy == "":
 			g.note(inventory.LostRule, "%s is not known to keep guests apart or together", diag.Quote(r.name))
-		} else if i > 0 {
+		case i > 0:
 			g.note(inventory.LostRule, "%s rule %s, beside %s", r.policy, diag.Quote(r.name), diag.Quote(rules[0].name))
+		default:
+			r.joined++
 		}
 	}
-	if len(rules) == 0 || rules[0].policy == "" {
+}
+
+// groupOf leaves out an affinity group of one, which would only tie its guest to a host.
+func (b *builder) groupOf(g *guest) string {
+	if len(b.rules[g]) == 0 {
 		return ""
 	}
-	r := rules[0]
-	if r.group == "" {
+	r := b.rules[g][0]
+	if r.group == "" && (r.policy == inventory.AntiAffinity || r.joined > 1) {
 		r.group = b.groupNames.unique(r.name)
 		b.doc.Groups = append(b.doc.Groups, &document.Group{Name: r.group, Policy: string(r.policy)})
 	}

@@ -71,8 +71,16 @@ func (b *builder) add(g *guest, owners diskOwners) {
 	default:
 		return
 	}
-	for _, n := range g.notes {
-		source.Notes = append(source.Notes, &document.SourceNote{Kind: n.kind, Guest: g.name, Detail: n.detail})
+	for _, kind := range inventory.NoteKinds {
+		var details []string
+		for _, n := range g.notes {
+			if n.kind == kind {
+				details = append(details, n.detail)
+			}
+		}
+		if details != nil {
+			source.Notes = append(source.Notes, &document.SourceNote{Kind: kind, Guest: g.name, Detail: strings.Join(details, "; ")})
+		}
 	}
 }
 
