@@ -253,7 +253,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		`"Template" of vInfo: "maybe"`:                               changed("True", "maybe"),
 		":2: the row does not fit":                                   changed(",a,", ",a,b,"),
 		":3: the row does not fit":                                   {infoFile: guests("Notes", "z,poweredOn,", `a,poweredOn,"big`, `b,poweredOn,19"`)},
-		"a quote is never closed":                                    changed("old", `"old`),
+		"a quote is never closed":                                    changed("\nold", "\n\"old"),
 		"may be cut off":                                             {infoFile: info[:len(info)-18]},
 		"lists no guests":                                            {infoFile: "VM,Powerstate,CPUs,Memory\n"},
 		"lacks the sheet vInfo":                                      {diskFile: disks},
