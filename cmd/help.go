@@ -104,7 +104,7 @@ func commonFlags(command string) string {
 type namedFlags struct{ title, names string }
 
 func namedFlagGroups(command string) []namedFlags {
-	guests := namedFlags{"The guests", "flavors image project zone group hint boot-from-volume volume-gb priority"}
+	guests := namedFlags{"The guests", "only flavors image project zone group hint boot-from-volume volume-gb priority"}
 	if command == "reclaim" {
 		guests = namedFlags{"The workers", "workers image network key-name user-data template"}
 	}
@@ -121,7 +121,7 @@ func namedFlagGroups(command string) []namedFlags {
 		{"The estimate of time", "link-speed moves-at-once patch-time"},
 		{"Growth", "growth monthly history confidence data-tb horizon lead-time from"},
 		{"The trace", "dates empty"},
-		{"New nodes", "node racks zones"},
+		{"New nodes", "node combine racks zones"},
 		{"Sampling", "interval count max-size-kb root systemd-unit"},
 		{"OneGate", "onegate onegate-endpoint onegate-context every"},
 		{samples, "window until rule model alpha quiet-for"},
