@@ -46,7 +46,8 @@ func newReportCommand(t *terminal) *cobra.Command {
 failure is survived and what to fix, then the pictures behind that. Its figures
 are those of usage, fit, failover, tune and audit. --growth, --monthly or
 --history adds a forecast, and --idle the idle guests. The page needs neither a
-network nor JavaScript.
+network nor JavaScript. An inventory's deleted guests, or a trace given with
+--history, are replayed to show use and refusals over time.
 
 With a WORKLOAD, the page makes the case for the order that size finds, and
 takes size's flags: what came in and what was left out, the quotes side by side,

@@ -15,6 +15,7 @@ import (
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
 	"github.com/novacalc/novacalc/scheduler/plan"
+	"github.com/novacalc/novacalc/scheduler/replay"
 )
 
 // Options say what a report asks about its cloud.
@@ -48,6 +49,7 @@ type Results struct {
 	Audit         tune.Report
 	Forecast      *plan.ForecastResult             // nil without Growth
 	ForecastParts []plan.Part[plan.ForecastResult] // nil for a cloud of one pool of hosts
+	Replay        *replay.Result                   // nil without a history or a trace
 	Reclaim       *reclaim.Plan                    // nil without Idle
 }
 
@@ -55,7 +57,7 @@ type Results struct {
 func Ask(ctx context.Context, cloud *inventory.Cloud, options Options) (Results, error) {
 	r := Results{Options: options, Cloud: cloud, Running: runningByFlavor(cloud)}
 	r.By = cmp.Or(r.By, defaultGrouping(cloud))
-	for _, ask := range []func(context.Context) error{r.askIdle, r.askSettings, r.askFailover, r.askRoom, r.askForecast} {
+	for _, ask := range []func(context.Context) error{r.askIdle, r.askSettings, r.askFailover, r.askRoom, r.askHistory, r.askForecast} {
 		if err := ask(ctx); err != nil {
 			return Results{}, err
 		}
@@ -158,7 +160,7 @@ func (r *Results) askForecast(ctx context.Context) (err error) {
 	}
 	r.Forecast, r.ForecastParts, err = plan.ForecastByHostPool(ctx, r.Cloud, *r.Growth)
 	switch {
-	case r.GrowthUnasked && errors.Is(err, plan.ErrPoorHistory):
+	case (r.GrowthUnasked || r.trace() != nil) && errors.Is(err, plan.ErrPoorHistory):
 		r.warn(err.Error())
 		return nil
 	case err != nil:

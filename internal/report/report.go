@@ -29,6 +29,7 @@ type page struct {
 	Hosts      heatMap
 	Flavors    []flavorRow
 	Failures   failures
+	History    *history
 	Growth     *growth
 	Ceph       *cephChart
 	Nodes      []nodeType
@@ -45,7 +46,7 @@ func Write(w io.Writer, header Header, results Results) error {
 		Header: header, Results: results,
 		Meters: metersOf(results.Usage), Hosts: heatMapOf(results), Flavors: flavorRows(results),
 		Failures: failuresOf(results), Ceph: cephChartOf(results), Nodes: nodeTypes(results.Advice),
-		Problems: problemsOf(results), Growth: growthOf(results), IdleGuests: idleGuestsOf(results),
+		Problems: problemsOf(results), History: historyOf(results), Growth: growthOf(results), IdleGuests: idleGuestsOf(results),
 	}
 	p.Verdict = p.verdict()
 	return execute(w, "page.html", p)

@@ -42,6 +42,9 @@ func (p *point) warn(applies bool, text string) {
 
 func (p page) verdict() verdict {
 	v := verdict{Headline: p.headline(), Points: []point{p.fullness(), p.firstLimit(), p.Failures.point(), p.fixes()}}
+	if p.History != nil {
+		v.Points = append(v.Points, p.History.point())
+	}
 	if p.Growth != nil {
 		v.Points = append(v.Points, p.Growth.point())
 	}

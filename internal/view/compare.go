@@ -211,8 +211,8 @@ func (v comparisonView) sentences(differences []inventory.Difference) (lines []s
 			names = append(names, d.Names...)
 		}
 		commonest := slices.MaxFunc(group, func(a, b inventory.Difference) int { return len(a.Names) - len(b.Names) })
-		lines = append(lines, fmt.Sprintf("%s: %s changed in %d ways, which --all lists; on %s, %s",
-			v.subject(key[0], names), key[2], len(group), fewNames(commonest.Names, false), v.change(commonest)))
+		lines = append(lines, fmt.Sprintf("%s: %s changed in %d ways, which --all lists; for %s, it%s",
+			v.subject(key[0], names), key[2], len(group), commonest.Names[0], strings.TrimPrefix(v.change(commonest), key[2])))
 	}
 	return lines
 }
