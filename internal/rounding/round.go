@@ -104,6 +104,7 @@ func (c Catalog) Round(requests []inventory.Request) (*Result, error) {
 			r.PassedOver = append(r.PassedOver, o.flavor.Name)
 		}
 	}
+	slices.Sort(r.PassedOver)
 	if len(r.Unmatched) > 0 {
 		names := make([]string, len(r.Unmatched))
 		for i, u := range r.Unmatched {
