@@ -50,6 +50,7 @@ func (o *sizeOptions) run(ctx context.Context, t *terminal, args []string) error
 	s.rounding.AddTo(&answer, o.view())
 	if r := s.rightsized; r != nil {
 		s.comparison.AddTo(&answer, view.SizeByHostPool(r.result, r.parts, r.options.Heal, o.view()), o.output.format)
+		r.rounding.OfRightsized().AddTo(&answer, o.view())
 	}
 	view.AddAcceptedLosses(&answer, s.cloud.AcceptedLosses(), o.view())
 	if o.save != "" && s.result.Add == nil {
