@@ -42,8 +42,10 @@ type proposal struct {
 
 // WriteProposal writes the page that makes the case for an order.
 func WriteProposal(w io.Writer, header Header, sizing Sizing, warnings []string) (err error) {
+	comparisons := comparisonsOf(sizing)
+	sizing = sizing.ofRest()
 	p := &proposal{Header: header, Sizing: sizing, Warnings: warnings, Order: orderOf(sizing)}
-	p.Intake, p.Comparisons, p.Basis = intakeOf(sizing), comparisonsOf(sizing), p.assumptions()
+	p.Intake, p.Comparisons, p.Basis = intakeOf(sizing), comparisons, p.assumptions()
 	if p.Order != nil {
 		p.Layout = layoutOf(sizing.Cloud, p.Order)
 		if p.Settings, err = settingsOf(sizing.Cloud, p.Order); err != nil {
@@ -53,6 +55,35 @@ func WriteProposal(w io.Writer, header Header, sizing Sizing, warnings []string)
 	p.Verdict = verdict{p.headline(), slices.DeleteFunc(
 		[]point{p.carries(), p.leftOut(), p.choice(), p.ifRightsized(), p.survival(), p.toDo()}, func(p point) bool { return p.Text == "" })}
 	return execute(w, "proposal.html", p)
+}
+
+// ofRest puts the quote for the other guests in the place of each that some guests are too large for.
+// A purchase by pool of hosts is left alone, since its later parts did not count on those nodes.
+func (s Sizing) ofRest() Sizing {
+	if len(s.Parts) > 0 {
+		return s
+	}
+	r := *s.Result
+	r.Quotes = slices.Clone(r.Quotes)
+	for i, q := range r.Quotes {
+		if q.Rest != nil {
+			r.Quotes[i] = *q.Rest
+			r.Quotes[i].Oversized = q.Oversized
+		}
+	}
+	if best := &r.Quotes[0]; r.Add == nil && best.Add != nil {
+		r.Add, r.Order, r.Price, r.Watts, r.Setup = best.Add, best.Order, best.Price, best.Watts, best.Setup
+		r.Unprotected, r.Risks, r.Ceph = best.Unprotected, best.Risks(), best.Ceph
+	}
+	s.Result = &r
+	return s
+}
+
+func guestsOf(oversized []plan.Oversized) (guests int) {
+	for _, o := range oversized {
+		guests += o.Count
+	}
+	return guests
 }
 
 // answers are those for each pool of hosts that is planned apart, or else the only one.
@@ -80,28 +111,17 @@ func orderOf(s Sizing) *order {
 	if s.Result.Add == nil {
 		return nil
 	}
-	o := &order{Nodes: *s.Result.Add, HostSettings: s.Result.HostSettings, After: s.Result.Cloud().Whole()}
+	r := s.Result
+	o := &order{Lines: r.Order, Nodes: *r.Add, Price: r.Price, Watts: r.Watts, HostSettings: r.HostSettings, After: r.Cloud().Whole()}
 	for _, part := range s.answers() {
 		best := &part.Answer.Quotes[0]
-		o.Lines, o.Added, o.BootOrder = append(o.Lines, best.Order...), append(o.Added, best.Added...), append(o.BootOrder, best.BootOrder...)
+		o.Added, o.BootOrder = append(o.Added, best.Added...), append(o.BootOrder, best.BootOrder...)
 		o.Unhealed = cmp.Or(o.Unhealed, best.Unhealed)
 	}
-	o.Price = total(o.Lines, func(l plan.OrderLine) *float64 { return l.Price })
-	o.Watts = total(o.Lines, func(l plan.OrderLine) *float64 { return l.Watts })
 	if len(s.Parts) == 0 { // a sum over pools would hide the one that is tight
 		o.Meters = sparesOf(s.Result.Quotes[0].Left)
 	}
 	return o
-}
-
-func total(lines []plan.OrderLine, of func(plan.OrderLine) *float64) (sum *float64) {
-	for _, line := range lines {
-		if of(line) == nil {
-			return nil
-		}
-		sum = new(*cmp.Or(sum, new(0.0)) + *of(line))
-	}
-	return sum
 }
 
 // spare is one resource once the workload runs. The bar's lengths are fractions of its capacity.

@@ -30,7 +30,7 @@ func (p *proposal) assumptions() []assumption {
 		{"RAM", p.ofRAM()},
 		{"Ceph", p.ofCeph(after)},
 		{"Nova", p.ofNova()},
-		{"The search", p.Result.Assumptions},
+		{"Placement", p.Result.Assumptions},
 		{"Not counted", []string{
 			"Controllers, switches, cabling, licences, backups and rack space are not in the order, and neither network nor disk speed is judged",
 			"Prices and power are those that the inventory gives for each node, in its currency",
@@ -61,7 +61,7 @@ func (p *proposal) ofFailures() (lines []string) {
 func (p *proposal) ofGrowth() []string {
 	lines := []string{"No growth is allowed for", "No headroom is kept beyond that for the failure"}
 	if g := p.Result.Growth; g != nil {
-		lines[0] = fmt.Sprintf("Guests and data grow by %s a month for %s, which adds %s", units.Percent(g.Rate), count(g.Horizon, "month"), count(g.Guests, "guest"))
+		lines[0] = fmt.Sprintf("Guests and data grow by %s a month for %s", units.Percent(g.Rate), count(g.Horizon, "month"))
 	}
 	if share := p.Options.Headroom; share > 0 {
 		lines[1] = units.Percent(share) + " of the CPUs, RAM and storage stays free, even after the failure"

@@ -75,7 +75,6 @@ func rackOf(hosts []*inventory.Host, kinds map[string]string, o *order) rack {
 	}
 	for i, line := range o.Lines {
 		own, shade := byKind[line.Node], []int{3, 2, 4}[i%3]
-		delete(byKind, line.Node) // two pools of hosts may buy one kind
 		if len(own) > 1 && r.Nodes > mostRows {
 			r.New = append(r.New, rackRow{count(len(own), "node"), line.Node, shade})
 			continue

@@ -1,11 +1,11 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/novacalc/novacalc/internal/render"
+	"github.com/novacalc/novacalc/internal/view"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/plan"
 )
@@ -35,21 +35,13 @@ const (
 )
 
 func comparisonsOf(s Sizing) (all []comparison) {
-	for _, part := range s.answers() {
-		c, quotes := comparison{Pool: part.Name}, part.Answer.Quotes
+	given := s.answers()
+	for i, part := range s.ofRest().answers() {
+		c, quotes := comparison{Pool: part.Name, Limits: view.SizeLimits(given[i].Answer)}, part.Answer.Quotes
 		for columns := range slices.Chunk(quotes, mostColumns) {
 			c.Tables = append(c.Tables, quoteTableOf(s.Cloud, columns))
 		}
 		c.Tables[0].Chosen = quotes[0].Add != nil
-		for _, q := range quotes {
-			switch {
-			case q.Reason == "":
-			case q.Add == nil:
-				c.Limits = append(c.Limits, fmt.Sprintf("With any number like %s: %s", q.Node, q.Reason))
-			default:
-				c.Limits = append(c.Limits, fmt.Sprintf("With one node fewer like %s: %s", q.Node, q.Reason))
-			}
-		}
 		all = append(all, c)
 	}
 	return all
@@ -74,6 +66,12 @@ func quoteTableOf(cloud *inventory.Cloud, quotes []plan.SizeQuote) (table quoteT
 	}
 	add("Nodes to buy", nodesToBuy)
 	add("Price", func(q *plan.SizeQuote) string { return orUnknown(q.Price, price) })
+	add("Too large for it", func(q *plan.SizeQuote) string {
+		if len(q.Oversized) == 0 {
+			return unknown
+		}
+		return count(guestsOf(q.Oversized), "guest")
+	})
 	add("Power", func(q *plan.SizeQuote) string { return orUnknown(q.Watts, power) })
 	add("Limit", func(q *plan.SizeQuote) string { return limitName(q.LimitedBy) })
 	for _, resource := range []string{inventory.VCPU, inventory.PCPU, inventory.MemoryMB, inventory.DiskGB, "ceph"} {

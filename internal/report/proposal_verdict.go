@@ -11,6 +11,13 @@ import (
 )
 
 func (p *proposal) headline() string {
+	if n := guestsOf(p.Intake.Oversized); n > 0 && p.Order != nil {
+		return p.purchase() + " That leaves out " + unbroken(count(n, "guest")) + " too large for such a node."
+	}
+	return p.purchase()
+}
+
+func (p *proposal) purchase() string {
 	switch o := p.Order; {
 	case o == nil:
 		return "No number of these nodes is enough."
@@ -41,10 +48,7 @@ func (p *proposal) leftOut() point {
 	if p.Intake.NotCounted > 0 {
 		verdict.Text = fmt.Sprintf("No CPUs or RAM are counted for %s of the export, such as templates and guests that are off.", count(p.Intake.NotCounted, "row"))
 	}
-	oversized := 0
-	for _, o := range p.Intake.Oversized {
-		oversized += o.Count
-	}
+	oversized := guestsOf(p.Intake.Oversized)
 	verdict.warn(oversized > 0, "No such node is large enough for "+count(oversized, "guest")+".")
 	verdict.warn(p.Intake.NeedWork > 0, "Something will not carry over for "+count(p.Intake.NeedWork, "guest")+".")
 	return verdict
@@ -74,6 +78,8 @@ func against(best, next *plan.SizeQuote) string {
 	switch {
 	case next.Add == nil:
 		return "No other quote is enough."
+	case guestsOf(next.Oversized) > guestsOf(best.Oversized):
+		return "Every other quote leaves out guests that are too large for its nodes."
 	case next.Unhealed != best.Unhealed && best.Unhealed == "":
 		return "With no other quote can Ceph rebuild after a failure."
 	case best.Price == nil || next.Price == nil:
@@ -90,7 +96,7 @@ func (p *proposal) ifRightsized() point {
 		return verdict
 	}
 	verdict.Text = "With " + count(p.Rightsizing.Shrunk, "guest") + " shrunk as advised, "
-	switch o := orderOf(*p.Rightsized); {
+	switch o := orderOf(p.Rightsized.ofRest()); {
 	case p.Rightsizing.Shrunk == 0:
 		verdict.Text = "No guest should shrink."
 	case o == nil:

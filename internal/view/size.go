@@ -60,7 +60,7 @@ func (v sizeView) text(page *render.Page) {
 		page.Section("The order")
 		page.Table(orderTable(best))
 	}
-	v.reasons(page)
+	writeLines(page, "What limits", SizeLimits(v.SizeResult), true)
 	if best.Advice != "" && v.Combined == nil {
 		page.Blank()
 		page.Line("%s", best.Advice)
@@ -112,8 +112,8 @@ func (v sizeView) survival(page *render.Page) {
 	writeRisks(page, v.Risks)
 }
 
-func (v sizeView) reasons(page *render.Page) {
-	var reasons []string
+// SizeLimits says, for each quote, why fewer nodes fail.
+func SizeLimits(v *plan.SizeResult) (reasons []string) {
 	for _, q := range v.Quotes {
 		switch {
 		case len(q.Order) > 1:
@@ -130,7 +130,7 @@ func (v sizeView) reasons(page *render.Page) {
 			reasons = append(reasons, fmt.Sprintf("with %d more %s: %s", *q.Add-1, q.Node, q.Reason))
 		}
 	}
-	writeList(page, reasons, true, "node", "What limits", func(reason string) string { return reason })
+	return reasons
 }
 
 func leftoverTable(all []plan.Leftover) render.Table {

@@ -116,6 +116,9 @@ type SizeQuote struct {
 // Cloud has the quote's nodes, with the workload placed and the data stored. It is nil if Add is.
 func (q *SizeQuote) Cloud() *inventory.Cloud { return q.cloud }
 
+// Risks are the losses that stop Ceph, however many of the quote's nodes there are.
+func (q *SizeQuote) Risks() []scheduler.Risk { return q.risks }
+
 // WorstCephLoss is the tolerated loss that Ceph takes worst once the nodes and the workload are there.
 type WorstCephLoss struct {
 	Domains []string `json:"domains"`
