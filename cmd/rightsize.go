@@ -8,6 +8,7 @@ import (
 
 	"github.com/novacalc/novacalc/internal/idle/input"
 	"github.com/novacalc/novacalc/internal/idle/rightsize"
+	"github.com/novacalc/novacalc/internal/importer"
 	"github.com/novacalc/novacalc/internal/view"
 	"github.com/novacalc/novacalc/inventory"
 )
@@ -59,7 +60,7 @@ func (o *rightsizeOptions) run(ctx context.Context, t *terminal, files []string)
 	if o.input.HasSavedVerdicts() && o.input.firstGiven("inventory", "window", "until", "prometheus") != "" {
 		return errors.New("a JSON file holds advice that is given already, so -i, --window, --until and --prometheus do not apply: give the samples")
 	}
-	cloud, err := loadGuests(t, o.guests)
+	cloud, warnings, err := loadGuests(t, o.guests)
 	if err != nil {
 		return err
 	}
@@ -67,20 +68,29 @@ func (o *rightsizeOptions) run(ctx context.Context, t *terminal, files []string)
 	if err != nil {
 		return err
 	}
+	advice.Warnings = append(warnings, advice.Warnings...)
 	return o.output.print(t, view.Rightsize(advice, view.Options{All: o.all}))
 }
 
-// loadGuests reads inventories and workloads for their guests alone. Without files the cloud is nil.
-func loadGuests(t *terminal, paths []string) (*inventory.Cloud, error) {
+// loadGuests reads inventories, workloads and exports for their guests alone. Without files the cloud is nil.
+func loadGuests(t *terminal, paths []string) (_ *inventory.Cloud, warnings []string, err error) {
 	if len(paths) == 0 {
-		return nil, nil
+		return nil, nil, nil
+	}
+	paths, found, err := importer.FindFiles(paths, "")
+	if err != nil {
+		return nil, nil, err
 	}
 	files, closeAll, err := t.open(paths)
 	defer closeAll()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return inventory.Load(inventory.Input{Inventory: files, GuestsOnly: true, SkipHistory: true, CephOnly: true, Precedence: inventory.AsConfigured})
+	if files, warnings, err = importer.Workloads(files, found); err != nil {
+		return nil, nil, err
+	}
+	cloud, err := inventory.Load(inventory.Input{Inventory: files, GuestsOnly: true, SkipHistory: true, CephOnly: true, Precedence: inventory.AsConfigured})
+	return cloud, warnings, err
 }
 
 // rightsizeFlag is --rightsize.
