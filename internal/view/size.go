@@ -116,14 +116,14 @@ func (v sizeView) survival(page *render.Page) {
 func SizeLimits(v *plan.SizeResult) (reasons []string) {
 	for _, q := range v.Quotes {
 		switch {
-		case len(q.Order) > 1:
-			for _, line := range q.Order {
+		case len(cmp.Or(q.Rest, &q).Order) > 1:
+			for _, line := range cmp.Or(q.Rest, &q).Order {
 				reasons = append(reasons, fmt.Sprintf("with one %s fewer in the order: %s", line.Node, line.Reason))
 			}
 		case q.Rest != nil && len(q.Rest.Order) == 1 && q.Rest.Reason != "":
 			reasons = append(reasons, fmt.Sprintf("the other guests, with %d more %s: %s", *q.Rest.Add-1, q.Rest.Node, q.Rest.Reason))
 		case q.Reason == "" || len(q.Oversized) > 0:
-		case q.Add == nil && slices.ContainsFunc(v.Order, func(line plan.OrderLine) bool { return line.Node == q.Node }): // it is of use in the order
+		case q.Add == nil && slices.ContainsFunc(cmp.Or(v.Quotes[0].Rest, &v.Quotes[0]).Order, func(line plan.OrderLine) bool { return line.Node == q.Node }): // it is of use in the order
 		case q.Add == nil:
 			reasons = append(reasons, fmt.Sprintf("any number of %s: %s", q.Node, q.Reason))
 		default:

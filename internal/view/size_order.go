@@ -51,6 +51,8 @@ func orderTable(q *plan.SizeQuote) render.Table {
 				zones = append(zones, h.Zone)
 			}
 		}
+		slices.Sort(racks)
+		slices.Sort(zones)
 		table.Add(line.Node, line.Add, amountOrDash(line.Price), amountOrDash(line.Watts), line.LimitedBy, siteTally(racks), siteTally(zones))
 	}
 	if !slices.ContainsFunc(q.Order, func(line plan.OrderLine) bool { return line.Watts != nil }) {

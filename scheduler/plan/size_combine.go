@@ -96,9 +96,12 @@ func (z *sizer) cheapest(x *expansion, fits []fit, single *SizeQuote) (q SizeQuo
 		q = *single
 	default:
 		q = notEnough(x, failed)
-		q.Node, q.LimitedBy, q.Reason = kindNames(x.nodes, x.enlarged.nodes), failed.check.Failure.Limit, failed.check.Failure.Reason
+		q.LimitedBy, q.Reason = failed.check.Failure.Limit, failed.check.Failure.Reason
 	}
-	q.combined = &Combination{Proved: leastPrice >= c.price, LeastPrice: math.Floor(leastPrice*100) / 100, Tried: len(c.failures)}
+	q.combined = &Combination{Proved: leastPrice >= c.price, LeastPrice: leastPrice, Tried: len(c.failures)}
+	if !q.combined.Proved {
+		q.combined.LeastPrice = math.Floor(leastPrice)
+	}
 	if single != nil {
 		q.combined.Single, q.combined.Saving = single.Node, new(math.Round((*single.Price-*q.Price)*100)/100)
 	}

@@ -106,16 +106,35 @@ func (b *bounds) helps(nodes counts, kind int) bool {
 	return slices.ContainsFunc(b.all, func(one bound) bool { return one.each[kind] > 0 && b.brings(&one, nodes) < one.wanted-slack })
 }
 
-// priceToMeet is the least that more nodes of some kinds would cost, to meet each bound on its own.
+// priceToMeet is the least that more nodes of some kinds would cost. It takes the bounds two at a time: one
+// is met at its lowest price, and the other at the lowest of what that leaves of each kind's price.
 func (b *bounds) priceToMeet(nodes counts, kinds []int) (price float64) {
+	lacking := make([]float64, 0, 16)
 	for i := range b.all {
-		one := &b.all[i]
-		if lacking := one.wanted - slack - b.brings(one, nodes); lacking > 0 {
-			each := math.Inf(1)
-			for _, kind := range kinds {
-				each = min(each, b.prices[kind]/one.each[kind])
+		lacking = append(lacking, b.all[i].wanted-slack-b.brings(&b.all[i], nodes))
+	}
+	lowest := func(one, paid *bound, unit float64) float64 {
+		each := math.Inf(1)
+		for _, kind := range kinds {
+			if one.each[kind] > 0 {
+				each = min(each, max(0, b.prices[kind]-float64(unit*paid.each[kind]))/one.each[kind])
 			}
-			price = max(price, lacking*each)
+		}
+		return each
+	}
+	for i := range b.all {
+		if lacking[i] <= 0 {
+			continue
+		}
+		unit := lowest(&b.all[i], &b.all[i], 0)
+		if math.IsInf(unit, 1) {
+			return unit
+		}
+		price = max(price, lacking[i]*unit)
+		for j := range b.all {
+			if lacking[j] > 0 && b.all[j].ceph != b.all[i].ceph {
+				price = max(price, float64(lacking[i]*unit)+float64(lacking[j]*lowest(&b.all[j], &b.all[i], unit)))
+			}
 		}
 	}
 	return price

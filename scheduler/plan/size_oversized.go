@@ -149,7 +149,7 @@ func oversizedGroup(x *expansion, members []fit, largest *state.Host, hosts []*s
 func needs(who, class string, wanted, has int64) string {
 	if class == inventory.MemoryMB {
 		gib := func(mb int64) string { return units.Decimal(float64(mb*10/1024) / 10) }
-		return fmt.Sprintf("%s %s GiB of RAM, and a node has %s GiB for guests", who, gib(wanted), gib(has))
+		return fmt.Sprintf("%s %s GiB of RAM, and a node has at most %s GiB for guests", who, gib(wanted), gib(has))
 	}
 	unit := map[string]string{inventory.VCPU: "vCPUs", inventory.PCPU: "pinned CPUs", inventory.DiskGB: "GiB of disk"}[class]
 	return fmt.Sprintf("%s %d %s, and a node can give it %d", who, wanted, cmp.Or(unit, class), has)

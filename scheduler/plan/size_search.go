@@ -62,8 +62,10 @@ func (z *sizer) fewest(x *expansion, fits []fit) (q SizeQuote, err error) {
 
 // notEnough is the quote of nodes of which no number is enough. shown gives its warnings and risks.
 func notEnough(x *expansion, shown *trial) SizeQuote {
+	quote := x.quote(nil)
+	quote.Node = kindNames(x.nodes, x.enlarged.nodes)
 	return SizeQuote{
-		Quote: x.quote(nil), Order: []OrderLine{}, Hosts: len(x.cloud.Hosts), Left: []Leftover{},
+		Quote: quote, Order: []OrderLine{}, Hosts: len(x.cloud.Hosts), Left: []Leftover{},
 		Unprotected: shown.checker.Unprotected(), risks: shown.checker.Risks(), warnings: shown.Warnings(),
 	}
 }
