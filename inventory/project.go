@@ -67,7 +67,10 @@ func (r *resolver) addProjects(d *document.Document) {
 	c := r.cloud
 	c.stated.Projects, c.stated.Quotas = d.Projects, d.Quotas
 	for _, e := range d.Projects {
-		c.Projects = append(c.Projects, &Project{Name: e.Name, ID: e.ID, Quota: r.amounts(e.Quota), OtherUsage: r.amounts(e.OtherUsage)})
+		if e.Name+e.ID == "" && !e.Flawed() {
+			r.problems.Addf(e.At(), "this project has no name")
+		}
+		c.Projects = append(c.Projects, &Project{Name: cmp.Or(e.Name, e.ID), ID: e.ID, Quota: r.amounts(e.Quota), OtherUsage: r.amounts(e.OtherUsage)})
 	}
 	c.projects = newDirectory(c.Projects, (*Project).identify)
 	for _, p := range c.Projects {

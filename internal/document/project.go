@@ -4,7 +4,7 @@ package document
 type Project struct {
 	Entry `noun:"project"`
 
-	Name       string `key:"name" required:"yes" doc:"The project's name."`
+	Name       string `key:"name" doc:"The project's name. Default: its id."`
 	ID         string `key:"id" doc:"Needed where two projects share a name."`
 	Quota      *Quota `key:"quota" doc:"Its limits. One that is left out is that of quotas.default, or else none."`
 	OtherUsage *Quota `key:"other_usage" doc:"What Nova counts against its quota beyond the listed guests, such as bare metal."`

@@ -15,18 +15,6 @@ const (
 	defaultZone = "nova"
 )
 
-// nameProjects keeps the id of a project whose name could not stand in a list of an aggregate's tenants.
-func (b *builder) nameProjects() {
-	b.projects = sortAndName(b.Projects, func(p *records.Project) (string, string) {
-		if strings.Contains(p.Name, ",") || p.Name != strings.TrimSpace(p.Name) {
-			return p.ID, ""
-		}
-		return p.ID, p.Name
-	})
-}
-
-func (b *builder) project(id string) string { return cmp.Or(b.projects[id], id) }
-
 func (b *builder) addAggregates() {
 	b.zones = map[string]bool{}
 	zoned := map[*host]bool{}

@@ -89,6 +89,7 @@ func (b *builder) join() {
 	merge(b, &b.Groups, files.Groups, func(g *records.Group) identity { return identity{g.ID, g.Name, g.At} })
 	b.setDeletedApart()
 	merge(b, &b.Servers, files.Servers, func(s *records.Server) identity { return identity{s.ID, s.Name, s.At} })
+	b.joinQuotas()
 	b.addFlavors()
 	b.addRequests()
 	b.sizeServers()
@@ -108,6 +109,7 @@ func (b *builder) fillDocument(storage string) {
 	b.addImages()
 	b.addGroups()
 	b.addGuests()
+	b.addProjects()
 	b.addHistory()
 	b.reconcileUsage()
 	if !b.isLive() {

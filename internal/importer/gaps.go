@@ -13,7 +13,7 @@ import (
 // warnOfGaps says what the files leave unknown, and which command would supply it.
 func (b *builder) warnOfGaps() {
 	b.warnOfEmptyLists()
-	if !b.isLive() && len(b.deployed)+len(b.added)+len(b.Flavors)+len(b.doc.Requests) == 0 {
+	if !b.isLive() && len(b.deployed)+len(b.added)+len(b.Flavors)+len(b.doc.Requests) == 0 && !b.hasQuotas() {
 		for _, name := range b.files.Empty {
 			b.Problems.Addf(diag.Position{File: name}, "the list has no rows")
 		}

@@ -136,6 +136,10 @@ def _write_nova(lab: Lab, settings: list[Setting]) -> None:
         "database": _database(lab, "cell1"),
         "api_database": _database(lab, "nova_api"),
         "placement": _service_login(lab),
+        "oslo_limit": {  # Keystone shows other projects' limits only to a token for the system
+            **{key: value for key, value in _service_login(lab).items() if not key.startswith("project")},
+            "system_scope": "all",
+        },
         "api": {"max_limit": 20},
         "vnc": {"enabled": False},
         "image_cache": {"manager_interval": -1},

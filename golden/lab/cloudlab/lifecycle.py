@@ -121,6 +121,9 @@ def _fill_keystone(lab: Lab) -> None:
     for name, project, role in (("service", "service", "admin"), ("demo", PROJECT_OF_USER["demo"], "member")):
         user = {"name": name, "domain_id": "default", "password": lab.passwords[name]}
         admin.grant(admin.call("keystone", "POST", "/users", {"user": user})["user"]["id"], project, role)
+    service_user = admin.call("keystone", "GET", "/users?name=service")["users"][0]["id"]
+    reader = admin.call("keystone", "GET", "/roles?name=reader")["roles"][0]["id"]
+    admin.call("keystone", "PUT", f"/system/users/{service_user}/roles/{reader}")
 
 
 def _await_hosts(lab: Lab) -> None:

@@ -1,5 +1,6 @@
 """Nova's API, conductor, scheduler and every nova-compute, in one process."""
 
+import json
 import socket
 import time
 import uuid
@@ -77,4 +78,16 @@ def _api() -> Any:
     routes["/"] = wrapped(versions.Versions())
     routes["/v2.1"] = wrapped(versions.VersionsV2())
     routes["/v2.1/+"] = wrapped(auth_token.AuthProtocol(auth.NovaKeystoneContext(compute.APIRouterV21()), {}))
+    routes["/v2.1/lab-conf"] = auth_token.AuthProtocol(_set_options, {})
     return routes
+
+
+def _set_options(environ: dict[str, Any], start_response: Any) -> list[bytes]:
+    """Take {"SECTION.OPTION": VALUE}, so that a test can change the quota driver without a second lab."""
+    from nova import conf
+
+    for name, value in json.loads(environ["wsgi.input"].read()).items():
+        section, option = name.split(".")
+        conf.CONF.set_override(option, value, section)
+    start_response("200 OK", [])
+    return [b"{}"]

@@ -47,7 +47,7 @@ func (c *Client) Read(ctx context.Context, history History, progress func(done, 
 	r.compute.limiter = r.calls
 	type job = func(context.Context) error
 	// Services come first and alone, so that a missing role or a dead cell always gets the same message.
-	for _, jobs := range [][]job{{r.services}, {r.hypervisors, r.providers, r.servers, r.aggregates, r.flavors, r.groups}, {r.images}, {r.projects}, {r.deletedServers}} {
+	for _, jobs := range [][]job{{r.services}, {r.hypervisors, r.providers, r.servers, r.aggregates, r.flavors, r.groups}, {r.images}, {r.projects}, {r.flavorAccess}, {r.quotas}, {r.deletedServers}} {
 		err := forEach(ctx, len(jobs), jobs, func(ctx context.Context, run job) error { return run(ctx) })
 		if status(err) == http.StatusForbidden {
 			return nil, fmt.Errorf("import needs the admin role, and %s\n%w", c.who(), err)

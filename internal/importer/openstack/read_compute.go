@@ -57,6 +57,7 @@ type flavor struct {
 	ID, Name, OriginalName      string
 	VCPUs, RAM, Disk, Ephemeral int64
 	ListedEphemeral             int64 `json:"OS-FLV-EXT-DATA:ephemeral"`
+	Public                      *bool `json:"os-flavor-access:is_public"`
 	Swap                        looseNumber
 	ExtraSpecs                  map[string]string
 }
@@ -65,6 +66,7 @@ func (f *flavor) record() *records.Flavor {
 	return &records.Flavor{
 		ID: f.ID, Name: cmp.Or(f.Name, f.OriginalName), VCPUs: f.VCPUs, RAMMB: f.RAM, DiskGB: f.Disk,
 		EphemeralGB: cmp.Or(f.Ephemeral, f.ListedEphemeral), SwapMB: int64(f.Swap), ExtraSpecs: f.ExtraSpecs,
+		Private: f.Public != nil && !*f.Public,
 	}
 }
 

@@ -90,7 +90,6 @@ func (r *reader) projects(ctx context.Context) error {
 	}
 	if isAbsentOrForbidden(err) {
 		r.set.Warnf("projects are given by id, not by name: %v", err)
-		return nil
 	} else if err != nil {
 		return err
 	}
@@ -103,6 +102,9 @@ func (r *reader) projects(ctx context.Context) error {
 		if !known[server.ProjectID] {
 			known[server.ProjectID], r.set.Projects = true, append(r.set.Projects, &records.Project{ID: server.ProjectID})
 		}
+	}
+	if err != nil {
+		return nil
 	}
 	return forEach(ctx, r.login.Parallel, r.set.Projects[listed:], func(ctx context.Context, unnamed *records.Project) error {
 		var reply struct{ Project nameAndID }

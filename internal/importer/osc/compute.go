@@ -7,6 +7,7 @@ import (
 
 	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/importer/internal/records"
+	"github.com/novacalc/novacalc/internal/importer/internal/table"
 	"github.com/novacalc/novacalc/internal/units"
 )
 
@@ -84,7 +85,7 @@ func readAggregate(r *row) {
 
 func readFlavor(r *row) {
 	r.needs("properties", "extra specs or swap", records.FlavorList)
-	r.into.Flavors = append(r.into.Flavors, &records.Flavor{
+	flavor := &records.Flavor{
 		At:          r.At,
 		ID:          r.Text("id"),
 		Name:        r.Required("name"),
@@ -94,7 +95,13 @@ func readFlavor(r *row) {
 		EphemeralGB: r.Count("ephemeral", units.InGiB) + r.Count("osflvextdataephemeral", units.InGiB),
 		SwapMB:      r.Count("swap", units.InMiB),
 		ExtraSpecs:  r.Map("properties"),
-	})
+		Private:     strings.EqualFold(r.Text("ispublic", "osflavoraccessispublic"), "false"),
+	}
+	// A list may be empty, but null says that the client could not read it.
+	if access := r.Text("accessprojectids"); flavor.Private && !table.IsBlank(access) {
+		flavor.Access = new(r.List("accessprojectids"))
+	}
+	r.into.Flavors = append(r.into.Flavors, flavor)
 }
 
 func readGroup(r *row) {

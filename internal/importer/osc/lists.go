@@ -27,11 +27,14 @@ func kinds() []kind {
 		{[]string{"name availabilityzone hosts properties"}, readAggregate},
 		{[]string{"uuid name generation", "uuid name rootprovideruuid"}, readProvider},
 		{[]string{"id name diskformat"}, readImage},
+		{[]string{"cores instances ram projectid", "cores instances ram keypairs"}, readQuota},
+		{[]string{"resourcename defaultlimit"}, readRegisteredLimit},
+		{[]string{"resourcename resourcelimit projectid"}, readLimit},
 		{[]string{"servicetype maxmicroversion"}, readVersion},
 	}
 }
 
-const otherHeadings = "resourceclass total reserved allocationratio usage used hypervisortype hostip"
+const otherHeadings = "resourceclass total reserved allocationratio usage used hypervisortype hostip resource limit"
 
 // Reader reads the client's lists, in any of its formats.
 func Reader(into *records.Set) records.Reader {
@@ -47,7 +50,7 @@ func Reader(into *records.Set) records.Reader {
 
 func readList(t *table.Table, into *records.Set) bool {
 	r := &row{table: t, columns: t.Columns(), into: into}
-	if readDetails(r) {
+	if readDetails(r) || readQuotaRows(r) {
 		return true
 	}
 	read := recognise(t, r.columns)

@@ -73,6 +73,9 @@ func (r *renamer) index(doc *document.Document) {
 	for _, image := range doc.Images {
 		r.ids.of(image.ID)
 	}
+	for _, project := range doc.Projects {
+		r.ids.of(project.ID)
+	}
 	for _, group := range doc.Groups {
 		r.ids.of(group.ID)
 	}
@@ -93,6 +96,7 @@ func (r *renamer) document(doc *document.Document) {
 		p.Name, p.Hosts, p.Traits = r.providers.of(p.Name), each(p.Hosts, r.hostName), each(p.Traits, r.customNames)
 		p.Resources, p.OtherUsage = r.amounts(p.Resources), r.amounts(p.OtherUsage)
 	}
+	r.quotas(doc)
 	for _, flavor := range doc.Flavors {
 		r.flavor(flavor)
 	}
@@ -173,6 +177,25 @@ func (r *renamer) amounts(byClass map[string]int64) map[string]int64 {
 
 func (r *renamer) flavor(f *document.Flavor) {
 	f.Name, f.ExtraSpecs = r.flavors.of(f.Name), eachPair(f.ExtraSpecs, r.extraSpec)
+	f.Projects = each(f.Projects, r.project)
+}
+
+func (r *renamer) project(ref string) string { return r.nameOrID(r.projects, ref) }
+
+func (r *renamer) quotas(doc *document.Document) {
+	classes := func(quota *document.Quota) {
+		if quota != nil {
+			quota.Resources = r.amounts(quota.Resources)
+		}
+	}
+	if q := doc.Quotas; q != nil {
+		q.Region = r.words.of(q.Region)
+		classes(q.Default)
+	}
+	for _, p := range doc.Projects {
+		p.Name, p.ID = r.projects.of(p.Name), r.ids.of(p.ID)
+		classes(p.Quota)
+	}
 }
 
 func (r *renamer) spec(s *document.Spec) {
@@ -181,7 +204,7 @@ func (r *renamer) spec(s *document.Spec) {
 		r.inline[own] = true
 		r.flavor(own)
 	}
-	s.Project, s.Zone = r.projects.of(s.Project), r.zones.of(s.Zone)
+	s.Project, s.Zone = r.project(s.Project), r.zones.of(s.Zone)
 	s.Image, s.Group = r.nameOrID(r.images, s.Image), r.nameOrID(r.groups, s.Group)
 	if h := s.Hints; h != nil {
 		h.SameHost, h.DifferentHost = each(h.SameHost, r.ids.of), each(h.DifferentHost, r.ids.of)

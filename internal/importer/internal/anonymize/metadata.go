@@ -44,7 +44,7 @@ func (r *renamer) renameKey(key string) (string, func(string) string) {
 	case key == "instance_type":
 		return key, r.flavors.of
 	case strings.HasPrefix(key, tenantKey):
-		return tenantKey + r.keys.of(key[len(tenantKey):]), r.projects.of
+		return tenantKey + r.keys.of(key[len(tenantKey):]), r.project
 	case novaKeys.MatchString(key):
 		return r.customNames(key), r.customNames
 	case key == "os_admin_user", strings.HasPrefix(key, "img_"), key == "accel:device_profile":

@@ -2,16 +2,21 @@ package records
 
 // The commands whose output warnings ask for.
 const (
-	HypervisorList = "openstack --os-compute-api-version 2.87 hypervisor list --long -f json"
-	VersionList    = "openstack versions show --service compute -f json"
-	ServiceList    = "openstack compute service list -f json"
-	AggregateList  = "openstack aggregate list --long -f json"
-	FlavorList     = "openstack flavor list --long --all -f json"
-	ServerList     = "openstack server list --all-projects --long -f json"
-	ServerProjects = ServerList + " -c 'Project ID' -c 'Created At' -c ID -c Name -c Status -c Host -c Flavor -c 'Flavor ID' -c 'Image Name'"
-	GroupList      = "openstack server group list --all-projects --long -f json"
-	GroupShow      = "openstack --os-compute-api-version 2.64 server group show ID -f json"
-	ProviderList   = "openstack resource provider list -f json"
+	HypervisorList      = "openstack --os-compute-api-version 2.87 hypervisor list --long -f json"
+	VersionList         = "openstack versions show --service compute -f json"
+	ServiceList         = "openstack compute service list -f json"
+	AggregateList       = "openstack aggregate list --long -f json"
+	FlavorList          = "openstack flavor list --long --all -f json"
+	ServerList          = "openstack server list --all-projects --long -f json"
+	ServerProjects      = ServerList + " -c 'Project ID' -c 'Created At' -c ID -c Name -c Status -c Host -c Flavor -c 'Flavor ID' -c 'Image Name'"
+	GroupList           = "openstack server group list --all-projects --long -f json"
+	GroupShow           = "openstack --os-compute-api-version 2.64 server group show ID -f json"
+	ProjectList         = "openstack project list -f json"
+	QuotaList           = "openstack quota list --compute -f json"
+	DefaultQuota        = "openstack quota show --default -f json > quota-default.json"
+	RegisteredLimitList = "openstack registered limit list --service compute -f json"
+	LimitList           = "openstack --os-system-scope all limit list --service compute -f json"
+	ProviderList        = "openstack resource provider list -f json"
 	// The openstack client has no column for the time of a deletion.
 	DeletedList = "nova list --all-tenants --deleted --limit -1 --fields name,status,tenant_id,image,created,updated," +
 		"OS-SRV-USG:launched_at,OS-SRV-USG:terminated_at,OS-EXT-SRV-ATTR:host," +

@@ -34,6 +34,7 @@ type Set struct {
 	Servers     []*Server
 	Groups      []*Group
 	Projects    []*Project
+	Quotas      Quotas
 
 	// DeletedSince is the time from which a live cloud's deleted Servers were asked for.
 	DeletedSince              time.Time
@@ -148,6 +149,8 @@ type Flavor struct {
 	EphemeralGB int64
 	SwapMB      int64
 	ExtraSpecs  map[string]string
+	Private     bool
+	Access      *[]string // the ids of the projects that may use a private one
 }
 
 // Entry is the flavor as an inventory writes it.
