@@ -40,6 +40,9 @@ type QuotaSettings struct {
 	Registered    bool    // Default has all the registered limits
 }
 
+// Apply reports whether any project can have a limit.
+func (q *QuotaSettings) Apply() bool { return q.Driver != "" && q.Driver != NoQuotas }
+
 // UnifiedName is a resource's name among Keystone's limits.
 func UnifiedName(resource string) string {
 	names := map[string]string{QuotaInstances: "servers", QuotaCores: "class:VCPU", QuotaRAM: "class:MEMORY_MB", QuotaGroupMembers: QuotaGroupMembers}
@@ -60,7 +63,7 @@ const (
 // Limit is what Nova allows a project of a resource, or NoLimit.
 func (c *Cloud) Limit(project, resource string) (int64, LimitSource) {
 	q, listed := &c.Quotas, c.listedProject(project)
-	if q.Driver == "" || q.Driver == NoQuotas || !c.IsProject(project) {
+	if !q.Apply() || !c.IsProject(project) {
 		return NoLimit, ""
 	}
 	own := or(listed, Project{}).Quota

@@ -50,32 +50,44 @@ func (c *Cloud) QuotaUsage() *QuotaUsage {
 		u.used[p.Ref] = Amounts{}
 		maps.Copy(u.used[p.Ref], p.OtherUsage)
 	}
+	alike := map[countedGuest]int64{}
+	add := func(guest *Instance) {
+		alike[countedGuest{guest.Spec, guest.Host != NoHost, !nova.IsDeleted(guest.Status)}]++
+	}
 	for i := range c.Instances {
-		u.count(&c.Instances[i])
+		add(&c.Instances[i])
 	}
 	for guest := range c.Elsewhere() {
-		u.count(guest)
+		add(guest)
+	}
+	for guest, n := range alike {
+		u.count(guest, n)
 	}
 	return u
 }
 
-// count takes in a guest in any state but deleted. Placement knows only those on a host, the soft-deleted among them.
-func (u *QuotaUsage) count(guest *Instance) {
+// countedGuest is all that decides how a guest counts.
+type countedGuest struct {
+	*Spec
+	onHost, exists bool
+}
+
+// count takes in guests in any state but deleted. Placement knows only those on a host, the soft-deleted among them.
+func (u *QuotaUsage) count(guest countedGuest, n int64) {
 	if u.used[guest.Project] == nil {
 		u.used[guest.Project] = Amounts{}
 	}
-	used, exists := u.used[guest.Project], !nova.IsDeleted(guest.Status)
 	for resource, amount := range u.Takes(guest.Spec) {
-		counts := guest.Host != NoHost
+		counts := guest.onHost
 		if resource == QuotaInstances || !u.cloud.Quotas.FromPlacement && (resource == QuotaCores || resource == QuotaRAM) {
-			counts = exists
+			counts = guest.exists
 		}
 		if counts {
-			used[resource] += amount
+			u.used[guest.Project][resource] += n * amount
 		}
 	}
-	if exists && guest.Group != nil {
-		u.members[projectGroup{guest.Project, guest.Group}]++
+	if guest.exists && guest.Group != nil {
+		u.members[projectGroup{guest.Project, guest.Group}] += n
 	}
 }
 
@@ -117,6 +129,9 @@ func (u *QuotaUsage) Of(project, resource string) Quota {
 
 // Binding lists the quotas that a boot of such a guest must keep to.
 func (u *QuotaUsage) Binding(spec *Spec) (quotas []Quota) {
+	if !u.cloud.Quotas.Apply() {
+		return nil
+	}
 	for _, resource := range u.Takes(spec).Resources() {
 		// Under that workaround a pinned guest uses VCPU quota, but its boot is not checked against it.
 		unchecked := resource == QuotaCores && u.cloud.Quotas.Driver == UnifiedLimits && u.cloud.Conf.Quota.PCPUAsVCPU && u.Takes(spec)[PCPU] == u.Takes(spec)[QuotaCores]
@@ -186,7 +201,7 @@ func (u *QuotaUsage) Needs(requests []Request) (needs []QuotaNeed) {
 		request := &requests[i]
 		for _, q := range u.Binding(&request.Spec) {
 			if _, seen := index[q]; !seen {
-				index[q], needs = len(needs), append(needs, u.Need(q, q.Used))
+				index[q], needs = len(needs), append(needs, u.need(q, q.Used))
 			}
 			needs[index[q]].Needed += int64(request.Count) * u.draw(q, &request.Spec)
 		}
@@ -195,8 +210,7 @@ func (u *QuotaUsage) Needs(requests []Request) (needs []QuotaNeed) {
 	return slices.DeleteFunc(needs, func(n QuotaNeed) bool { return n.Needed <= max(n.Limit, n.Used) })
 }
 
-// Need is a quota that must rise to this limit.
-func (u *QuotaUsage) Need(q Quota, needed int64) QuotaNeed {
+func (u *QuotaUsage) need(q Quota, needed int64) QuotaNeed {
 	return QuotaNeed{q, needed, u.cloud.Quotas.Driver == UnifiedLimits, u.cloud.Quotas.Region}
 }
 

@@ -51,7 +51,9 @@ func mustImport(t *testing.T, files []inventory.File) (yaml, notes string) {
 }
 
 func TestAllFourFormsAgree(t *testing.T) {
-	want, _ := mustImport(t, dumps(t, "*-list.json", "inventory/hci-0*.json").open())
+	files := dumps(t, "*-list.json", "inventory/hci-0*.json")
+	delete(files, "project-list.json") // it was saved in one form only
+	want, _ := mustImport(t, files.open())
 	for _, form := range []string{"yaml", "csv", "txt"} {
 		got, _ := mustImport(t, dumps(t, "*-list."+form, "inventory/hci-0*."+form).open())
 		if diff := cmp.Diff(want, got); diff != "" {

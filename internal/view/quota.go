@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler"
@@ -52,7 +53,7 @@ func raiseUnified(need inventory.QuotaNeed) string {
 	case need.Resource == inventory.QuotaGroupMembers: // Nova reads no project's own
 		return fmt.Sprintf(`openstack registered limit set --default-limit %d "$(openstack registered limit list %s --resource-name %s -f value -c ID)"`, need.Needed, scope, name)
 	case need.Source == inventory.OwnLimit:
-		return fmt.Sprintf(`openstack limit set --resource-limit %d "$(openstack limit list %s --project %s --resource-name %s -f value -c ID)"`, need.Needed, scope, project, name)
+		return fmt.Sprintf(`openstack limit set --resource-limit %d "$(openstack limit list %s --project %s --resource-name %s -f value -c ID)" # signed in to the system`, need.Needed, scope, project, name)
 	}
 	return fmt.Sprintf("openstack limit create %s --project %s --resource-limit %d %s", scope, project, need.Needed, name)
 }
@@ -119,7 +120,7 @@ func (v *placeView) quotas(page *render.Page) {
 // denial is the text for a boot that never reaches the scheduler.
 func (v explainView) denial(page *render.Page) {
 	page.Verdict(false, "Nova's API refuses %s to project %s.", v.Flavor, v.Guest.Project)
-	page.Line("%s.", *v.Reason)
+	page.Line("It never reaches the scheduler: %s.", *v.Reason)
 	var commands []string
 	if v.DeniedBy == scheduler.FlavorAccess {
 		commands = []string{accessCommand(&v.Guest)}
@@ -135,14 +136,25 @@ func (v explainView) denial(page *render.Page) {
 	}
 }
 
-// QuotaWarnings say which quotas must rise before a workload can boot, for an answer that is about hardware.
-func QuotaWarnings(needs []inventory.QuotaNeed) (warnings []string) {
-	const most = 5
-	for i, need := range needs[:min(most, len(needs))] {
-		warnings = append(warnings, fmt.Sprintf("no node lifts a quota: %s, and the workload needs a limit of %d; run `%s`", need, need.Needed, raiseCommands(needs[i : i+1])[0]))
+// QuotaWarnings say which quotas must rise, for an answer that is about hardware. The others follow them.
+func QuotaWarnings(needs []inventory.QuotaNeed, others []string) (warnings []string) {
+	const most = 3
+	var projects []string
+	for len(needs) > 0 {
+		end := 1
+		for end < len(needs) && needs[end].Project == needs[0].Project {
+			end++
+		}
+		if len(warnings) < most {
+			warnings = append(warnings, fmt.Sprintf("this answer needs a quota raised, which no node does: %s; run `%s`",
+				quotasInWords(needs[:end]), strings.Join(raiseCommands(needs[:end]), "` and `")))
+		} else {
+			projects = append(projects, needs[0].Project)
+		}
+		needs = needs[end:]
 	}
-	if len(needs) > most {
-		warnings = append(warnings, fmt.Sprintf("%d more quotas are too low for the workload; `novacalc place --all` lists them", len(needs)-most))
+	if projects != nil {
+		warnings = append(warnings, "the quotas of more projects need raising: "+diag.Few(projects, firstNames))
 	}
-	return warnings
+	return append(warnings, others...)
 }

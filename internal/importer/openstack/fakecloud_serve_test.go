@@ -118,6 +118,7 @@ func (r *Running) routes() *http.ServeMux {
 	for path, reply := range r.cloud.placement() {
 		get(endpoint+"placement/"+path, reply)
 	}
+	get("/v3/registered_limits", func(*http.Request) Object { return Object{"registered_limits": list(nil)} })
 	get("/v3/projects", func(*http.Request) Object { return Object{"projects": list(r.cloud.Projects)} })
 	get(endpoint+"image/v2/images", func(request *http.Request) Object {
 		return r.cloud.page(request, "images", len(r.cloud.Images), func(i, _ int) Object { return r.cloud.Images[i] })
@@ -155,7 +156,9 @@ func (c *fakeCloud) compute() map[string]func(*http.Request) Object {
 				return flavor
 			})
 		},
-		"flavors/1/os-extra_specs": func(*http.Request) Object { return Object{"extra_specs": smallSpecs()} },
+		"os-quota-sets/{id}": quotaSets, "os-quota-sets/{id}/{view}": quotaSets,
+		"flavors/1/os-flavor-access": func(*http.Request) Object { return Object{"flavor_access": []Object{{"tenant_id": "project-id"}}} },
+		"flavors/1/os-extra_specs":   func(*http.Request) Object { return Object{"extra_specs": smallSpecs()} },
 		"os-server-groups": func(r *http.Request) Object {
 			offset, _ := strconv.Atoi(r.FormValue("offset"))
 			return Object{"server_groups": list(c.Groups[min(offset, len(c.Groups)):min(offset+c.PageSize, len(c.Groups))])}

@@ -23,7 +23,7 @@ func (r *row) limit(key string) int64 {
 	return limit
 }
 
-var namedDefault = regexp.MustCompile(`(?i)^(quotas?[-_.])?(show[-_.])?defaults?([-_.]quotas?)?(\.\w+)*$`)
+var namedDefault = regexp.MustCompile(`(?i)(^|[-_. ])defaults?($|[-_. ])`)
 
 // isDefault goes by the file's name, since `quota show --default` looks like any project's quota.
 func (r *row) isDefault() bool { return namedDefault.MatchString(filepath.Base(r.table.Name)) }

@@ -15,7 +15,7 @@ const (
 	QuotaList           = "openstack quota list --compute -f json"
 	DefaultQuota        = "openstack quota show --default -f json > quota-default.json"
 	RegisteredLimitList = "openstack registered limit list --service compute -f json"
-	LimitList           = "openstack --os-system-scope all limit list --service compute -f json"
+	LimitList           = "OS_PROJECT_NAME= OS_PROJECT_DOMAIN_NAME= openstack --os-system-scope all limit list --service compute -f json"
 	ProviderList        = "openstack resource provider list -f json"
 	// The openstack client has no column for the time of a deletion.
 	DeletedList = "nova list --all-tenants --deleted --limit -1 --fields name,status,tenant_id,image,created,updated," +

@@ -1,0 +1,98 @@
+package openstack_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+// quotaSets answers as the legacy driver does for a cloud on Nova's defaults.
+func quotaSets(r *http.Request) Object {
+	set := Object{"id": r.PathValue("id"), "instances": 10, "cores": 20, "ram": 51200, "metadata_items": 128}
+	if strings.HasSuffix(r.URL.Path, "/detail") {
+		set = Object{"ram": Object{"limit": 51200, "in_use": 0, "reserved": 0}}
+	}
+	return Object{"quota_set": set}
+}
+
+// replying replies to the paths that end so, with an Object or a status.
+func replying(replies map[string]any) Fault {
+	return func(w http.ResponseWriter, r *http.Request) bool {
+		for ending, reply := range replies {
+			if !strings.HasSuffix(r.URL.Path, ending) {
+				continue
+			}
+			if status, refused := reply.(int); refused {
+				Refuse(w, status, "No.")
+			} else {
+				_ = json.NewEncoder(w).Encode(reply)
+			}
+			return true
+		}
+		return false
+	}
+}
+
+func registeredDefaults(region string) Object {
+	var limits []Object
+	for name, limit := range map[string]int{"servers": 10, "class:VCPU": 20, "class:MEMORY_MB": 51200, "server_metadata_items": 128, "class:VGPU": -1} {
+		limits = append(limits, Object{"id": name, "region_id": region, "resource_name": name, "default_limit": limit})
+	}
+	return Object{"registered_limits": limits}
+}
+
+func TestImportTellsTheQuotaDriver(t *testing.T) {
+	raised := Object{"quota_set": Object{"instances": 10, "cores": 64, "ram": 51200}}
+	for name, c := range map[string]struct {
+		replies map[string]any
+		want    []string
+	}{
+		"legacy": {
+			map[string]any{"sets/project-id": raised},
+			[]string{"driver: legacy", "{name: shop, id: project-id, quota: {instances: 10, cores: 64, ram_mb: 51200}}"},
+		},
+		"none": {
+			map[string]any{"project-id/detail": Object{"quota_set": Object{"ram": Object{"limit": -1, "in_use": -1, "reserved": -1}}}},
+			[]string{"quotas: {driver: none}", "{name: shop, id: project-id}"},
+		},
+		"another region's limits": {map[string]any{"registered_limits": registeredDefaults("two")}, []string{"driver: legacy"}},
+		"unified, with no token for the system": {
+			map[string]any{"registered_limits": registeredDefaults("one"), "sets/project-id": raised},
+			[]string{"driver: unified", "resources: {VGPU: -1}", "quota: {cores: 64}}", "warning: projects' own unified limits are known only for servers, VCPU and RAM"},
+		},
+		"forbidden": {
+			map[string]any{"/defaults": 403, "os-flavor-access": 403},
+			[]string{"warning: quotas are left out", "warning: it is not known which projects may use", "private: true", "{name: shop, id: project-id}"},
+		},
+		"a project's is forbidden":      {map[string]any{"sets/project-id": 403}, []string{"warning: 1 of 1 projects are given the default quota"}},
+		"no project may use the flavor": {map[string]any{"os-flavor-access": Object{"flavor_access": []Object{}}}, []string{"projects: []"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cloud := newCloud(1, 1)
+			cloud.Flavors[0]["os-flavor-access:is_public"], cloud.Fault = false, replying(c.replies)
+			wantParts(t, importYAML(t, cloud), c.want...)
+		})
+	}
+}
+
+// BenchmarkImportManyProjects reads the legacy quotas of 5,000 projects, which take a call each.
+func BenchmarkImportManyProjects(b *testing.B) {
+	cloud := newCloud(10, 100)
+	for i := 1; i < 5000; i++ {
+		cloud.Projects = append(cloud.Projects, Object{"id": id(3, i), "name": fmt.Sprint("team-", i)})
+	}
+	var calls atomic.Int64
+	cloud.Fault = func(http.ResponseWriter, *http.Request) bool { return calls.Add(1) < 0 }
+	login := testLogin{Environ: cloud.Start(b).Environ()}
+	for b.Loop() {
+		imported, err := importFrom(b, login)
+		if err != nil || len(imported.Projects) != 5000 || imported.WriteYAML(io.Discard) != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(calls.Load())/float64(b.N), "calls/op")
+}
