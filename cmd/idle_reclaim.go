@@ -148,6 +148,7 @@ func (o *idleReclaimOptions) loadCloud(ctx context.Context, t *terminal) (*inven
 // completeOptions sets those of the plan's options that no flag is bound to.
 func (o *idleReclaimOptions) completeOptions(cloud *inventory.Cloud) error {
 	flags := o.input.flags
+	o.plan.Protection.Projects = cloud.ProjectRefs(o.plan.Protection.Projects)
 	o.plan.Scheduler, o.plan.MinQuietHours = o.scheduler.options(), cmp.Or(o.minQuietHours, -1)
 	o.plan.Workers, o.plan.Template = ifGiven(flags, "workers", &o.workers), ifGiven(flags, "template", &o.template)
 	if !flags.Changed("backfill") {

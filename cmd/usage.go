@@ -29,6 +29,7 @@ reserve. "usage OLD NEW" is the same.
 Exit status: 0, or 2 on bad input.`,
 		Example: `  novacalc usage -i inventory.yaml
   novacalc usage -i inventory.yaml --by rack
+  novacalc usage -i inventory.yaml --by project
   novacalc usage -i inventory.yaml --since last-month.yaml
   novacalc usage -i inventory.yaml -o prometheus`,
 		Args: o.checkSince,
@@ -41,20 +42,27 @@ Exit status: 0, or 2 on bad input.`,
 	}
 	o.cloud.bind(command)
 	o.output.bind(command, "prometheus")
-	bindGrouping(command, &o.by)
+	bindGrouping(command, &o.by, scheduler.ByProject)
 	o.bindAll(command, "row")
 	o.bindSince(command)
 	return command
 }
 
-func bindGrouping(command *cobra.Command, by *scheduler.Grouping) {
-	bindChoice(command, by, "by", "", "a row for each `GROUP`", scheduler.ByHost, scheduler.ByZone, scheduler.ByAggregate, scheduler.ByRack)
+func bindGrouping(command *cobra.Command, by *scheduler.Grouping, own ...scheduler.Grouping) {
+	bindChoice(command, by, "by", "", "a row for each `GROUP`", append([]scheduler.Grouping{scheduler.ByHost, scheduler.ByZone, scheduler.ByAggregate, scheduler.ByRack}, own...)...)
 }
 
 func (o *usageOptions) run(t *terminal) error {
 	cloud, err := o.cloud.load(t)
 	if err != nil {
 		return err
+	}
+	if o.by == scheduler.ByProject {
+		usage, err := scheduler.UsageByProject(cloud)
+		if err != nil {
+			return err
+		}
+		return o.print(t, view.ProjectUsage(usage, o.view()))
 	}
 	usage, pools, err := scheduler.UsageByHostPool(cloud, o.by)
 	if err != nil {

@@ -81,6 +81,7 @@ func TestLabImport(t *testing.T) {
 		{"audit flags the mis-tuned host", labAudits},
 		{"a Ceph file adds the OSDs", labJoinsCeph},
 		{"anonymized answers are the same", labAnonymizes},
+		{"fit keeps to quotas as the API does", labKeepsToQuotas},
 		{"a migration's hold is carried", labCarriesMigration},
 		{"fit predicts what Nova boots", labPredictsFill},
 		{"deleted guests are a history", labKeepsHistory},

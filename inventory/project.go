@@ -45,6 +45,22 @@ func (c *Cloud) ProjectRef(name string) (string, error) {
 	return name, fmt.Errorf("%w: %s", ambiguous("project", name), diag.Few(ids, 4))
 }
 
+// ProjectRefs is ProjectRef for several. A name that projects share stands for them all.
+func (c *Cloud) ProjectRefs(names []string) (refs []string) {
+	for _, name := range names {
+		before := len(refs)
+		for _, p := range c.Projects {
+			if name != "" && (strings.EqualFold(p.Name, name) || strings.EqualFold(p.ID, name)) {
+				refs = append(refs, p.Ref)
+			}
+		}
+		if len(refs) == before || name == NoProject {
+			refs = append(refs, name)
+		}
+	}
+	return refs
+}
+
 // IsProject is false for the Project of a guest that was given none.
 func (c *Cloud) IsProject(ref string) bool {
 	return ref != NoProject && ref != "" || c.listedProject(ref) != nil

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Promise compares the sum of all projects' quotas of a resource with what the hosts in service have.
@@ -90,9 +91,13 @@ func (p Promise) Sentence() string {
 	if p.Resource == QuotaRAM {
 		unit, scale = "GiB of RAM", 1024
 	}
-	text := fmt.Sprintf("Quotas promise %d %s, %.2f times the %d that the cloud has", p.Promised/scale, unit, float64(p.Promised)/float64(p.Capacity), p.Capacity/scale)
-	if len(p.Unlimited) > 0 {
-		text += ", and there is no limit for " + firstFew(p.Unlimited)
+	sum := fmt.Sprintf("promise %d %s, %.2f times the %d that the cloud has.", p.Promised/scale, unit, float64(p.Promised)/float64(p.Capacity), p.Capacity/scale)
+	if len(p.Unlimited) == 0 {
+		return "Quotas " + sum
 	}
-	return text + "."
+	open := fmt.Sprintf("There is no limit on %s for %s", strings.TrimPrefix(unit, "GiB of "), firstFew(p.Unlimited))
+	if p.Promised == 0 {
+		return open + "."
+	}
+	return open + ", and the other quotas " + sum
 }

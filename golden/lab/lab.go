@@ -64,11 +64,21 @@ func (l *Lab) Env(t testing.TB, user string) []string {
 // Fill boots guests of a flavor until Nova refuses, and gives their hosts in order.
 func (l *Lab) Fill(t testing.TB, flavor string) []string {
 	t.Helper()
-	var filled struct{ Hosts []string }
-	if err := json.Unmarshal(l.run(t, "fill", flavor), &filled); err != nil {
+	hosts, _ := l.FillAs(t, "admin", flavor)
+	return hosts
+}
+
+// FillAs is Fill by a user of Env. It also gives Nova's refusal.
+func (l *Lab) FillAs(t testing.TB, user, flavor string) (hosts []string, refusal string) {
+	t.Helper()
+	var filled struct {
+		Hosts   []string
+		Refusal string
+	}
+	if err := json.Unmarshal(l.run(t, "fill", flavor, "-u", user), &filled); err != nil {
 		t.Fatal(err)
 	}
-	return filled.Hosts
+	return filled.Hosts, filled.Refusal
 }
 
 // API makes one call as admin to nova, placement, keystone or glance, and gives

@@ -80,6 +80,7 @@ func Audit(cloud *inventory.Cloud, options AuditOptions) (Report, error) {
 	}
 	a.checkAverageGuest()
 	a.checkCeph()
+	a.checkQuotas()
 	a.Notes = append(a.Notes, a.hostNotes.Lines()...)
 	sortWorstFirst(a.Findings)
 	return a.Report, nil

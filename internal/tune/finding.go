@@ -67,6 +67,7 @@ const (
 	AverageGuest    Kind = "average-guest"
 	ReservedTwice   Kind = "cores-reserved-twice"
 	AggregateRatio  Kind = "aggregate-ratio"
+	QuotaOversold   Kind = "quota-oversold"
 
 	CephDegraded     Kind = "ceph-degraded"
 	CephFull         Kind = "ceph-full"
@@ -110,7 +111,7 @@ func sortWorstFirst(findings []Finding) {
 	kinds := []Kind{
 		CephDegraded, CephFull, CephMinSize, CephHostLoss, CephAutotune, CephMemoryTarget,
 		Overfull, ReservedMemory, RAMRatio, HugePages, CPURatio, HostTooSmall, CephCannotHeal, CephRecovery, NovaConfMistake,
-		NotApplied, OverNewLimit, BrokenGroup, Orphaned, AverageGuest, ReservedTwice, AggregateRatio, CephFewPGs, CephBalancer,
+		NotApplied, OverNewLimit, BrokenGroup, Orphaned, AverageGuest, ReservedTwice, AggregateRatio, CephFewPGs, CephBalancer, QuotaOversold,
 	}
 	// Findings are large, so their keys are sorted instead.
 	type key struct {

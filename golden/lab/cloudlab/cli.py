@@ -37,7 +37,7 @@ def _run(args: argparse.Namespace) -> int:
         case "seed":
             seed(Lab.load_running(root))
         case "fill":
-            print(json.dumps(fill(Lab.load_running(root), args.flavor)))
+            print(json.dumps(fill(Lab.load_running(root), args.flavor, args.user)))
         case "api":
             client = Client(Lab.load_running(root), args.user)
             body = json.loads(args.body) if args.body else None
@@ -69,7 +69,9 @@ def _parser() -> argparse.ArgumentParser:
     up.add_argument("--set", type=_setting, action="append", default=[], help="nova.conf's [SECTION.]OPTION=VALUE")
     command("seed", "create the rest of that inventory: aggregates, flavors, images, groups, servers")
     command("down", "end the processes that `up` started")
-    command("fill", "boot guests one by one until Nova refuses").add_argument("flavor")
+    filling = command("fill", "boot guests one by one until Nova refuses")
+    filling.add_argument("flavor")
+    filling.add_argument("-u", dest="user", choices=PROJECT_OF_USER, default="admin")
     api = command("api", "make one REST call and print the reply")
     api.add_argument("service", choices=SERVICES)
     api.add_argument("method")

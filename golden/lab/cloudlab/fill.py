@@ -6,25 +6,31 @@ from cloudlab.rest import Client
 from cloudlab.state import Json, Lab, LabError
 
 
-def fill(lab: Lab, flavor: str) -> Json:
+def fill(lab: Lab, flavor: str, user: str) -> Json:
     """Boot one guest at a time, and give their hosts in order."""
-    admin = Client(lab)
+    admin, owner = Client(lab), Client(lab, user)
     images = admin.call("glance", "GET", "/v2/images?visibility=public")["images"]
     if not images:
         raise LabError("there is no image; has the lab been seeded?")
     request = {"flavorRef": _flavor_id(admin, flavor), "imageRef": images[0]["id"], "networks": "none"}
     began = time.monotonic()
     hosts: list[str] = []
-    while True:
-        booting = admin.call("nova", "POST", "/servers", {"server": {**request, "name": f"fill-{len(hosts) + 1}"}})
-        server = admin.wait(booting["server"]["id"], "ACTIVE", "ERROR")
-        if server["status"] == "ERROR":
-            break
-        hosts.append(server["OS-EXT-SRV-ATTR:host"])
-    admin.call("nova", "DELETE", "/servers/" + server["id"])
-    refusal = server["fault"]["message"].strip()
-    if "No valid host" not in refusal:
-        raise LabError(f"guest {len(hosts) + 1} failed, and not for lack of room: {refusal}")
+    refusal = ""
+    while not refusal:
+        booting = owner.request("nova", "POST", "/servers", {"server": {**request, "name": f"fill-{len(hosts) + 1}"}})
+        if booting.status >= 400:  # a quota, or a private flavor
+            refusal = str(booting.body)
+            if user == "admin":
+                raise LabError(f"the API refused guest {len(hosts) + 1}: {refusal}")
+            continue
+        server = admin.wait(booting.body["server"]["id"], "ACTIVE", "ERROR")
+        if server["status"] == "ACTIVE":
+            hosts.append(server["OS-EXT-SRV-ATTR:host"])
+            continue
+        admin.call("nova", "DELETE", "/servers/" + server["id"])
+        refusal = server["fault"]["message"].strip()
+        if "No valid host" not in refusal:
+            raise LabError(f"guest {len(hosts) + 1} failed, and not for lack of room: {refusal}")
     return {"accepted": len(hosts), "refusal": refusal, "seconds": round(time.monotonic() - began, 1), "hosts": hosts}
 
 
