@@ -96,6 +96,7 @@ func (o *forecastOptions) run(ctx context.Context, t *terminal, args []string) e
 	}
 	answer := view.ForecastByHostPool(result, parts, options.Heal, o.view())
 	view.RoundingOf(rounded, nil, nil).AddTo(&answer, o.view())
+	answer.Warnings = append(answer.Warnings, view.QuotaWarnings(plan.QuotasOutgrown(cloud, options.Monthly, result))...)
 	view.AddAcceptedLosses(&answer, cloud.AcceptedLosses(), o.view())
 	return o.print(t, answer)
 }
