@@ -45,7 +45,7 @@ Exit status: 0 if the reserve lasts through --horizon, even at the early date;
 	}
 	o.bind(command, "prometheus")
 	o.bindAll(command, "host that needs new settings, and every unprotected guest")
-	o.guests.bind(command)
+	o.guests.bindForWorkload(command)
 	o.flavors.bind(command)
 	bindTolerance(command, &o.tolerance, 1)
 	o.growth.bind(command)

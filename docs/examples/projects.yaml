@@ -1,3 +1,4 @@
+release: "2025.1"
 hosts:
   - {name: hci, count: 3, ram_gb: 256, cores: 56, reserved_host_memory_mb: 32768}
 projects:

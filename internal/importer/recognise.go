@@ -173,7 +173,7 @@ func (r *recogniser) readObject(at diag.Position, object []byte) bool {
 	switch {
 	case err != nil:
 		r.Problems.Add(err)
-	case d.Has("hosts", "requests", "instances") && !d.Has("name"):
+	case d.Has("hosts", "requests", "instances") && !d.Has("name", "cores"): // an aggregate or a quota
 		r.Problems.Add(alreadyInventory(at))
 	default:
 		return r.offer(func(reader records.Reader) (bool, error) {

@@ -143,6 +143,7 @@ func (r *reader) unifiedLimits(ctx context.Context) {
 		if err != nil {
 			return err
 		}
+		api.limiter = r.calls
 		return listPages(ctx, api, key+"?service_id="+url.QueryEscape(service), key, func(l *limit) string { return l.ID }, func(l *limit) error {
 			if l.RegionID == region && records.IsNovaLimit(l.ResourceName) {
 				take(l)

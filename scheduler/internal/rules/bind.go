@@ -28,11 +28,11 @@ func (s *Set) Bind(request *state.Request, move state.Move) (*state.Shape, error
 	}
 	b := &binding{Set: s, Request: request, move: move, hints: request.Hints.ByName()}
 	shape := &state.Shape{Request: request, Move: move, Hosts: slices.Clone(s.everyHost.hosts)}
+	shape.Tests, shape.Filters = make([]state.Test, 0, s.lastTests), make([]state.Test, 0, s.lastFilters)
+	shape.Weighers = make([]*state.Weigher, 0, len(s.weighers))
 	if err := b.addAPITests(shape); err != nil {
 		return nil, err
 	}
-	shape.Tests, shape.Filters = make([]state.Test, 0, s.lastTests), make([]state.Test, 0, s.lastFilters)
-	shape.Weighers = make([]*state.Weigher, 0, len(s.weighers))
 	// A filter that does not apply keeps its line in the funnel, as in Nova's log.
 	if err := cmp.Or(b.addTests(shape, s.bounds, nil), b.addTests(shape, s.placement, nil),
 		b.addTests(shape, s.filters, s.everyHost), b.addTests(shape, s.late, nil)); err != nil {
