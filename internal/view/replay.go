@@ -154,9 +154,13 @@ func (v replayView) flavors(page *render.Page) {
 func (v replayView) periods(page *render.Page) {
 	table := render.Table{Header: []string{"FROM", "BOOTS", "REFUSED", "RAM REFUSED", "GUESTS", "RAM", ""}}
 	for _, p := range v.Periods(12) {
-		table.Add(minuteOf(p.Start), p.Boots, p.Refused, gibOfMB(p.RefusedRAMMB), p.Guests, gibOfMB(p.RAMMB), render.Bar(float64(p.RAMMB)/float64(v.Capacity.RAMMB), 10))
+		table.Add(minuteOf(p.Start), p.Boots, p.Refused+p.ResizesRefused, gibOfMB(p.RefusedRAMMB), p.Guests, gibOfMB(p.RAMMB), render.Bar(float64(p.RAMMB)/float64(v.Capacity.RAMMB), 10))
 	}
-	page.Section("Over time")
+	if v.Served() {
+		dropColumn(&table, "REFUSED")
+		dropColumn(&table, "RAM REFUSED")
+	}
+	page.Section("Over time, with the highest use in each period")
 	page.Table(table)
 }
 

@@ -156,7 +156,7 @@ func (v replayView) search(page *render.Page, s *replay.Search) {
 	page.Table(table)
 	page.Line("MOST GUESTS go down with one host. The next two count the hosts whose loss Nova's own evacuation does not make good. " +
 		"With SPARE NEEDED more hosts, no loss strands a guest.")
-	page.Next("save the snippet as weights.conf, then add --nova-conf weights.conf after your own nova.conf, and --node %s", render.ShellWord(s.Node))
+	page.Next("put the snippet in a copy of your nova.conf, then add --compare COPY --node %s in place of --search", render.ShellWord(s.Node))
 }
 
 func searchCSV(s *replay.Search) render.Table {

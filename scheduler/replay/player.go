@@ -195,8 +195,9 @@ func (p *player) denies(test *state.Test) bool { return len(p.Hosts) > 0 && test
 // Ceph need room for what it adds. Unified limits need it for the whole new guest beside the old.
 func (p *player) outgrown(id state.GuestID, asNew *state.Shape) *state.Test {
 	old := p.Guests[id]
-	for i := range asNew.Tests {
-		test := &asNew.Tests[i]
+	tests := slices.Concat(asNew.API, asNew.Late)
+	for i := range tests {
+		test := &tests[i]
 		account := test.Account
 		switch {
 		case account == nil && i >= len(asNew.API), test.Room(old.Host) > 0:

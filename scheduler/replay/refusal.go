@@ -76,7 +76,7 @@ func (r *refusals) asScheduled(e *trace.Event, ask func()) {
 func (r *refusals) limit(shape *state.Shape) string {
 	tests, known := r.canRefuse[shape]
 	if !known {
-		for i := len(shape.API); i < len(shape.Tests); i++ {
+		for i := range shape.Tests {
 			test := &shape.Tests[i]
 			if test.Reads() != state.Facts || slices.ContainsFunc(r.Hosts, func(h *state.Host) bool { return test.Room(h) <= 0 && h.Enabled }) {
 				tests = append(tests, test)

@@ -3,9 +3,9 @@
 package replay
 
 import (
-	"slices"
 	"time"
 
+	"github.com/novacalc/novacalc/internal/units"
 	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/rules"
 )
@@ -152,17 +152,36 @@ type Period struct {
 	Use
 }
 
-// Periods is the series in at most this many longer periods.
+// Periods is the series in at most this many round periods.
 func (r *Result) Periods(most int) (periods []Period) {
-	for chunk := range slices.Chunk(r.Series, max(1, (len(r.Series)+most-1)/most)) {
-		sum := chunk[0]
-		for _, p := range chunk[1:] {
-			sum.add(p.Counts)
-			sum.Use = sum.atLeast(p.Use)
+	own := time.Duration(r.StepSeconds) * time.Second
+	for step := own; periods == nil || len(periods) > max(most, 1); step = roundStep(step + own) {
+		if step%own != 0 {
+			continue
 		}
-		periods = append(periods, sum)
+		periods = periods[:0]
+		first := r.Series[0].Start.Truncate(min(step, units.Day))
+		for _, p := range r.Series {
+			p.Start = first.Add(p.Start.Sub(first) / step * step)
+			if last := len(periods) - 1; last >= 0 && periods[last].Start.Equal(p.Start) {
+				periods[last].add(p.Counts)
+				periods[last].Use = periods[last].atLeast(p.Use)
+			} else {
+				periods = append(periods, p)
+			}
+		}
 	}
 	return periods
+}
+
+// roundStep is the shortest period of at least this length that divides a day, or is whole days or weeks.
+func roundStep(least time.Duration) time.Duration {
+	for _, minutes := range []time.Duration{1, 5, 15, 30, 60, 3 * 60, 6 * 60, 12 * 60, 24 * 60, 2 * 24 * 60} {
+		if minutes*time.Minute >= least {
+			return minutes * time.Minute
+		}
+	}
+	return (least + units.Week - 1) / units.Week * units.Week
 }
 
 // RefusedBy counts the boots and resizes that one cause refused.

@@ -55,21 +55,10 @@ func newRecorder(p *player) *recorder {
 			r.Capacity.RAMMB += h.Standard[memory].Capacity
 		}
 	}
-	step := stepFor(t.End.Sub(t.Start))
+	step := roundStep(t.End.Sub(t.Start) / (MostPeriods - 2)) // the first and the last may be parts
 	r.StepSeconds, r.nextAt = int64(step/time.Second), t.Start.Truncate(min(step, units.Day)).UnixNano()
 	r.openPeriod(p.use)
 	return r
-}
-
-// stepFor is the shortest round period of which MostPeriods cover the span, wherever they start.
-func stepFor(span time.Duration) time.Duration {
-	least := span / (MostPeriods - 2)
-	for _, step := range []time.Duration{time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour, 3 * time.Hour, 6 * time.Hour, units.Day} {
-		if step >= least {
-			return step
-		}
-	}
-	return (least + units.Week - 1) / units.Week * units.Week
 }
 
 func (r *recorder) openPeriod(use Use) {
