@@ -68,6 +68,7 @@ func (f *sizeFlags) ask(ctx context.Context, t *terminal, q *question, args []st
 	}
 	both, comparison, err := askBoth(ctx, t, &f.rightsize, cloud, ask)
 	if comparison != nil {
+		q.cloud.loaded = comparison.Clouds.AsItIs // it has the samples' load
 		q.cloud.loaded = comparison.Clouds.AsItIs // whose load the answer rests on
 		both.AsItIs.rightsized = both.Rightsized
 		both.AsItIs.comparison = view.RightsizedSize(comparison, both.AsItIs.result, both.Rightsized.result)

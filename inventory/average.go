@@ -86,7 +86,7 @@ func (c *Cloud) averageGuest() AverageGuest {
 	}
 	// One instant's reading may well be a quiet one, so it only ever raises the figure.
 	if c.Source != nil && c.Source.CPU != nil && c.Source.CPU.CPUUtil > g.CPUUtil {
-		g.CPUUtil, g.UtilFrom = min(math.Ceil(c.Source.CPU.CPUUtil*1000-1e-6)/1000, 1), GuestExported
+		g.CPUUtil, g.UtilFrom = min(math.Round(c.Source.CPU.CPUUtil*1000)/1000, 1), GuestExported
 	}
 	given := or(c.stated.Guest, document.AverageGuest{})
 	if given.RAMGB != nil {

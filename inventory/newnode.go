@@ -1,6 +1,10 @@
 package inventory
 
-import "github.com/novacalc/novacalc/calc"
+import (
+	"math"
+
+	"github.com/novacalc/novacalc/calc"
+)
 
 // NewNodeLike is a host or template as it should be set up when bought, for WithAddedHosts.
 // The settings of a running host describe that host, so a node with OSDs gets the calculator's,
@@ -31,6 +35,10 @@ func (c *Cloud) NewNodeLike(like *Host, guestGB float64) (*Host, error) {
 		if node.Index < 0 && written.CPURatio.Origin == FromHost {
 			s.CPURatio = written.CPURatio
 		}
+	}
+	// Nova's default knows nothing of the load that an export shows.
+	if ratio := &node.Settings.CPURatio; c.Guest.UtilFrom == GuestExported && c.Precedence != AsConfigured && ratio.Origin == FromDefault && ratio.Value*c.Guest.CPUUtil > 1 {
+		*ratio = Setting[float64]{Value: math.Floor(100/c.Guest.CPUUtil) / 100, Origin: FromCalculator}
 	}
 	return c.WithinRealRAM(node, guestGB, 0), nil
 }

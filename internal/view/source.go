@@ -92,7 +92,7 @@ func cpuBasis(cpu *inventory.SourceCPU, guest inventory.AverageGuest) string {
 		inventory.GuestWritten:  "the inventory's %s",
 		inventory.GuestExported: "%s",
 		inventory.GuestMeasured: "the running guests' %s",
-		inventory.GuestSampled:  "the samples' %s",
+		inventory.GuestSampled:  "the samples' busiest hour, at %s",
 		inventory.GuestDefault:  "the default of %s" + ifElse(cpu != nil, ", since one quiet instant proves little", ""),
 	}[guest.UtilFrom]
 	return reading + " The calculator's CPU ratio rests on " + fmt.Sprintf(basis, units.Percent(guest.CPUUtil)) + "."

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/document"
 	"github.com/novacalc/novacalc/internal/importer/internal/table"
@@ -198,12 +200,20 @@ func (e *estate) placeOf(r *row) place {
 
 func (e *estate) clusterOf(r *row) *cluster {
 	p := e.placeOf(r)
-	if e.byPlace[p] == nil {
-		e.byPlace[p] = &cluster{place: p, server: r.text(colServer)}
-		e.clusters = append(e.clusters, e.byPlace[p])
+	key := p.folded()
+	if e.byPlace[key] == nil {
+		e.byPlace[key] = &cluster{place: p, server: r.text(colServer)}
+		e.clusters = append(e.clusters, e.byPlace[key])
 	}
-	return e.byPlace[p]
+	return e.byPlace[key]
 }
+
+// folded keeps a name that someone has retyped from splitting a cluster, and its rules with it.
+func (p place) folded() place {
+	return place{p.export, fold(p.vcenter), fold(p.datacenter), fold(p.cluster)}
+}
+
+func fold(name string) string { return strings.ToLower(norm.NFKC.String(name)) }
 
 // add counts a guest once, however many exports list it. Without an id, a repeated name is another guest.
 func (e *estate) add(g *guest) {

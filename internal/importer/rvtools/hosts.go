@@ -53,7 +53,7 @@ func (e *estate) readHosts(s *sheet) {
 
 // clusterOfHost is nil if vInfo has no guest there.
 func (e *estate) clusterOfHost(r *row) *cluster {
-	if c := e.byPlace[e.placeOf(r)]; c != nil {
+	if c := e.byPlace[e.placeOf(r).folded()]; c != nil {
 		return c
 	} else if c := e.index.byHost[r.text(colHost)]; c != nil || table.IsTotalLabel(r.text(colHost)) {
 		return c

@@ -13,7 +13,7 @@ import (
 
 // rule is a DRS rule. It has no sheet, so it is rebuilt from its guests.
 type rule struct {
-	ruleKey
+	name    string
 	policy  inventory.Policy // empty if Nova has no such policy, or the export does not say
 	members int
 	joined  int    // members that get it as their server group
@@ -56,9 +56,9 @@ func rulesOf(guests []*guest) map[*guest][]*rule {
 			g.note(inventory.LostRule, "the export does not name its rule of the kind %s", diag.Quote(kinds[0]))
 		}
 		for i, name := range names {
-			key := ruleKey{g.cluster, name}
+			key := ruleKey{g.cluster, fold(name)}
 			if all[key] == nil {
-				all[key] = &rule{ruleKey: key}
+				all[key] = &rule{name: name}
 			}
 			r := all[key]
 			if len(kinds) == len(names) {

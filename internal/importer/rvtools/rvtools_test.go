@@ -207,7 +207,7 @@ func TestWhatCounts(t *testing.T) {
 			[]string{"volume_gb: 1}", "volume_gb: 2}", "!mismatch"},
 		},
 		"rules": {
-			texts{infoFile: guests("Cluster,Cluster rule(s),Cluster rule name(s)", `a,poweredOn,x,"Affinity,Anti Affinity","near,far"`, "b,poweredOn,x,Anti Affinity,far",
+			texts{infoFile: guests("Cluster,Cluster rule(s),Cluster rule name(s)", `a,poweredOn,x,"Affinity,Anti Affinity","near,far"`, "b,poweredOn,X,Anti Affinity,Far",
 				"c,poweredOn,x,Affinity,near", "d,poweredOn,y,anti-affinity,far", "e,poweredOn,y,Affinity,near", "f,poweredOn,y,Affinity,near", "g,poweredOn,y,VM to Host Affinity,rack")},
 			[]string{
 				`a, flavor: "2c-4g", group: far,`, `b, flavor: "2c-4g", group: far,`, `c, flavor: "2c-4g", boot`, `d, flavor: "2c-4g", group: "far (2)",`,
