@@ -60,3 +60,27 @@ func BenchmarkLoad(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkLoadHistory adds 200,000 deleted guests to the 100,000 that run.
+func BenchmarkLoadHistory(b *testing.B) {
+	_, d, _ := largeFiles()
+	for i := range 200_000 {
+		like := d.Instances[i/2]
+		d.Deleted = append(d.Deleted, &document.DeletedInstance{
+			Name: like.Name, ID: generatedID(like.Name, i+1), Host: like.Host, Spec: like.Spec, Created: "2026-01-01T00:00:00Z", Deleted: "2026-02-01T00:00:00Z",
+		})
+	}
+	var text bytes.Buffer
+	if err := d.WriteYAML(&text); err != nil {
+		b.Fatal(err)
+	}
+	for _, skip := range []bool{true, false} {
+		b.Run(fmt.Sprint("skip=", skip), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := Load(Input{Inventory: []File{{Name: "inventory", Data: bytes.NewReader(text.Bytes())}}, SkipHistory: skip}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
