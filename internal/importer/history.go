@@ -58,6 +58,8 @@ func (b *builder) checkHistory() error {
 	case file == "":
 	case len(b.Servers) == 0 && len(b.files.Empty) == 0:
 		return problem(file, "the deleted guests come without the running ones", "add `"+records.ServerProjects+"` and the lists of hosts and flavors")
+	case b.files.ServerPages.IsCutOff():
+		return problem(file, "a page of the running guests is missing", "add the other pages")
 	case b.files.DeletedPages.IsCutOff() || b.files.DeletedPages.Read == 0 && len(b.deleted) == defaultPage:
 		return problem(file, "the list of deleted guests seems cut off at a page's end", "add the other pages, or save `"+records.DeletedList+"`")
 	}

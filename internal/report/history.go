@@ -14,10 +14,11 @@ import (
 // askHistory replays the trace, or else the inventory's own history. Nobody asked for that one, so its failure spoils no page.
 func (r *Results) askHistory(ctx context.Context) (err error) {
 	events := r.trace()
+	if events == nil && trace.HasHistory(r.Cloud) {
+		events, err = trace.FromCloud(r.Cloud, r.Cloud)
+	}
 	if events == nil {
-		if events, err = trace.FromCloud(r.Cloud, r.Cloud); err != nil {
-			return nil // it has no history
-		}
+		return err
 	}
 	switch r.Replay, err = replay.Run(ctx, r.Cloud, events, r.withProgress("replaying events")); {
 	case err == nil:

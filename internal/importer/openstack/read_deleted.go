@@ -74,7 +74,7 @@ func Reader(into *records.Set) records.Reader {
 	flavors, images := map[string]*records.Flavor{}, map[string]*records.Image{}
 	return records.Reader{Object: func(reply *records.Object) (bool, error) {
 		var page struct{ Servers []jsontext.Value }
-		if !reply.Has("servers") || reply.Decode(&page) != nil {
+		if isList := reply.Has("servers") && reply.Decode(&page) == nil; !isList {
 			return false, nil
 		}
 		if len(page.Servers) == 0 { // the page after a full one, of either list
