@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/novacalc/novacalc/internal/view"
+	"github.com/novacalc/novacalc/scheduler/plan"
 )
 
 type sizeOptions struct {
@@ -52,6 +53,7 @@ func (o *sizeOptions) run(ctx context.Context, t *terminal, args []string) error
 		s.comparison.AddTo(&answer, view.SizeByHostPool(r.result, r.parts, r.options.Heal, o.view()), o.output.format)
 		r.rounding.OfRightsized().AddTo(&answer, o.view())
 	}
+	answer.Warnings = append(answer.Warnings, view.QuotaWarnings(plan.QuotasToRaise(s.cloud, s.options.Requests))...)
 	view.AddAcceptedLosses(&answer, s.cloud.AcceptedLosses(), o.view())
 	if o.save != "" && s.result.Add == nil {
 		answer.Warnings = append(answer.Warnings, o.save+" is not written: no number of nodes is enough")
