@@ -59,7 +59,7 @@ func (f *Files) Add(file *textfile.File) error {
 		name = filepath.Join(filepath.Dir(name), sheetInName.ReplaceAllString(stem, "*"))
 	}
 	read := slices.DeleteFunc(slices.Clone(sheets), func(s *sheet) bool { return s.kind == "" || isCopy(s, sheets) })
-	if len(read) == 0 && !(ownName.MatchString(stem) && csvName.MatchString(file.Name)) {
+	if isOtherSheet := ownName.MatchString(stem) && csvName.MatchString(file.Name); len(read) == 0 && !isOtherSheet {
 		return OtherFile{notAnExport(file.Name, sheets)}
 	}
 	i := slices.IndexFunc(f.exports, func(e *export) bool { return e.name == name })
@@ -75,8 +75,8 @@ func recognise(t *table.Sheet) (s *sheet, err error) {
 	s = &sheet{Sheet: t}
 	s.header, err = t.Header(isHeading)
 	s.columns = columnsOf(s.header)
-	if s.kind = s.named(); s.kind == "" {
-		s.kind = s.columns.sheet()
+	if s.kind = s.named(); s.kind == "" && !strings.Contains(strings.ToLower(filepath.Base(s.Name)), "vpartition") { // its columns are much like vDisk's
+		s.kind = s.sheet()
 	}
 	return s, err
 }

@@ -132,6 +132,7 @@ func TestEverySpellingGivesTheSameWorkload(t *testing.T) {
 			diskFile: "vDiskVMName,vDiskDisk,vDiskCapacityMiB,vDiskUUID" + disks[strings.Index(disks, "\n"):],
 		},
 		"renamed":      {"guests.csv": info, "disks.csv": disks},
+		"other sheets": {infoFile: info, diskFile: disks, "RVTools_tabvPartition.csv": disks, "RVTools_tabdvPort.csv": "Port,Switch\n"},
 		"gzip":         {infoFile + ".gz": packed.String(), diskFile: disks},
 		"workbook":     {"a.xlsx": workbook(t, sheetOf("vDisk", disks), sheetOf("vInfo", info), sheetOf("My extract", info))},
 		"old names":    {"a.xlsx": workbook(t, sheetOf("tabvInfo", info), sheetOf("tabvDisk", disks))},
