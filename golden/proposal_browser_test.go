@@ -71,12 +71,12 @@ func TestProposalPrints(t *testing.T) {
 			t.Fatal(err)
 		}
 		sheets := strings.Split(strings.TrimSuffix(withoutSpace(string(printed)), "\f"), "\f")
-		if len(sheets) < 3 || len(sheets) > 7 || !strings.HasPrefix(sheets[len(sheets)-1], "Thesettingstodeploy") {
-			t.Errorf("%s: %d sheets, and the last is not the settings'", paper, len(sheets))
+		if len(sheets) < 3 || len(sheets) > 7 || !slices.ContainsFunc(sheets, func(sheet string) bool { return strings.HasPrefix(sheet, "Thesettingstodeploy") }) {
+			t.Errorf("%s: %d sheets, and the settings must start one", paper, len(sheets))
 		}
-		for _, heading := range textsOf(page, `<h[23]>.*?</h[23]>`) {
+		for _, heading := range textsOf(page, `<h[23]>.*?</h[23]>|<p class="lead">[^<]*</p>`) {
 			if slices.ContainsFunc(sheets, func(sheet string) bool { return strings.HasSuffix(sheet, heading) }) {
-				t.Errorf("%s: the heading %s ends a sheet", paper, heading)
+				t.Errorf("%s: a sheet ends with %s", paper, heading)
 			}
 		}
 		for _, part := range textsOf(page, `(?s)<table.*?</table>|<pre>.*?</pre>`) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/units"
@@ -180,7 +181,11 @@ func power(watts float64) string {
 	if watts < 1000 {
 		return number(watts) + "\u00a0W"
 	}
-	return price(watts/1000) + "\u00a0kW"
+	kW := price(watts / 1000)
+	if strings.Contains(kW, ".") {
+		kW = strings.TrimSuffix(kW, "0")
+	}
+	return kW + "\u00a0kW"
 }
 
 // bought gives "9 nodes like small", or several such.

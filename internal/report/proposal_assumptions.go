@@ -29,8 +29,7 @@ func (p *proposal) assumptions() []assumption {
 		{"CPU", p.ofCPU()},
 		{"RAM", p.ofRAM()},
 		{"Ceph", p.ofCeph(after)},
-		{"Nova", p.ofNova()},
-		{"Placement", p.Result.Assumptions},
+		{"Nova", slices.Concat(p.ofNova(), p.Result.Assumptions)},
 		{"Not counted", []string{
 			"Controllers, switches, cabling, licences, backups and rack space are not in the order, and neither network nor disk speed is judged",
 			"Prices and power are those that the inventory gives for each node, in its currency",
@@ -167,15 +166,15 @@ func (p *proposal) ofCeph(after *inventory.Cloud) (lines []string) {
 }
 
 func (p *proposal) ofNova() []string {
-	conf, release := "its default filters and weighers", "the newest release that novacalc knows"
+	conf, release := "its default scheduler settings", "the newest release that novacalc knows"
 	if files := p.Cloud.Conf.Files; len(files) > 0 {
-		conf = "the filters and weighers of " + strings.Join(files, ", ")
+		conf = "the scheduler settings of " + strings.Join(files, ", ")
 	}
 	if p.Cloud.Release.Stated() {
 		release = "release " + p.Cloud.Release.String()
 	}
 	return []string{
-		fmt.Sprintf("Each guest was placed as Nova’s scheduler places it in %s, with %s", release, conf),
+		fmt.Sprintf("The cloud runs %s, with %s", release, conf),
 		"Reserves and ratios follow the calculator’s " + p.Cloud.Profile + " profile, where the inventory sets none",
 	}
 }

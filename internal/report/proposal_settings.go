@@ -44,7 +44,10 @@ func settingsOf(before *inventory.Cloud, o *order) (*settings, error) {
 		s.Nova = append(s.Nova, novaConf{count(len(present.Hosts), "present host") + ": " + strings.Join(present.Hosts, ", "), own.INI()})
 	}
 	for _, step := range o.BootOrder {
-		s.BootOrder = append(s.BootOrder, fmt.Sprintf("%s (%s)", step.Request, number(step.Count)))
+		if step.Count > 1 {
+			step.Request += " (" + number(step.Count) + ")"
+		}
+		s.BootOrder = append(s.BootOrder, step.Request)
 	}
 	cluster := o.After.CephCluster()
 	if len(cluster.OSDs) == 0 {

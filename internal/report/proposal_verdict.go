@@ -46,7 +46,7 @@ func (p *proposal) carries() point {
 func (p *proposal) leftOut() point {
 	verdict := point{Tone: neutral, Label: "Left out", Anchor: "intake"}
 	if p.Intake.NotCounted > 0 {
-		verdict.Text = fmt.Sprintf("No CPUs or RAM are counted for %s of the export, such as templates and guests that are off.", count(p.Intake.NotCounted, "row"))
+		verdict.Text = fmt.Sprintf("No CPUs or RAM are counted for %s of the export’s guests: those that are off, templates and the like.", number(p.Intake.NotCounted))
 	}
 	oversized := guestsOf(p.Intake.Oversized)
 	verdict.warn(oversized > 0, "No such node is large enough for "+count(oversized, "guest")+".")
