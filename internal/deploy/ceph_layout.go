@@ -3,6 +3,7 @@ package deploy
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -75,14 +76,15 @@ func NewCeph(cloud *inventory.Cloud) string {
 
 func createPool(pool *ceph.PoolSpec) string {
 	name, root := pool.Name, cmp.Or(pool.Root, "default")
+	rule := regexp.MustCompile(`[^\w.-]`).ReplaceAllString(name, "_") // a rule's name takes fewer characters than a pool's
 	if pool.K == 0 {
-		return withClass(command("ceph osd crush rule create-replicated %s %s %s", name, root, pool.FailureDomain), "", pool.Class) +
-			command("ceph osd pool create %s replicated %[1]s", name) + command("ceph osd pool set %s size %s", name, fmt.Sprint(pool.Width()))
+		return withClass(command("ceph osd crush rule create-replicated %s %s %s", rule, root, pool.FailureDomain), "", pool.Class) +
+			command("ceph osd pool create %s replicated %s", name, rule) + command("ceph osd pool set %s size %s", name, fmt.Sprint(pool.Width()))
 	}
 	profile := command("ceph osd erasure-code-profile set %s %s %s %s %s",
-		name, fmt.Sprint("k=", pool.K), fmt.Sprint("m=", pool.M), "crush-root="+root, "crush-failure-domain="+pool.FailureDomain)
+		rule, fmt.Sprint("k=", pool.K), fmt.Sprint("m=", pool.M), "crush-root="+root, "crush-failure-domain="+pool.FailureDomain)
 	return "# RBD takes it as the rbd_default_data_pool of a small replicated pool.\n" + withClass(profile, "crush-device-class=", pool.Class) +
-		command("ceph osd pool create %s erasure %[1]s", name) + command("ceph osd pool set %s allow_ec_overwrites true", name)
+		command("ceph osd pool create %s erasure %s", name, rule) + command("ceph osd pool set %s allow_ec_overwrites true", name)
 }
 
 func withClass(line, key, class string) string {
