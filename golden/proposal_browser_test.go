@@ -28,7 +28,7 @@ func widestProposal(t *testing.T) []byte {
 
 func TestProposalInBrowser(t *testing.T) {
 	inspectReport(t, widestProposal(t))
-	running := reportPage(t, "-i", "../docs/examples/racks.yaml", "m1.large=200", "--domain", "rack")
+	running := reportPage(t, "-i", "../docs/examples/racks.yaml", "m1.xlarge=200", "--racks", "rack-a,rack-d")
 	if seen := inspectReport(t, running, darkMode); len(seen.Hosts) == 0 || seen.Background == "rgb(255, 255, 255)" {
 		t.Errorf("the new hosts are %q, on %s", seen.Hosts, seen.Background)
 	}

@@ -11,7 +11,7 @@ import (
 type layout struct {
 	Racks     []rack
 	Untouched []string // racks that get no node, where they are too many to draw
-	Named     bool     // some host has a rack
+	Named     bool     // some new node has a rack
 }
 
 type rack struct {
@@ -47,7 +47,7 @@ func layoutOf(before *inventory.Cloud, o *order) *layout {
 	l := &layout{}
 	for _, name := range racks {
 		r := rackOf(byRack[name], kinds, o)
-		if l.Named = l.Named || name != ""; !hasZones {
+		if l.Named = l.Named || name != "" && r.Nodes > 0; !hasZones {
 			r.Zones = nil
 		}
 		if r.Nodes == 0 && len(racks) > mostRacks {

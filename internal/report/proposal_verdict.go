@@ -130,7 +130,7 @@ func (p *proposal) survival() point {
 		verdict.Tone, verdict.Text = caution, "No room is kept for a failure."
 	case len(r.Risks) > 0:
 		verdict.Text = "The cloud then has room for the loss of " + view.Loss(r.Tolerance) + "."
-	case r.Ceph != nil && r.Ceph.HealFits && p.Order.Unhealed == "":
+	case r.Ceph != nil && r.Ceph.HealFits && r.Ceph.SpaceJudged && p.Order.Unhealed == "":
 		verdict.Text = "The cloud then survives the loss of " + view.Loss(r.Tolerance) + ": its guests restart, and Ceph rebuilds its copies."
 	default:
 		verdict.Text = "The cloud then survives the loss of " + view.Loss(r.Tolerance) + "."
