@@ -58,7 +58,7 @@ Exit status: 0 when the page is written, whatever it says; 1 only with
 		Example: `  novacalc report -i inventory.yaml --file report.html
   novacalc report -i inventory.yaml --domain rack --title "Berlin" > report.html
   novacalc report -i inventory.yaml --growth 3% --idle samples/ > report.html
-  novacalc report -i quotes.yaml --node small --node big RVTools.xlsx > order.html`,
+  novacalc report -i quotes.yaml RVTools.xlsx --combine --file order.html`,
 		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
 	}
 	flags := command.Flags()
