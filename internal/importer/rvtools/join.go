@@ -2,6 +2,7 @@ package rvtools
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/importer/internal/table"
@@ -80,7 +81,7 @@ func (e *estate) eachOfGuests(s *sheet, read func(*guest, *row)) {
 		switch found := e.index.guestsOf(r); {
 		case len(found) == 0:
 			if s.kind == vDisk && name != "" && !table.IsTotalLabel(name) && r.text(colCapacity) != "" {
-				e.gaps.About(name, "vDisk has disks of {}, but vInfo has no such guest or gives other ids; those rows are not counted")
+				e.gaps.About(strings.Clone(name), "vDisk has disks of {}, but vInfo has no such guest or gives other ids; those rows are not counted")
 			}
 		case len(found) > 1 && s.kind == vDisk && found[0].ownDiskMB() != absent:
 			for _, g := range found {
