@@ -36,6 +36,8 @@ func (o *usageOptions) checkSince(command *cobra.Command, args []string) error {
 	switch {
 	case len(args) == 2 && !given("inventory") && !given("since"):
 		o.since.files, o.cloud.inventory = args[:1], args[1:]
+	case len(args) == 1 && !given("inventory"):
+		return noArguments(command, args)
 	case len(args) > 0:
 		return fmt.Errorf("%q needs a flag: an inventory goes after -i, and an earlier one to compare it with after --since\nSee: novacalc usage --help", args[0])
 	}
