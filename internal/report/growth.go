@@ -217,8 +217,8 @@ func (g *growth) purchase() point {
 			when = ", the first" + when
 		}
 		p.Text = fmt.Sprintf("Order %s like “%s” (%s)%s. That covers %s, with %s.", count(hosts, "host"), node, g.Hardware, when, unbroken(horizon), g.Assumed)
-		if g.Range != nil {
-			p.Text = strings.TrimSuffix(p.Text, ".") + " at its fastest."
+		if fewer := view.ForecastFewerNodes(g.ForecastResult); fewer != "" {
+			p.Text += " " + fewer
 		}
 	}
 	p.warn(g.OrderDue() != "", g.OrderDue())

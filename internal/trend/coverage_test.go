@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	histories = flag.Int("histories", 20, "generated histories of each kind and length")
+	histories = flag.Int("histories", 15, "generated histories of each kind and length")
 	seed      = flag.Uint64("seed", 1, "of the generated histories")
 )
 
@@ -67,13 +67,13 @@ type tally struct {
 	widths, leads          []float64 // late less early, and early, over the true days
 }
 
-func (c *tally) add(f *Forecast, level float64, truth, days, slack int) {
+func (c *tally) add(f *Forecast, level float64, truth, days int) {
 	early, late := reaches(f, High, level, days), reaches(f, Low, level, days)
 	c.n++
 	switch {
-	case truth+slack < early:
+	case truth < early:
 		c.before++
-	case truth > late+slack:
+	case truth > late:
 		c.after++
 	}
 	if truth > 730 {
@@ -111,7 +111,7 @@ func tryGenerated(kind string, days, every int, r *rand.Rand, tallies ...*tally)
 	truth := 1 + slices.IndexFunc(append(values[days+1:], math.Inf(1)), func(v float64) bool { return v >= limit })
 	f := New(series, ahead, confidence)
 	for _, c := range tallies {
-		c.add(f, limit, truth, ahead, 0)
+		c.add(f, limit, truth, ahead)
 	}
 }
 

@@ -17,7 +17,7 @@ type Method string
 // The methods, the simplest first.
 const (
 	NoChange Method = "no_change" // the last value
-	Line     Method = "line"      // by least squares
+	Line     Method = "line"      // the least-squares slope, from the last value
 	Adaptive Method = "adaptive"  // follows steps, bends, compounding and a yearly season, as far as the series shows them
 )
 
@@ -98,8 +98,8 @@ func (m Method) predict(past []Point, day float64, adaptive mixture) float64 {
 	case Adaptive:
 		return adaptive.quantile(0.5)
 	}
-	mean := meanOf(past)
-	return mean.Value + Slope(past)*(day-mean.Day)
+	last := past[len(past)-1] // the line itself may pass far from it, after a burst
+	return last.Value + Slope(past)*(day-last.Day)
 }
 
 func meanOf(points []Point) (mean Point) {

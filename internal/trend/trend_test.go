@@ -44,10 +44,10 @@ func TestTheSimplestMethodThatIsNotBeatenIsUsed(t *testing.T) {
 	}
 }
 
-// From 0, 10 the line foretells 20 and 30, and from 0, 10, 10 it foretells 16.67.
+// From 0, 10 the line foretells 20 and 30, and from 0, 10, 10 it foretells 15.
 func TestBacktestByHand(t *testing.T) {
 	b := New(monthly(0, 10, 10, 40), 30, 0.9).Backtest
-	if b.Origins != 2 || b.Forecasts != 3 || b.MostDays != 60 || b.NoChange != 20 || b.Line != 14.44 {
+	if b.Origins != 2 || b.Forecasts != 3 || b.MostDays != 60 || b.NoChange != 20 || b.Line != 15 {
 		t.Errorf("%+v", b)
 	}
 }

@@ -149,8 +149,8 @@ func (v forecastView) orders(page *render.Page) {
 		page.Section("Order %s like %s", units.Count(total, "node"), v.Node)
 		page.Table(table)
 		page.Line("The dates allow %s from order to use (--lead-time).", ForecastLeadTime(v.ForecastResult))
-		if v.Range != nil && *v.Range.Early > 0 {
-			page.Line("The orders cover the fastest growth in the range; --confidence 0 orders for the expected growth.")
+		if fewer := ForecastFewerNodes(v.ForecastResult); fewer != "" {
+			page.Line("%s --confidence 0 orders for that alone.", fewer)
 		}
 		writeQuoteNotes(page, &v.Quotes[0].Quote, v.heal)
 	}

@@ -46,6 +46,22 @@ func ForecastOrderDue(r *plan.ForecastResult, day func(plan.Moment) string) stri
 	return ""
 }
 
+// ForecastFewerNodes is empty unless some orders serve only a growth that is faster than expected.
+func ForecastFewerNodes(r *plan.ForecastResult) string {
+	all := 0
+	for _, order := range r.Orders {
+		all += order.Nodes
+	}
+	if r.ExpectedNodes == nil || *r.ExpectedNodes == all {
+		return ""
+	}
+	needs := "none"
+	if *r.ExpectedNodes > 0 {
+		needs = fmt.Sprint("at most ", *r.ExpectedNodes)
+	}
+	return "These cover the fastest growth in the range, so forecast again before each order. The expected growth needs " + needs + " of them."
+}
+
 // ForecastBasis says what a trend rests on.
 func ForecastBasis(t *plan.Trend) string {
 	what := map[string]string{

@@ -75,6 +75,8 @@ type ForecastResult struct {
 	LeadDays int `json:"lead_time_days"`
 	// OrderBy is when the first order is due, even if it is needed only after the horizon.
 	OrderBy *Moment `json:"order_by"`
+	// ExpectedNodes is how many of the Orders' nodes are still ordered if growth is as expected. It is nil without a Range.
+	ExpectedNodes *int `json:"nodes_at_expected_growth,omitempty"`
 	// Node, Orders, Unmet and Setup are those of the best quote, which is the first.
 	Node   string  `json:"node"`
 	Orders []Order `json:"orders"`
@@ -110,6 +112,8 @@ type Order struct {
 	NeededBy  Moment   `json:"needed_by"`
 	LimitedBy string   `json:"limited_by"`
 	Price     *float64 `json:"price"`
+
+	tick int // of NeededBy
 }
 
 // forecaster is one call of Forecast.

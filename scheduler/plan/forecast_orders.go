@@ -39,6 +39,9 @@ func (f *forecaster) order(grown outage.Grown) (err error) {
 	if best.Add != nil {
 		r.Setup = best.Setup
 	}
+	if r.Range != nil {
+		r.ExpectedNodes = new(f.expectedNodes(r.Orders))
+	}
 	return nil
 }
 
@@ -65,7 +68,7 @@ func (f *forecaster) quote(x *expansion, grown outage.Grown) (q ForecastQuote, e
 			q.Unmet = whyNeverEnough(x.node, why)
 			return q, nil
 		}
-		order := Order{Nodes: last.added - bought, NeededBy: f.moment(end), LimitedBy: grown.Next.Limit, Price: timesOrNil(last.added-bought, x.node.Price)}
+		order := Order{tick: end, Nodes: last.added - bought, NeededBy: f.moment(end), LimitedBy: grown.Next.Limit, Price: timesOrNil(last.added-bought, x.node.Price)}
 		order.OrderBy = f.day(order.NeededBy.Days - f.LeadDays)
 		if q.Orders = append(q.Orders, order); until == horizon {
 			break

@@ -125,6 +125,22 @@ func (f *forecaster) expected(tick int, limit string, reserve bool) *Moment {
 	return f.momentOrNil(tick)
 }
 
+// expectedNodes counts the orders up to the last whose load the expected growth reaches within the horizon.
+func (f *forecaster) expectedNodes(orders []Order) (nodes int) {
+	horizon, ordered := f.Horizon*ticksPerMonth, 0
+	for i, order := range orders {
+		g := f.gaugesAt(order.tick, order.LimitedBy, true)[0]
+		reached := g.rise(trend.Expected, horizon) >= g.booted(order.tick-1)
+		if i == 0 {
+			reached = daysUntil(cmp.Or(f.result.HealLost, f.result.ReserveLost)) <= int(daysAt(horizon))
+		}
+		if ordered += order.Nodes; reached {
+			nodes = ordered
+		}
+	}
+	return nodes
+}
+
 // noteLoss sets the dates of a reserve that the search lost at a tick.
 func (f *forecaster) noteLoss(tick int, failure outage.Failure) {
 	r, expected, late := f.result, tick, tick

@@ -185,10 +185,13 @@ func (r *record) skipFilling(gone []stay) error {
 		first, lives[i], guestDays = min(first, s.from), s.until-s.from, guestDays+max(0, s.until-max(s.from, r.start))
 	}
 	const few = 8 // so few are missing by chance
-	if usual := guestDays / -r.start; usual < few || atStart >= usual/4 {
+	if usual := guestDays / -r.start; usual < few || atStart >= usual/4 && !r.bootsEvenlyFrom(first, atStart) {
 		return nil
 	}
 	filling := outlived(lives, 0.01)
+	if first+filling <= r.start {
+		return nil
+	}
 	if r.source != "trace" { // an import lists every running guest, so its climb is at least real
 		filling = min(filling, -first/2)
 	} else if filling > -first*2/3 {
@@ -197,6 +200,19 @@ func (r *record) skipFilling(gone []stay) error {
 	}
 	r.cutAt(first+filling, "the record starts empty, and fills until then")
 	return nil
+}
+
+// bootsEvenlyFrom reports that the guests from before the start came at the pace of those after it. They then are the record's
+// own first, none of which was old enough to go, and not what is left of an earlier time.
+func (r *record) bootsEvenlyFrom(first, guests float64) bool {
+	days, after := r.start-first, 0.0
+	for _, s := range r.stays {
+		if s.from > r.start && s.from <= r.start+days {
+			after++
+		}
+	}
+	pace := after / min(days, -r.start) * days
+	return guests > pace/2 && guests < 2*pace
 }
 
 // outlived is the age past which only this share of all the lives' days lies.
