@@ -461,6 +461,6 @@ func (c *combining) describeBest() (q SizeQuote, err error) {
 			q.LimitedBy, q.Reason, dearest = line.LimitedBy, line.Reason, *line.Price
 		}
 	}
-	q.BootOrder, err = neededOrder(c.order, c.requests, func(order bootOrder) (*trial, error) { return c.try(best.of, best.nodes, order, anyPlan) })
+	q.BootOrder, err = c.neededOrder(best, c.order, func(order bootOrder) (*trial, error) { return c.try(best.of, best.nodes, order, anyPlan) })
 	return q, err
 }

@@ -56,8 +56,18 @@ func (z *sizer) fewest(x *expansion, fits []fit) (q SizeQuote, err error) {
 		q.BootOrder = s.order.steps()
 		return q, nil
 	}
-	q.BootOrder, err = neededOrder(s.order, z.requests, func(order bootOrder) (*trial, error) { return s.try(s.best.added, order, anyPlan) })
+	q.BootOrder, err = z.neededOrder(s.best, s.order, func(order bootOrder) (*trial, error) { return s.try(s.best.added, order, anyPlan) })
 	return q, err
+}
+
+// neededOrder gives the order that works, unless others are seen to work too. Guests in no order cost a look at
+// every host each, so where that is too many, it gives the order untried.
+func (z *sizer) neededOrder(t *trial, works bootOrder, try func(bootOrder) (*trial, error)) ([]BootStep, error) {
+	const mostLooks = 20_000_000
+	if len(works)*len(t.Hosts) > mostLooks {
+		return works.steps(), nil
+	}
+	return neededOrder(works, z.requests, try)
 }
 
 // notEnough is the quote of nodes of which no number is enough. shown gives its warnings and risks.
