@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -80,7 +81,7 @@ func (o *replayOptions) run(ctx context.Context, t *terminal, args []string) err
 	if err != nil {
 		return err
 	}
-	cloud, events, err := o.load(t, files)
+	cloud, events, err := o.load(t, args, files)
 	if err != nil {
 		return err
 	}
@@ -140,7 +141,7 @@ func (o *replayOptions) nodes(cloud *inventory.Cloud) (replay.Nodes, error) {
 }
 
 // load gives the cloud to replay on, and the trace: that of the file, if there is one, or else the cloud's own history.
-func (o *replayOptions) load(t *terminal, files []inventory.File) (cloud *inventory.Cloud, events *trace.Trace, err error) {
+func (o *replayOptions) load(t *terminal, paths []string, files []inventory.File) (cloud *inventory.Cloud, events *trace.Trace, err error) {
 	var data *io.SectionReader
 	isCSV := false
 	if len(files) > 0 {
@@ -148,10 +149,7 @@ func (o *replayOptions) load(t *terminal, files []inventory.File) (cloud *invent
 			return nil, nil, err
 		}
 		if isCSV = !trace.IsInventory(data); !isCSV && len(o.cloud.inventory) == 0 {
-			o.cloud.inventory, data = []string{files[0].Name}, nil
-			if files[0].Name == "stdin" {
-				return nil, nil, errors.New("stdin holds an inventory: give it as -i -")
-			}
+			o.cloud.inventory, data = []string{t.again(paths[0], data)}, nil
 		}
 	}
 	history, err := o.cloud.load(t)
@@ -176,6 +174,15 @@ func (o *replayOptions) load(t *terminal, files []inventory.File) (cloud *invent
 	}
 	events.Name = name
 	return cloud, events, nil
+}
+
+// again gives a path that opens the same data once more. A pipe's then stands in for stdin.
+func (t *terminal) again(path string, data io.Reader) string {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != "-" {
+		return path
+	}
+	t.in, t.stdinTaken = data, false
+	return "-"
 }
 
 func (o *replayOptions) starting(cloud *inventory.Cloud) *inventory.Cloud {

@@ -97,7 +97,7 @@ func newColumns(header []string) (*columns, error) {
 	}
 	c.unit[disk] = cmp.Or(c.unit[disk], units.InGiB)
 	switch {
-	case !c.has(flavor) && !(c.has(vcpus) && c.has(ram)):
+	case !c.has(flavor) && (!c.has(vcpus) || !c.has(ram)):
 		return nil, fmt.Errorf("the header gives no size: it needs a column flavor, or both vcpus and ram_gb%s", c.others())
 	case !c.has(deleted):
 		return nil, fmt.Errorf("the header has no column deleted; add it, and leave it empty for a guest that still runs%s", c.others())

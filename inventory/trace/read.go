@@ -226,7 +226,7 @@ func note(problems *diag.Problems, at diag.Position, err error) bool {
 			WithFix("write dates as " + ambiguous.DayFirst.Format(time.DateOnly) + ", or give replay --dates day-first or --dates month-first"))
 		return false
 	}
-	if problem, is := err.(diag.Problem); is && problem.File != "" {
+	if problem, is := errors.AsType[diag.Problem](err); is && problem.File != "" {
 		problems.Add(problem)
 	} else {
 		problems.Addf(at, "%v", err)

@@ -127,7 +127,7 @@ func (p *rowReader) flavor(cells []string) (*inventory.Flavor, error) {
 	hasSizes := p.cell(cells, vcpus) != "" && p.cell(cells, ram) != ""
 	listed, err := p.listedFlavor(named)
 	switch {
-	case err == nil && !(listed.BuiltIn && hasSizes):
+	case err == nil:
 		made = *listed
 	case hasSizes:
 	case named != "":

@@ -26,8 +26,15 @@ type rows func(yield func(*row) bool) error
 // sorted puts the rows in time order, and keeps the order of those of one instant.
 func sorted(all []row) rows {
 	slices.SortStableFunc(all, func(a, b row) int { return cmp.Compare(a.at, b.at) })
-	return func(yield func(*row) bool) error {
-		for i := 0; i < len(all) && yield(&all[i]); i++ {
+	return inMemory(all)
+}
+
+func inMemory[T any](all []T) func(yield func(*T) bool) error {
+	return func(yield func(*T) bool) error {
+		for i := range all {
+			if !yield(&all[i]) {
+				break
+			}
 		}
 		return nil
 	}

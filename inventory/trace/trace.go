@@ -76,27 +76,22 @@ func (t *Trace) Base(cloud *inventory.Cloud) *inventory.Cloud {
 // mostHeld bounds the events in memory to about 150 MB.
 const mostHeld = 2 << 20
 
-// Held is the trace in memory, for a caller that reads it many times. A very long one stays in its file.
+// Held is the trace in memory, for a caller that reads it many times. Its deletes have no names. A very long one stays in its file.
 func (t *Trace) Held() (*Trace, error) {
 	if t.Events > mostHeld {
 		return t, nil
 	}
 	events := make([]Event, 0, t.Events)
 	err := t.Each(func(e *Event) bool {
-		events = append(events, *e)
-		if e.Op == Boot { // or else the name would keep its whole line
-			events[len(events)-1].Name = strings.Clone(e.Name)
-		} else if e.Op == Delete {
-			events[len(events)-1].Name = ""
+		event := *e
+		if event.Name = ""; e.Op != Delete {
+			event.Name = strings.Clone(e.Name) // or else it would keep its whole line
 		}
+		events = append(events, event)
 		return true
 	})
 	held := *t
-	held.each = func(yield func(*Event) bool) error {
-		for i := 0; i < len(events) && yield(&events[i]); i++ {
-		}
-		return nil
-	}
+	held.each = inMemory(events)
 	return &held, err
 }
 

@@ -75,7 +75,7 @@ func (f fleet) demand() (peak amounts, err error) {
 	}
 	for number := range p.boots {
 		// A replay reports a faulty flavor, with its line.
-		if shape, err := p.bootShape(int32(number)); err != nil || len(shape.API) > 0 {
+		if shape, _ := p.bootShape(int32(number)); shape == nil || len(shape.API) > 0 {
 			return peak, nil
 		}
 	}

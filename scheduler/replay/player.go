@@ -138,7 +138,13 @@ func (p *player) bootShape(number int32) (shape *state.Shape, err error) {
 		}); i >= 0 && !slices.Contains(p.Cloud.Groups, spec.Group) {
 			spec.Group = p.Cloud.Groups[i]
 		}
-		p.boots[number], err = p.Shape(spec)
+		// Nobody can mend the past, and one flavor must not spoil the answer about the others.
+		if p.boots[number], err = p.Shape(spec); err != nil && p.trace.Recorded {
+			p.Rules.Warn("some of the history's guests are booted by their size alone: %v", err)
+			spec.Flavor, spec.Image, spec.Hints = new(*spec.Flavor), nil, nil
+			spec.Flavor.ExtraSpecs = nil
+			p.boots[number], err = p.Shape(spec)
+		}
 	}
 	return p.boots[number], err
 }

@@ -47,7 +47,7 @@ func Size(ctx context.Context, cloud *inventory.Cloud, t *trace.Trace, nodes Nod
 	if err != nil {
 		return nil, err
 	}
-	sizing, add := &Sizing{Node: nodes.Like.Name}, 0
+	sizing, add := &Sizing{Node: nodes.Like.Name, Proved: b.proved}, 0
 	if b.serves != nil {
 		if err := b.confirm(ctx, sizing); err != nil {
 			return nil, err
@@ -79,6 +79,7 @@ type bracket struct {
 	least           int    // no smaller size can serve
 	refuses, serves *trial // nil until one is found
 	refused         map[int]bool
+	proved          bool // see Sizing.Proved
 }
 
 func (f fleet) newBracket() (b *bracket, err error) {
@@ -148,7 +149,7 @@ func (b *bracket) narrow(ctx context.Context) error {
 			high = b.serves.n
 		}
 		if high-low <= 1 {
-			return nil
+			return b.prove(ctx)
 		}
 		stride = min(stride, most+1)
 		sizes := []int{min(low+stride, high-1), min(low+4*stride, high-1)}
@@ -161,9 +162,12 @@ func (b *bracket) narrow(ctx context.Context) error {
 	}
 }
 
-// confirm tries every smaller size where that is quick, then one fewer and the next few.
-func (b *bracket) confirm(ctx context.Context, sizing *Sizing) error {
-	const quickEvents, nextFew = 2_000_000, 2
+// prove tries every smaller size, where that is quick.
+func (b *bracket) prove(ctx context.Context) error {
+	const quickEvents = 1_000_000
+	if b.serves == nil {
+		return nil
+	}
 	var untried []int
 	first := b.least
 	if b.refused[0] {
@@ -174,11 +178,16 @@ func (b *bracket) confirm(ctx context.Context, sizing *Sizing) error {
 			untried = append(untried, n)
 		}
 	}
-	if sizing.Proved = len(untried)*(b.trace.Events+10*b.hosts(b.serves.n)) <= quickEvents; sizing.Proved {
-		if err := b.probe(ctx, untried...); err != nil {
-			return err
-		}
+	// To set up a host takes about as long as ten events.
+	if b.proved = len(untried)*(b.trace.Events+10*b.hosts(b.serves.n)) <= quickEvents; !b.proved {
+		return nil
 	}
+	return b.probe(ctx, untried...)
+}
+
+// confirm finds the first refusal on one host fewer, and tries the next few sizes.
+func (b *bracket) confirm(ctx context.Context, sizing *Sizing) error {
+	const nextFew = 2
 	n := b.serves.n
 	if b.refuses == nil || b.refuses.n != n-1 {
 		if b.refuses = nil; n > -len(b.spare) {

@@ -277,7 +277,8 @@ def trace(c: MovesCase) -> None:
     c.group("app", "affinity", [])
     c.group("apart", "soft-anti-affinity", c.some(1))
     c.requests += [{"flavor": "s", "group": "app"}, *c.kinds]
-    c.rng.choice([zones, aggregates, numa, lambda _: None])(c)
+    if feature := c.rng.choice([zones, aggregates, numa, None]):
+        feature(c)
     c.fill = 0.35
     c.conf["DEFAULT"] = {"allow_resize_to_same_host": c.rng.random() < 0.6}
     c.conf["filter_scheduler"]["ram_weight_multiplier"] = c.rng.choice([1.0, -1.0, -3.0])
