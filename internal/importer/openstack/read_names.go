@@ -88,7 +88,8 @@ func (r *reader) projects(ctx context.Context) error {
 	if err == nil {
 		err = listPages(ctx, api, "projects", "projects", func(p *records.Project) string { return p.ID }, appendTo(&r.set.Projects))
 	}
-	if isAbsentOrForbidden(err) {
+	byID := isAbsentOrForbidden(err)
+	if byID {
 		r.set.Warnf("projects are given by id, not by name: %v", err)
 	} else if err != nil {
 		return err
@@ -103,7 +104,7 @@ func (r *reader) projects(ctx context.Context) error {
 			known[server.ProjectID], r.set.Projects = true, append(r.set.Projects, &records.Project{ID: server.ProjectID})
 		}
 	}
-	if err != nil {
+	if byID {
 		return nil
 	}
 	return forEach(ctx, r.login.Parallel, r.set.Projects[listed:], func(ctx context.Context, unnamed *records.Project) error {
