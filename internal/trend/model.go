@@ -175,7 +175,8 @@ func (f fit) on(day float64) mixture {
 	for i, m := range f.models {
 		row := m.whitenedCovariances(f.points, day)
 		one, at := 1-dot(row, m.ones), m.along(day)-dot(row, m.days)
-		ofLine := one*one/m.oo + math.Pow(at-one*m.od/m.oo, 2)/(m.dd-m.od*m.od/m.oo)
+		apart := at - one*m.od/m.oo
+		ofLine := one*one/m.oo + apart*apart/(m.dd-m.od*m.od/m.oo)
 		// Of the periods in which the line is within reach of the noise, the highest decides.
 		noise := math.Sqrt(m.variance * m.noise)
 		tries := 1 + min(day-last, noise*m.span/max(m.slope, 1e-9))/period

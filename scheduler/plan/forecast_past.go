@@ -238,7 +238,7 @@ func (r *record) pastOf(cloud *inventory.Cloud) *past {
 			changes = append(changes, change{until, -weight, kind})
 		}
 		// A stay's part in the least-squares line through the count at every instant.
-		p.kinds[kind].slope += weight * (until - from) * (from + until - start) * 6 / math.Pow(-start, 3) * daysPerMonth
+		p.kinds[kind].slope += weight * (until - from) * (from + until - start) * 6 / (-start * start * start) * daysPerMonth
 		p.kinds[kind].usual += weight * (until - from) / -start
 	}
 	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(cmp.Compare(a.day, b.day), cmp.Compare(a.guests, b.guests)) })
