@@ -32,7 +32,7 @@ func steadyTrace(b *testing.B, events, alive int) string {
 }
 
 // BenchmarkReplay compares an event with one of place's interleaved boots, on the same hosts and with as many guests.
-// On the overfull cloud about a third of the boots are refused.
+// The last trace asks for more than the cloud holds.
 func BenchmarkReplay(b *testing.B) {
 	const hosts, guests = 1000, 20_000
 	program, cloud := buildNovacalc(b), unlikeHosts(b, hosts)
