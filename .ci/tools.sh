@@ -12,7 +12,7 @@ debian_packages=(
   python3-openstackclient shellcheck
   coinor-cbc ganeti-htools                                           # peers
   prometheus prometheus-node-exporter                                # prometheus
-  chromium fonts-dejavu-core                                         # browser
+  chromium fonts-dejavu-core poppler-utils                           # browser
   ceph-base ceph-mon ceph-mgr ceph-osd                               # ceph
   rpm man-db bash-completion                                         # packages
 )
