@@ -89,9 +89,9 @@ func (o *replayOptions) run(ctx context.Context, t *terminal, args []string) err
 	if err != nil {
 		return err
 	}
-	shown := view.ReplayOptions{Options: o.view(), Command: o.command(args), Node: o.node}
-	if shown.Node == "" && replay.CommonestHost(cloud) != nil {
-		shown.Node = replay.CommonestHost(cloud).Name
+	shown := view.ReplayOptions{Options: o.view(), Command: o.command(args), Suggested: o.node}
+	if shown.Suggested == "" && replay.CommonestHost(cloud) != nil {
+		shown.Suggested = replay.CommonestHost(cloud).Name
 	}
 	nodes, err := o.nodes(cloud)
 	if err != nil {

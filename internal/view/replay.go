@@ -14,8 +14,8 @@ import (
 // ReplayOptions are Options with what a replay's "Next:" needs.
 type ReplayOptions struct {
 	Options
-	Command string // the same replay, without --node, --compare and --search
-	Node    string // a host to suggest for --node; may be empty
+	Command   string // the same replay, without --node, --compare and --search
+	Suggested string // a host to suggest for --node; may be empty
 }
 
 // Replay shows the first of the replays in full, or several side by side. The search may be nil.
@@ -33,7 +33,7 @@ func Replay(replays []replay.Compared, search *replay.Search, options ReplayOpti
 		answer.Add("search", search, func(page *render.Page) { v.search(page, search) })
 	case len(replays) > 1:
 		for _, other := range replays[1:] {
-			answer.Warnings = slices.Concat(answer.Warnings, other.Result.Warnings)
+			answer.Warnings = slices.Concat(answer.Warnings, other.Warnings)
 		}
 		answer.Text, answer.CSV = v.guests, func() render.Table { return comparedCSV(replays) }
 		answer.Add("compared", replays, func(page *render.Page) { v.compared(page, replays) })
@@ -175,12 +175,12 @@ func (v replayView) refusals(page *render.Page) {
 
 func (v replayView) next(page *render.Page) {
 	forRoom := v.RefusedBy(replay.NoValidHost) + v.RefusedBy(replay.Ceph)
-	switch node := render.ShellWord(v.ReplayOptions.Node); {
+	switch node := render.ShellWord(v.Suggested); {
 	case v.Sizing != nil && v.Add == nil:
 		page.Next("try another --node, or --zones if guests are pinned to other zones")
 	case forRoom == 0 && v.RefusedBy(replay.Quota) > 0:
 		page.Next("novacalc usage %s --by project", v.CloudFlags)
-	case v.ReplayOptions.Node == "":
+	case v.Suggested == "":
 	case v.Sizing != nil && *v.Needed > v.LowerBound:
 		page.Next("%s --node %s --search", v.Command, node)
 	case v.Sizing != nil:

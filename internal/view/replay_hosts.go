@@ -91,8 +91,8 @@ func (v replayView) compared(page *render.Page, replays []replay.Compared) {
 	for _, c := range replays[1:] {
 		page.Line("- %s: %s", c.NovaConf, ifElse(len(c.Changes) == 0, "nothing that novacalc reads", diag.Few(c.Changes, ifElse(v.All, len(c.Changes), 6))))
 	}
-	if v.Sizing == nil && v.ReplayOptions.Node != "" {
-		page.Next("add --node %s, for the hosts that each needs", render.ShellWord(v.ReplayOptions.Node))
+	if v.Sizing == nil && v.Suggested != "" {
+		page.Next("add --node %s, for the hosts that each needs", render.ShellWord(v.Suggested))
 	}
 }
 
