@@ -33,10 +33,10 @@ which resource ends it, and how many nodes to order by when. Growth is the trend
 of the inventory's own running and deleted guests, a rate (--growth), the
 WORKLOAD of one month (a file of requests, or FLAVOR=COUNT), or the trend of a
 trace or of dated imports (--history), of which the latest stands in for -i.
-A trend also gives an early and a late date. Orders go by the early one.
+A trend also gives an early and a late date. Orders go by the expected one.
 
-Exit status: 0 if the reserve lasts through --horizon, even at the early date;
-1 if not; 2 on bad input, or a history that is too short.`,
+Exit status: 0 if the reserve lasts through --horizon; 1 if not; 2 on bad
+input, or a history that is too short.`,
 		Example: `  novacalc forecast -i cloud.yaml
   novacalc forecast -i inventory.yaml --growth 5% --lead-time 12w
   novacalc forecast -i inventory.yaml m1.small=20 --data-tb 2 --horizon 2y

@@ -34,11 +34,11 @@ type growthFlags struct {
 
 func (f *growthFlags) bind(command *cobra.Command) {
 	f.goal.bind(command)
-	f.horizon, f.leadTime, f.confidence = 12*units.Month, 8*7*units.Day, 0.9
+	f.horizon, f.leadTime, f.confidence = 12*units.Month, 8*7*units.Day, 0.8
 	flags := command.Flags()
 	flags.Var(percentValue(&f.rate), "growth", "guests and data grow by this `SHARE` a month, as in 5%")
 	flags.StringArrayVar(&f.history, "history", nil, "follow the trend of a `FILE`: an import with its deleted guests, a trace CSV, or dated imports and their directory; may repeat")
-	flags.Var(percentValue(&f.confidence), "confidence", "a history's range holds the date this `SHARE` of the time; 0 goes by the expected date alone")
+	flags.Var(percentValue(&f.confidence), "confidence", "a history's range holds the date this `SHARE` of the time; 0 gives no range")
 	flags.Var(terabytesValue(&f.dataGB), "data-tb", "Ceph also gets this many decimal `TB` a month, before replication")
 	flags.Var(withBareUnit(periodValue(&f.horizon, units.Month), "mo"), "horizon", "plan this `PERIOD` ahead, as in 18mo or 2y")
 	flags.Var(periodValue(&f.leadTime, units.Month), "lead-time", "the `PERIOD` from ordering a node to using it, as in 45d or 8w")

@@ -217,9 +217,6 @@ func (g *growth) purchase() point {
 			when = ", the first" + when
 		}
 		p.Text = fmt.Sprintf("Order %s like “%s” (%s)%s. That covers %s, with %s.", count(hosts, "host"), node, g.Hardware, when, unbroken(horizon), g.Assumed)
-		if fewer := view.ForecastFewerNodes(g.ForecastResult); fewer != "" {
-			p.Text += " " + fewer
-		}
 	}
 	p.warn(g.OrderDue() != "", g.OrderDue())
 	return p
@@ -227,6 +224,9 @@ func (g *growth) purchase() point {
 
 // OrderDue speaks of an order that is late, or that is needed only after the horizon.
 func (g *growth) OrderDue() string { return view.ForecastOrderDue(g.ForecastResult, day) }
+
+// EarlyOrder says when to order if growth is at the early end of the range.
+func (g *growth) EarlyOrder() string { return view.ForecastEarlyOrder(g.ForecastResult, day) }
 
 // LeadTime is the time from an order to its use.
 func (g *growth) LeadTime() string { return view.ForecastLeadTime(g.ForecastResult) }

@@ -77,12 +77,8 @@ func (p page) roomClause() (clause string, isGood bool) {
 		return "The cloud has no room for another " + render.Printable(p.Flavors[0].Name), false
 	case fullest.Fraction >= nearlyFull:
 		return "The cloud is nearly out of " + fullest.Name, false
-	case p.Growth != nil && p.Growth.WithinHorizon && p.Growth.Soonest().Month > 0:
-		needs := "needs"
-		if due := p.Growth.RunsOut; due == nil || *due > p.Growth.Soonest().Month {
-			needs = "may need"
-		}
-		return "The cloud " + needs + " more hardware within " + unbroken(count(p.Growth.Soonest().Month, "month")), false
+	case p.Growth != nil && p.Growth.WithinHorizon && *p.Growth.RunsOut > 0:
+		return "The cloud needs more hardware within " + unbroken(count(*p.Growth.RunsOut, "month")), false
 	}
 	return "The cloud has room", true
 }

@@ -10,12 +10,12 @@ import (
 )
 
 var (
-	histories = flag.Int("histories", 15, "generated histories of each kind and length")
+	histories = flag.Int("histories", 20, "generated histories of each kind and length")
 	seed      = flag.Uint64("seed", 1, "of the generated histories")
 )
 
 const (
-	confidence = 0.9
+	confidence = 0.8
 	ahead      = 3 * 365 // days
 )
 
@@ -63,12 +63,13 @@ func reaches(f *Forecast, edge Edge, level float64, days int) int {
 // tally counts how the true dates fell.
 type tally struct {
 	n, before, after, open int
-	lasting, alarms        int       // true dates beyond two years, and those of them with an early date in the first
+	lasting, alarms        int       // true dates beyond two years, and those of them that are expected in the first
+	soon, silent           int       // true dates in the first year, and those of them that are not expected at all
 	widths, leads          []float64 // late less early, and early, over the true days
 }
 
 func (c *tally) add(f *Forecast, level float64, truth, days int) {
-	early, late := reaches(f, High, level, days), reaches(f, Low, level, days)
+	early, expected, late := reaches(f, High, level, days), reaches(f, Expected, level, days), reaches(f, Low, level, days)
 	c.n++
 	switch {
 	case truth < early:
@@ -77,11 +78,15 @@ func (c *tally) add(f *Forecast, level float64, truth, days int) {
 		c.after++
 	}
 	if truth > 730 {
-		if c.lasting++; early <= 365 {
+		if c.lasting++; expected <= 365 {
 			c.alarms++
 		}
+	} else if truth <= 365 {
+		if c.soon++; expected > days {
+			c.silent++
+		}
 	}
-	if late > days {
+	if f.MostBy(Low, f.days[len(f.days)-1]) < level {
 		c.open++
 	}
 	c.widths, c.leads = append(c.widths, float64(late-early)/float64(truth)), append(c.leads, float64(early)/float64(truth))
@@ -91,14 +96,14 @@ func (c *tally) held() float64 { return 1 - float64(c.before+c.after)/float64(c.
 
 func (c *tally) String() string {
 	percent := func(n int) float64 { return 100 * float64(n) / float64(c.n) }
-	return fmt.Sprintf("held %3.0f%%, came sooner %2.0f%%, later %2.0f%%; no late date %3.0f%%; width %.2f, early %.2f; false alarms %d of %d",
-		100*c.held(), percent(c.before), percent(c.after), percent(c.open), median(c.widths), median(c.leads), c.alarms, c.lasting)
+	return fmt.Sprintf("held %3.0f%%, came sooner %2.0f%%, later %2.0f%%; no late date %3.0f%%; width %.2f, early %.2f; false alarms %d of %d; not expected %d of %d",
+		100*c.held(), percent(c.before), percent(c.after), percent(c.open), median(c.widths), median(c.leads), c.alarms, c.lasting, c.silent, c.soon)
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // tryGenerated forecasts the day on which a history first passes a limit, which is 5% to 35% above all that it has had.
-func tryGenerated(kind string, days, every int, r *rand.Rand, tallies ...*tally) {
+func tryGenerated(kind string, days, every int, r *rand.Rand, c *tally) {
 	values := generate(kind, days+1+ahead, r)
 	var series []Point
 	for day := days % every; day <= days; day += every {
@@ -109,42 +114,35 @@ func tryGenerated(kind string, days, every int, r *rand.Rand, tallies ...*tally)
 		limit = slices.Max(values[days-30:days+1]) * (1.01 + 0.2*r.Float64())
 	}
 	truth := 1 + slices.IndexFunc(append(values[days+1:], math.Inf(1)), func(v float64) bool { return v >= limit })
-	f := New(series, ahead, confidence)
-	for _, c := range tallies {
-		c.add(f, limit, truth, ahead)
-	}
+	c.add(New(series, ahead, confidence), limit, truth, ahead)
 }
 
-// With -v -histories 500 this prints the figures of docs/figures.md.
+// With -v -histories 250 this prints the figures of docs/figures.md.
 func TestRangeHoldsTheDate(t *testing.T) {
-	r, all := rand.New(rand.NewPCG(*seed, 0)), &tally{}
+	r := rand.New(rand.NewPCG(*seed, 0))
 	for _, kind := range []string{"steady", "compound", "seasonal", "stepped", "flat", "shrinking"} {
-		ofKind, long := &tally{}, &tally{}
-		for _, length := range []struct{ days, every int }{{90, 30}, {180, 30}, {360, 30}, {720, 30}, {60, 1}, {180, 1}, {365, 1}, {730, 1}} {
-			own := &tally{}
-			tallies := []*tally{own, ofKind, all}
-			if length.days >= 360 {
-				tallies = append(tallies, long)
+		short, long := &tally{}, &tally{}
+		for range *histories {
+			for _, length := range []struct {
+				days, every int
+				*tally
+			}{{90, 30, short}, {180, 30, short}, {60, 1, short}, {180, 1, short}, {360, 30, long}, {720, 30, long}, {365, 1, long}, {730, 1, long}} {
+				tryGenerated(kind, length.days, length.every, r, length.tally)
 			}
-			for range *histories {
-				tryGenerated(kind, length.days, length.every, r, tallies...)
-			}
-			t.Logf("%-9s %3d days, every %2d: %v", kind, length.days, length.every, own)
 		}
-		t.Logf("%-9s all: %v", kind, ofKind)
-		// So small a sample may fall three standard errors below the claim.
-		least, widest, earliest := 0.82, 1.2, 0.6
-		if kind == "stepped" { // a history with no step yet gives no warning, and the date turns on the next few
-			least, widest, earliest = 0.75, 2.2, 0.3
+		t.Logf("%s\n2 to 6 months: %v\n1 or 2 years:  %v", kind, short, long)
+		if min(short.held(), long.held()) < confidence {
+			t.Errorf("%s: the range does not hold as often as it claims", kind)
 		}
-		if ofKind.held() < least || long.held() < least {
-			t.Errorf("%s: the range does not hold: %v; from a year on, %v", kind, ofKind, long)
+		widest, earliest := 1.2, 0.6
+		if kind == "stepped" { // the date turns on the next few steps
+			widest, earliest = 2.5, 0.3
 		}
 		if median(long.widths) > widest || median(long.leads) < earliest {
-			t.Errorf("%s: the range of a year or more is too wide: %v", kind, long)
+			t.Errorf("%s: the range of a year or more is too wide", kind)
 		}
-	}
-	if t.Log(all); all.held() < confidence-0.02 || float64(all.before) > 0.075*float64(all.n) {
-		t.Errorf("the range does not hold: %v", all)
+		if (kind == "flat" || kind == "shrinking") && (20*short.alarms > short.lasting || 50*long.alarms > long.lasting) {
+			t.Errorf("%s: a cloud that does not grow is told to buy", kind)
+		}
 	}
 }

@@ -13,13 +13,13 @@ type mixture struct {
 
 type part struct {
 	weight, centre, scale float64
-	peak                  float64 // how much higher it counts for the high edge
+	shift                 [3]float64 // of the centre, by Edge
 }
 
-func (m mixture) withPeaks() mixture {
+func (m mixture) shifted(edge Edge) mixture {
 	m.parts = slices.Clone(m.parts)
 	for i := range m.parts {
-		m.parts[i].centre += m.parts[i].peak
+		m.parts[i].centre += m.parts[i].shift[edge]
 	}
 	return m
 }

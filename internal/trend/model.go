@@ -28,7 +28,7 @@ func modelsOf(points []Point) (models []model) {
 			{noise: 0.03, swings: 1, prior: 1.5},
 			{noise: 1, bends: 30, prior: 0.1}, {noise: 0.1, steps: 1, bends: 10, prior: 0.1}, {noise: 0.003, steps: 0.3, bends: 30, prior: 0.1},
 		} {
-			if m.start, m.span, m.season = start, span, season; season > 0 {
+			if m.start, m.span, m.season = start, span, season; season > 0 && span >= LeastForSeason { // a shorter series cannot rule a season out
 				m.prior /= 4
 			}
 			m.factorize(points)
@@ -183,9 +183,10 @@ func (f fit) on(day float64) mixture {
 		mix.parts[i] = part{
 			weight: m.weight, centre: f.points[0].Value + m.level + m.slope*m.along(day) + dot(row, m.residuals),
 			scale: math.Sqrt(m.variance * (m.covariance(day, day) + m.noise - dot(row, row) + ofLine)),
-			peak:  noise * 0.6 * math.Sqrt(math.Log(tries)),
 		}
-		mix.parts[i].peak += mix.parts[i].scale * m.skew
+		// Growth in steps may leap, and may pause for long.
+		leap := mix.parts[i].scale * m.skew
+		mix.parts[i].shift = [3]float64{High: leap + noise*0.6*math.Sqrt(math.Log(tries)), Low: -2.5 * leap}
 	}
 	return mix
 }

@@ -29,7 +29,7 @@ func BenchmarkRealSeries(b *testing.B) {
 			}
 			future := slices.Concat(values[last+1:], []float64{math.Inf(1)})
 			days := len(future) - 1
-			f := New(series, float64(days), confidence)
+			f := New(series, 10*year, confidence)
 			for _, above := range []float64{1.02, 1.05, 1.1, 1.2} {
 				limit := above * slices.Max(values[:last+1])
 				truth := 1 + slices.IndexFunc(future, func(v float64) bool { return v >= limit })

@@ -27,6 +27,9 @@ const (
 	LeastForBacktest = 4
 )
 
+// LeastForSeason is the days that a series must span to show a yearly season.
+const LeastForSeason = 330
+
 // Edge is one of a forecast's three courses.
 type Edge int
 
@@ -65,8 +68,9 @@ func New(series []Point, days, confidence float64) *Forecast {
 		expected := f.Method.predict(f.Past, day, outcomes)
 		high, low := expected, expected
 		if f.Ranged {
-			tail := 0.4 * (1 - confidence) // and not a half: some misses come of what no model foresees
-			low, high = min(low, outcomes.quantile(tail)), max(high, outcomes.withPeaks().quantile(1-tail))
+			// The upper tail is less than a half: what no model foresees mostly brings the day forward.
+			misses := 1 - confidence
+			low, high = min(low, outcomes.shifted(Low).quantile(misses/2)), max(high, outcomes.shifted(High).quantile(1-misses/8))
 		}
 		f.days = append(f.days, day)
 		for edge, value := range [3]float64{high, expected, low} {

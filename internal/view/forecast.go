@@ -55,12 +55,8 @@ func ForecastOutlook(r *plan.ForecastResult, when func(*plan.Moment) string) str
 		room = "The reserve for " + lossInWords(r.Tolerance)
 	}
 	lasts := room + " lasts through the horizon of " + units.Count(r.Horizon, "month")
-	switch early := r.Soonest(); {
-	case r.WithinHorizon && r.ReserveLost != nil && *early != *r.ReserveLost && r.ReserveLost.Month <= r.Horizon:
-		return room + " runs out " + when(r.ReserveLost) + ", and may do so " + when(early) + "."
-	case r.WithinHorizon && (r.ReserveLost == nil || r.ReserveLost.Month > r.Horizon):
-		return room + " may run out " + when(early) + ", though it is expected to last through the horizon."
-	case early == nil:
+	switch {
+	case r.RunsOut == nil:
 		return lasts + ", and as far as was tried."
 	case *r.RunsOut == 0:
 		return room + " has run out already."
@@ -83,13 +79,13 @@ func ForecastHealing(r *plan.ForecastResult, when func(*plan.Moment) string) str
 
 func (v forecastView) verdict(page *render.Page) {
 	page.Verdict(!v.WithinHorizon, "%s", ForecastOutlook(v.ForecastResult, forecastWhen))
+	if v.RunsOut != nil && *v.RunsOut > v.Horizon {
+		page.Line("It runs out %s.", forecastWhen(v.ReserveLost))
+	}
+	if inRange := ForecastRange(v.ForecastResult, forecastDay); inRange != "" {
+		page.Line("%s", inRange)
+	}
 	if v.LimitedBy != nil {
-		if v.RunsOut != nil && *v.RunsOut > v.Horizon {
-			page.Line("It runs out %s.", forecastWhen(v.ReserveLost))
-		}
-		if inRange := ForecastRange(v.ForecastResult, forecastDay); inRange != "" {
-			page.Line("%s The exit status and the orders go by the early date.", inRange)
-		}
 		page.Line("Limited by %s: %s", *v.LimitedBy, v.Reason)
 		if v.Full != nil && *v.Full != *v.ReserveLost {
 			page.Line("The cloud is full %s.", forecastWhen(v.Full))
@@ -100,6 +96,9 @@ func (v forecastView) verdict(page *render.Page) {
 	}
 	if due := ForecastOrderDue(v.ForecastResult, forecastDay); due != "" {
 		page.Line("%s", due)
+	}
+	if early := ForecastEarlyOrder(v.ForecastResult, forecastDay); early != "" {
+		page.Line("%s", early)
 	}
 	writeRisks(page, v.Risks)
 }
@@ -120,8 +119,8 @@ func (v forecastView) months(page *render.Page) {
 			state = "full"
 		case v.RunsOut != nil && month.Month >= *v.RunsOut:
 			state = "lost"
-		case v.Soonest() != nil && month.Month >= v.Soonest().Month:
-			state = "at risk"
+		case v.Range != nil && v.Range.Early != nil && month.Month >= *v.Range.Early:
+			state = "likely kept"
 		}
 		table.Add(month.Month, month.Date, month.Guests, month.VCPUs, gibOfMB(month.RAMMB), render.GiB(float64(month.CephGB)), state)
 	}
@@ -149,9 +148,6 @@ func (v forecastView) orders(page *render.Page) {
 		page.Section("Order %s like %s", units.Count(total, "node"), v.Node)
 		page.Table(table)
 		page.Line("The dates allow %s from order to use (--lead-time).", ForecastLeadTime(v.ForecastResult))
-		if fewer := ForecastFewerNodes(v.ForecastResult); fewer != "" {
-			page.Line("%s --confidence 0 orders for that alone.", fewer)
-		}
 		writeQuoteNotes(page, &v.Quotes[0].Quote, v.heal)
 	}
 	if v.Unmet != "" {

@@ -16,14 +16,20 @@ func ForecastRange(r *plan.ForecastResult, day func(plan.Moment) string) string 
 	if r.Range == nil || r.Range.EarlyAt == nil || *r.Range.Early == 0 {
 		return ""
 	}
-	sure := fmt.Sprintf("With %.4g%% confidence", 100*r.Range.Confidence)
-	if r.Range.LateAt == nil {
-		return fmt.Sprintf("%s, that is not before %s; the late date is not within %d years.", sure, day(*r.Range.EarlyAt), plan.MostMonths/12)
+	sure, season := fmt.Sprintf("With %.4g%% confidence", 100*r.Range.Confidence), ""
+	if r.Trend.UnderAYear {
+		season = " The history is too short to show a yearly season, and a strong one can move the date further."
 	}
-	if *r.Range.LateAt == *r.Range.EarlyAt {
-		return "The early and the late date fall on that day too."
+	switch early := day(*r.Range.EarlyAt); {
+	case r.RunsOut == nil:
+		return fmt.Sprintf("%s, it lasts at least until %s.%s", sure, early, season)
+	case r.Range.LateAt == nil:
+		return fmt.Sprintf("%s, that is not before %s; the late date is not within %d years.%s", sure, early, plan.MostMonths/12, season)
+	case *r.Range.LateAt == *r.Range.EarlyAt:
+		return "The early and the late date fall on that day too." + season
+	default:
+		return fmt.Sprintf("%s, that is between %s and %s.%s", sure, early, day(*r.Range.LateAt), season)
 	}
-	return fmt.Sprintf("%s, that is between %s and %s.", sure, day(*r.Range.EarlyAt), day(*r.Range.LateAt))
 }
 
 // ForecastLeadTime gives "8 weeks" or "45 days".
@@ -46,20 +52,20 @@ func ForecastOrderDue(r *plan.ForecastResult, day func(plan.Moment) string) stri
 	return ""
 }
 
-// ForecastFewerNodes is empty unless some orders serve only a growth that is faster than expected.
-func ForecastFewerNodes(r *plan.ForecastResult) string {
-	all := 0
-	for _, order := range r.Orders {
-		all += order.Nodes
-	}
-	if r.ExpectedNodes == nil || *r.ExpectedNodes == all {
+// ForecastEarlyOrder says when to order if growth is at the early end of the range. It is empty unless that is sooner, and within the horizon.
+func ForecastEarlyOrder(r *plan.ForecastResult, day func(plan.Moment) string) string {
+	if r.Range == nil || r.Range.OrderBy == nil {
 		return ""
 	}
-	needs := "none"
-	if *r.ExpectedNodes > 0 {
-		needs = fmt.Sprint("at most ", *r.ExpectedNodes)
+	due := *r.Range.OrderBy
+	if due.Month > r.Horizon || r.OrderBy != nil && r.OrderBy.Days <= max(0, due.Days) {
+		return ""
 	}
-	return "These cover the fastest growth in the range, so forecast again before each order. The expected growth needs " + needs + " of them."
+	when := ifElse(due.Days > 0, "by "+day(due), "now")
+	if len(r.Orders) == 0 {
+		return "Only growth at the early end of the range would need an order " + when + ", so forecast again as the history grows."
+	}
+	return "If growth is at the early end of the range, the first order is due " + when + "."
 }
 
 // ForecastBasis says what a trend rests on.

@@ -99,7 +99,7 @@ func (v fitView) prometheus(w io.Writer) error {
 func (v forecastView) prometheus(w io.Writer) error {
 	g := gaugesOf(&v.Tolerance)
 	g.add("forecast_reserve_lasts", "1 if the reserve lasts through the horizon.")(oneIf(!v.WithinHorizon))
-	g.add("forecast_reserve_left_seconds", "Time from the forecast's start until the reserve is lost; with a range, until its early date.")(secondsUntil(v.Soonest()))
+	g.add("forecast_reserve_left_seconds", "Time from the forecast's start until the reserve is lost.")(secondsUntil(v.ReserveLost))
 	if v.Full != nil {
 		g.add("forecast_room_left_seconds", "Time until Nova refuses a guest, or Ceph is nearfull.")(secondsUntil(v.Full))
 	}

@@ -140,7 +140,7 @@ func ForecastByHostPool(result *plan.ForecastResult, parts []plan.Part[plan.Fore
 		if part.Answer == nil {
 			continue
 		}
-		if left(secondsUntil(part.Answer.Soonest()), "host_pool", part.Name); len(part.Answer.Orders) > 0 {
+		if left(secondsUntil(part.Answer.ReserveLost), "host_pool", part.Name); len(part.Answer.Orders) > 0 {
 			due(secondsUntil(&part.Answer.Orders[0].OrderBy), "host_pool", part.Name)
 		}
 	}

@@ -31,7 +31,7 @@ type ForecastOptions struct {
 	Horizon    int               // months; 12 by default
 	LeadDays   int               // from ordering a node to using it
 	Nodes      []*inventory.Host // to order, as for Size
-	Confidence float64           // of a history's range, as in 0.9; 0 for none
+	Confidence float64           // of a history's range, as in 0.8; 0 for none
 	Scheduler  scheduler.Options
 
 	history *history // from History and Trace
@@ -50,9 +50,9 @@ type ForecastResult struct {
 	RunsOut       *int    `json:"runs_out"`
 	LimitedBy     *string `json:"limited_by"`
 	Reason        string  `json:"reason"`
-	WithinHorizon bool    `json:"within_horizon"` // by Soonest
-	ReserveLost   *Moment `json:"reserve_lost"`   // RunsOut to the day
-	Full          *Moment `json:"full"`           // when Nova refuses a guest, or Ceph is nearfull
+	WithinHorizon bool    `json:"within_horizon"`
+	ReserveLost   *Moment `json:"reserve_lost"` // RunsOut to the day
+	Full          *Moment `json:"full"`         // when Nova refuses a guest, or Ceph is nearfull
 	// HealLost is when Ceph no longer has the room to rebuild its data after the loss, if that is before ReserveLost.
 	HealLost *Moment `json:"heal_lost"`
 	// Range, Backtest and Trend are nil without a history that allows them.
@@ -75,8 +75,6 @@ type ForecastResult struct {
 	LeadDays int `json:"lead_time_days"`
 	// OrderBy is when the first order is due, even if it is needed only after the horizon.
 	OrderBy *Moment `json:"order_by"`
-	// ExpectedNodes is how many of the Orders' nodes are still ordered if growth is as expected. It is nil without a Range.
-	ExpectedNodes *int `json:"nodes_at_expected_growth,omitempty"`
 	// Node, Orders, Unmet and Setup are those of the best quote, which is the first.
 	Node   string  `json:"node"`
 	Orders []Order `json:"orders"`
@@ -112,8 +110,6 @@ type Order struct {
 	NeededBy  Moment   `json:"needed_by"`
 	LimitedBy string   `json:"limited_by"`
 	Price     *float64 `json:"price"`
-
-	tick int // of NeededBy
 }
 
 // forecaster is one call of Forecast.
@@ -136,14 +132,18 @@ func Forecast(ctx context.Context, cloud *inventory.Cloud, options ForecastOptio
 	}
 	grown, err := f.findRunOut()
 	if err == nil {
+		f.noteRange(grown)
 		grown, err = f.findHealLost(grown)
 	}
-	if err == nil && grown.Next != nil && grown.Next.Limit != limitTooMany {
+	if err == nil && metLimit(grown) {
 		f.result.OrderBy = new(f.day(f.moment(lostAt(grown)).Days - f.LeadDays))
+	}
+	if err == nil && f.result.Range != nil {
+		f.noteEarlyOrder(grown)
 	}
 	switch {
 	case err != nil:
-	case grown.Next != nil && grown.Next.Limit != limitTooMany && lostAt(grown) <= f.Horizon*ticksPerMonth:
+	case metLimit(grown) && lostAt(grown) <= f.Horizon*ticksPerMonth:
 		err = f.order(grown)
 	default:
 		f.result.BootOrder, err = f.neededOrder(f.unexpanded, 0)
@@ -164,7 +164,7 @@ func (f *forecaster) begin(ctx context.Context, cloud *inventory.Cloud) (err err
 		return err
 	}
 	if f.growth.outlook != nil {
-		f.growth.followHighEdge(f.planner.today.leftovers(f.Losses), f.Horizon)
+		f.growth.followExpected(f.planner.today.leftovers(f.Losses), f.Horizon)
 	}
 	// The reserve includes healing only if that is asked for, as in Failover: a cluster of three hosts never heals.
 	f.unexpanded = &expansion{planner: f.planner, healing: healing{heal: HealNever}}
@@ -247,21 +247,19 @@ func (f *forecaster) findRunOut() (outage.Grown, error) {
 	f.planner.cloud, t.check = t.Cloud, grown.Check // orders build on the settings that this answer counts
 	r.Unprotected, r.HostSettings = t.checker.Unprotected(), f.planner.hostSettings(t)
 	r.Warnings = slices.Concat(f.growth.warnings, t.warnings("by then"))
-	if r.Risks = t.checker.Risks(); grown.Next == nil || grown.Next.Limit == limitTooMany {
-		if f.noteNoLoss(); grown.Next != nil && grown.Steps < f.Horizon*ticksPerMonth {
+	if r.Risks = t.checker.Risks(); !metLimit(grown) {
+		if grown.Next != nil && grown.Steps < f.Horizon*ticksPerMonth {
 			return grown, errors.New(grown.Next.Reason)
 		}
 		return grown, nil
 	}
-	f.noteLoss(lostAt(grown), *grown.Next)
+	r.ReserveLost, r.LimitedBy, r.Reason = new(f.moment(lostAt(grown))), &grown.Next.Limit, grown.Next.Reason
+	r.RunsOut, r.WithinHorizon = monthOf(r.ReserveLost), r.ReserveLost.Month <= f.Horizon
 	growth, err := f.growth.on(t)
 	for tick := grown.Steps + 1; tick <= lastTick && err == nil; tick++ {
 		if failure := growth(tick); failure != nil {
 			if failure.Limit != limitTooMany {
-				r.Full = f.expected(tick, failure.Limit, false)
-			}
-			if daysUntil(r.Full) < daysUntil(r.ReserveLost) {
-				r.Full = r.ReserveLost
+				r.Full = new(f.moment(tick))
 			}
 			break
 		}
@@ -291,14 +289,15 @@ func (f *forecaster) findHealLost(grown outage.Grown) (outage.Grown, error) {
 		return grown, err
 	}
 	if lost := f.moment(lostAt(healed)); healing.heal == HealAlways {
-		if expected := f.expected(lostAt(healed), outage.LimitCeph, true); daysUntil(expected) <= daysUntil(f.result.ReserveLost) {
-			f.result.HealLost = expected
-		}
+		f.result.HealLost = &lost
 	} else if lost.Month <= f.Horizon { // HealLost is about the tolerated loss, which this cloud never heals from
 		f.result.Warnings = append(f.result.Warnings, fmt.Sprintf("from month %d, Ceph lacks the room to heal even after the loss of one host", lost.Month))
 	}
 	return healed, nil
 }
+
+// metLimit says that the growth ended at one of the cloud's limits.
+func metLimit(grown outage.Grown) bool { return grown.Next != nil && grown.Next.Limit != limitTooMany }
 
 // lostAt is the tick at which the reserve is lost.
 func lostAt(grown outage.Grown) int {

@@ -252,7 +252,7 @@ func (g *growth) on(t *trial) (outage.Growth, error) {
 		if g.outlook != nil { // each pool's trend takes the place of the new guests' disks
 			t.GrowPools(byPool, 0)
 			for pool, c := range g.outlook.pools {
-				t.Store(pool, c.rise(trend.High, tick)-c.rise(trend.High, tick-1))
+				t.Store(pool, c.rise(trend.Expected, tick)-c.rise(trend.Expected, tick-1))
 			}
 		} else if g.measured != nil { // and so does a rate, which is that of every pool
 			t.GrowPools(byPool, max(0, more-g.dataGB/ticksPerMonth))

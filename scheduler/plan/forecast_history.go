@@ -52,7 +52,7 @@ func (c *course) rise(edge trend.Edge, tick int) float64 {
 // firstTick is the first at which something that stays so is so. It is past lastTick if there is none.
 func firstTick(is func(tick int) bool) int { return sort.Search(lastTick+1, is) }
 
-// outlook is the future of a history. The guests boot along its high edge, so the one search for the limit gives the early date and the orders.
+// outlook is the future of a history. The guests boot along its expected course.
 type outlook struct {
 	source  string
 	end     time.Time
@@ -60,12 +60,12 @@ type outlook struct {
 	courses map[string]*course // by measure
 	pools   []poolCourse
 	kinds   []pastKind
-	// lead is the resource class that runs out first along that edge. The others keep pace with it.
+	// lead is the resource class that runs out first on that course. The others keep pace with it.
 	lead    string
 	ofGuest map[string]float64 // what a new guest takes on average
 }
 
-// growthByHistory forecasts each resource and each pool of Ceph on its own. Its guests come from followHighEdge.
+// growthByHistory forecasts each resource and each pool of Ceph on its own. Its guests come from followExpected.
 func growthByHistory(cloud *inventory.Cloud, o *ForecastOptions) *growth {
 	h, p := o.history, o.history.pastOf(cloud)
 	out := &outlook{source: "imports", end: h.end(), kinds: p.kinds, courses: map[string]*course{}}
@@ -81,8 +81,8 @@ func growthByHistory(cloud *inventory.Cloud, o *ForecastOptions) *growth {
 			out.courses[measure] = o.courseOf(series, p.now[measure])
 		}
 	}
-	if days := int(-h.start()); days < 330 {
-		g.warnings = append(g.warnings, fmt.Sprintf("the history spans only %s, so its trend is rough, and blind to a yearly season", units.Count(days, "day")))
+	if days := int(-h.start()); days < 28 {
+		g.warnings = append(g.warnings, fmt.Sprintf("the history spans only %s, so its trend is rough", units.Count(days, "day")))
 	}
 	if !o.dataElsewhere {
 		out.pools = poolCourses(cloud, o, p)
@@ -90,24 +90,24 @@ func growthByHistory(cloud *inventory.Cloud, o *ForecastOptions) *growth {
 	return g
 }
 
-// followHighEdge sets the guests and the data to come. left is what is spare today.
-func (g *growth) followHighEdge(left []Leftover, horizon int) {
+// followExpected sets the guests and the data to come. left is what is spare today.
+func (g *growth) followExpected(left []Leftover, horizon int) {
 	out := g.outlook
 	tick := max(out.findLead(left), horizon*ticksPerMonth)
 	rises := map[string]float64{}
 	for class, c := range out.courses {
-		rises[class] = c.rise(trend.High, tick)
+		rises[class] = c.rise(trend.Expected, tick)
 	}
 	guests, lead := g.mix(out.kinds, rises, float64(tick)/ticksPerMonth), out.courses[out.lead]
 	g.guests = func(months float64) float64 {
 		if rises[out.lead] == 0 { // only rarer resources grow
 			return guests * months * ticksPerMonth / float64(tick)
 		}
-		return guests * lead.rise(trend.High, int(math.Round(months*ticksPerMonth))) / rises[out.lead]
+		return guests * lead.rise(trend.Expected, int(math.Round(months*ticksPerMonth))) / rises[out.lead]
 	}
 	g.measured = func(months float64) (gb float64) {
 		for _, pool := range out.pools {
-			gb += pool.rise(trend.High, int(math.Round(months*ticksPerMonth)))
+			gb += pool.rise(trend.Expected, int(math.Round(months*ticksPerMonth)))
 		}
 		return gb
 	}
@@ -160,8 +160,8 @@ func (out *outlook) findLead(left []Leftover) int {
 			continue
 		}
 		spare := float64(max(1, l.Spare))
-		tick := min(lastTick, firstTick(func(tick int) bool { return c.rise(trend.High, tick) > spare }))
-		if share := c.rise(trend.High, tick) / spare; tick < soonest || tick == soonest && share > most {
+		tick := min(lastTick, firstTick(func(tick int) bool { return c.rise(trend.Expected, tick) > spare }))
+		if share := c.rise(trend.Expected, tick) / spare; tick < soonest || tick == soonest && share > most {
 			out.lead, soonest, most = l.Resource, tick, share
 		}
 	}

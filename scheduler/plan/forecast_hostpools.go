@@ -50,7 +50,7 @@ func ForecastByHostPool(ctx context.Context, cloud *inventory.Cloud, options For
 		unprotected = append(unprotected, part.Answer.Unprotected...)
 		if !part.asked && (part.Answer.RunsOut == nil || *part.Answer.LimitedBy == outage.LimitCeph) {
 			part.Answer = nil
-		} else if first == nil || daysUntil(part.Answer.Soonest()) < daysUntil(first.Soonest()) {
+		} else if first == nil || daysUntil(part.Answer.ReserveLost) < daysUntil(first.ReserveLost) {
 			first = part.Answer
 		}
 	}
@@ -60,17 +60,9 @@ func ForecastByHostPool(ctx context.Context, cloud *inventory.Cloud, options For
 // wholeOf gives the answer of one part what holds for the cloud, whichever part runs out first.
 func wholeOf(first ForecastResult, parts []Part[ForecastResult], unprotected []scheduler.Unprotected, ceph *ForecastResult) *ForecastResult {
 	first.Risks, first.Unprotected, first.Pools = ceph.Risks, unprotected, ceph.Pools
-	for _, part := range parts { // the part with the first early date need not have the first of the others
-		other := part.Answer
-		if other == nil || first.Range == nil {
-			continue
-		}
-		if daysUntil(other.ReserveLost) < daysUntil(first.ReserveLost) {
-			first.ReserveLost, first.RunsOut, first.LimitedBy, first.Reason = other.ReserveLost, other.RunsOut, other.LimitedBy, other.Reason
-		}
-		if other.Range != nil && daysUntil(other.Range.LateAt) < daysUntil(first.Range.LateAt) {
-			first.Range = new(*first.Range)
-			first.Range.Late, first.Range.LateAt = other.Range.Late, other.Range.LateAt
+	for _, part := range parts { // the first to run out need not have the first early date
+		if part.Answer != nil && part.Answer.Range != nil && first.Range != nil {
+			first.Range = first.Range.firstWith(part.Answer.Range)
 		}
 	}
 	if ceph.HealLost != nil && ceph.HealLost.Days < daysUntil(first.ReserveLost) {

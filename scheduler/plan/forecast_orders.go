@@ -39,9 +39,6 @@ func (f *forecaster) order(grown outage.Grown) (err error) {
 	if best.Add != nil {
 		r.Setup = best.Setup
 	}
-	if r.Range != nil {
-		r.ExpectedNodes = new(f.expectedNodes(r.Orders))
-	}
 	return nil
 }
 
@@ -68,7 +65,7 @@ func (f *forecaster) quote(x *expansion, grown outage.Grown) (q ForecastQuote, e
 			q.Unmet = whyNeverEnough(x.node, why)
 			return q, nil
 		}
-		order := Order{tick: end, Nodes: last.added - bought, NeededBy: f.moment(end), LimitedBy: grown.Next.Limit, Price: timesOrNil(last.added-bought, x.node.Price)}
+		order := Order{Nodes: last.added - bought, NeededBy: f.moment(end), LimitedBy: grown.Next.Limit, Price: timesOrNil(last.added-bought, x.node.Price)}
 		order.OrderBy = f.day(order.NeededBy.Days - f.LeadDays)
 		if q.Orders = append(q.Orders, order); until == horizon {
 			break

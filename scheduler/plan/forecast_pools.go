@@ -32,6 +32,10 @@ type poolCourse struct {
 	stored bool // it is that of the pool's own data
 }
 
+func (out *outlook) poolsRanged() bool {
+	return slices.ContainsFunc(out.pools, func(c poolCourse) bool { return c.course != nil && c.Ranged })
+}
+
 // poolCourses follows each pool's stored data where two imports give it. Otherwise the data follows
 // the guests' disks in the whole cloud, and stays as large beside them as it is today.
 func poolCourses(cloud *inventory.Cloud, o *ForecastOptions, p *past) []poolCourse {
@@ -211,7 +215,7 @@ func (f *forecaster) cephGauges() (gauges []gauge) {
 			}
 			return sum
 		}}
-		g.booted = func(tick int) float64 { return g.rise(trend.High, tick) }
+		g.booted = func(tick int) float64 { return g.rise(trend.Expected, tick) }
 		gauges = append(gauges, g)
 	}
 	return gauges
@@ -229,13 +233,16 @@ func (f *forecaster) forecastPools() []PoolForecast {
 		p := PoolForecast{Name: account.Pool, GrowsBy: "guests", StoredGB: math.Round(account.Used()), SharesWith: []string{}}
 		gain := grows(i, trend.Expected, horizon)
 		early, first := soonest(own, trend.High)
-		expected, _ := soonest(own, trend.Expected)
+		expected, likely := soonest(own, trend.Expected)
+		if expected <= lastTick {
+			first = likely
+		}
 		if out := f.growth.outlook; out != nil {
 			c := out.pools[i]
 			if gain = c.change(horizon) + f.otherData(i, horizon); c.stored {
 				p.GrowsBy, p.Backtest = "stored", backtestOf(c.course, "ceph")
 			}
-			if late, _ := soonest(own, trend.Low); slices.ContainsFunc(out.pools, func(c poolCourse) bool { return c.course != nil && c.Ranged }) {
+			if late, _ := soonest(own, trend.Low); out.poolsRanged() {
 				p.Range = f.rangeOf(early, late)
 			}
 		}

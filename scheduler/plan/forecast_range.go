@@ -19,6 +19,8 @@ type Range struct {
 	Confidence float64 `json:"confidence"`
 	EarlyAt    *Moment `json:"early_at"`
 	LateAt     *Moment `json:"late_at"`
+	// OrderBy is when the first order is due if growth is at the early end. A Ceph pool's range has none.
+	OrderBy *Moment `json:"order_by,omitempty"`
 }
 
 // Backtest is how well each method foretold a resource's own past, in that resource's unit.
@@ -34,6 +36,8 @@ type Trend struct {
 	From   string `json:"from"`
 	Until  string `json:"until"`
 	Cut    string `json:"cut,omitempty"` // why it starts no earlier
+	// UnderAYear says that the history cannot show a yearly season.
+	UnderAYear bool `json:"under_a_year"`
 
 	Resource string       `json:"resource"`
 	Pool     string       `json:"pool,omitempty"`
@@ -72,29 +76,29 @@ func soonest(gauges []gauge, edge trend.Edge) (first int, which gauge) {
 	return first, which
 }
 
-// gaugesAt has the room that the search found, by failing at a tick, for the limit that it met. Each other has what is spare today.
-// That one is the first.
-func (f *forecaster) gaugesAt(tick int, limit string, reserve bool) []gauge {
-	out := f.growth.outlook
+// gaugesAt has the room that the search found for the limit that it met, and that one is the first. Each other has what is spare today.
+func (f *forecaster) gaugesAt(grown outage.Grown) []gauge {
+	out, tick := f.growth.outlook, lostAt(grown)
 	gauges := f.cephGauges()
 	used := func(g gauge) float64 { return g.booted(tick) / max(g.room, 1e-9) }
 	slices.SortStableFunc(gauges, func(a, b gauge) int { return cmp.Compare(used(b), used(a)) })
-	met := limit
-	if limit == outage.LimitCeph && len(gauges) == 0 || limit != outage.LimitCeph && out.ofGuest[limit] == 0 {
-		met = out.lead
-	}
+	ofCeph := len(gauges)
 	ofClass := func(class string, room float64) gauge {
 		return gauge{limit: class, room: room, rise: out.courses[class].rise, booted: func(tick int) float64 {
 			return f.growth.guests(float64(tick)/ticksPerMonth) * out.ofGuest[class]
 		}}
 	}
 	for _, left := range f.result.Now {
-		if !reserve {
-			left.Spare += left.Reserve
-		}
 		if out.courses[left.Resource] != nil && left.Resource != inventory.DiskGB && !left.GoesWithLoss() {
 			gauges = append(gauges, ofClass(left.Resource, float64(max(0, left.Spare))))
 		}
+	}
+	if !metLimit(grown) {
+		return gauges
+	}
+	met := grown.Next.Limit
+	if met == outage.LimitCeph && ofCeph == 0 || met != outage.LimitCeph && out.ofGuest[met] == 0 {
+		met = out.lead
 	}
 	first := slices.IndexFunc(gauges, func(g gauge) bool { return g.limit == met })
 	if first < 0 {
@@ -106,80 +110,43 @@ func (f *forecaster) gaugesAt(tick int, limit string, reserve bool) []gauge {
 	return gauges
 }
 
-// ranged says that the search follows the high edge of a range, so that its ticks are early dates.
-func (g *growth) ranged() bool {
-	return g.outlook != nil && (g.outlook.courses[g.outlook.lead].Ranged ||
-		slices.ContainsFunc(g.outlook.pools, func(c poolCourse) bool { return c.course != nil && c.Ranged }))
+// edges are the ticks at which the high and the low course meet a limit, and the gauge that is expected to end the growth, or else may.
+func (f *forecaster) edges(grown outage.Grown) (early, late int, which gauge) {
+	gauges := f.gaugesAt(grown)
+	early, which = soonest(gauges, trend.High)
+	if !metLimit(grown) {
+		return early, lastTick + 1, which
+	}
+	if late, _ = soonest(gauges, trend.Low); grown.Already {
+		late = 0
+	}
+	return min(early, lostAt(grown)), max(late, lostAt(grown)), gauges[0]
 }
 
-// expected is when a limit that the search met at a tick is expected, if it is.
-func (f *forecaster) expected(tick int, limit string, reserve bool) *Moment {
-	if f.growth.ranged() && tick > 0 {
-		gauges := f.gaugesAt(tick, limit, reserve)
-		if limit == outage.LimitCeph && reserve {
-			gauges = gauges[:1]
-		}
-		later, _ := soonest(gauges, trend.Expected)
-		tick = max(tick, later)
+// noteRange notes a history's trend and range, for a growth up to the loss of the reserve.
+func (f *forecaster) noteRange(grown outage.Grown) {
+	out := f.growth.outlook
+	if out == nil {
+		return
 	}
-	return f.momentOrNil(tick)
+	early, late, which := f.edges(grown)
+	if f.noteTrend(which); out.courses[out.lead].Ranged || out.poolsRanged() {
+		f.result.Range = f.rangeOf(early, late)
+	}
 }
 
-// expectedNodes counts the orders up to the last whose load the expected growth reaches within the horizon.
-func (f *forecaster) expectedNodes(orders []Order) (nodes int) {
-	horizon, ordered := f.Horizon*ticksPerMonth, 0
-	for i, order := range orders {
-		g := f.gaugesAt(order.tick, order.LimitedBy, true)[0]
-		reached := g.rise(trend.Expected, horizon) >= g.booted(order.tick-1)
-		if i == 0 {
-			reached = daysUntil(cmp.Or(f.result.HealLost, f.result.ReserveLost)) <= int(daysAt(horizon))
-		}
-		if ordered += order.Nodes; reached {
-			nodes = ordered
-		}
-	}
-	return nodes
-}
-
-// noteLoss sets the dates of a reserve that the search lost at a tick.
-func (f *forecaster) noteLoss(tick int, failure outage.Failure) {
-	r, expected, late := f.result, tick, tick
-	r.WithinHorizon = tick <= f.Horizon*ticksPerMonth
-	if f.growth.outlook != nil {
-		gauges := f.gaugesAt(tick, failure.Limit, true)
-		shown := gauges[0]
-		if f.growth.ranged() && tick > 0 {
-			var first gauge
-			late, _ = soonest(gauges, trend.Low)
-			if expected, first = soonest(gauges, trend.Expected); expected <= lastTick && expected > tick && first.limit != shown.limit {
-				failure.Reason = "its expected growth uses up what is spare; the early date is that of " + failure.Limit
-				failure.Limit = first.limit
-			}
-			expected, late = max(tick, expected), max(tick, late)
-		}
-		f.noteTrend(shown)
-		if f.growth.ranged() {
-			r.Range = f.rangeOf(tick, late)
-		}
-	}
-	r.ReserveLost, r.LimitedBy, r.Reason = f.momentOrNil(expected), &failure.Limit, failure.Reason
-	r.RunsOut = monthOf(r.ReserveLost)
-}
-
-// noteNoLoss is noteLoss for a reserve that lasts.
-func (f *forecaster) noteNoLoss() {
-	if out := f.growth.outlook; out != nil {
-		f.noteTrend(gauge{limit: out.lead})
-	}
-	if f.growth.ranged() {
-		f.result.Range = f.rangeOf(lastTick+1, lastTick+1)
+// noteEarlyOrder takes the growth up to the first need for nodes, which may be Ceph's room to heal.
+func (f *forecaster) noteEarlyOrder(grown outage.Grown) {
+	early, _, _ := f.edges(grown)
+	if need := sooner(f.momentOrNil(early), f.result.Range.EarlyAt); need != nil {
+		f.result.Range.OrderBy = new(f.day(need.Days - f.LeadDays))
 	}
 }
 
 // noteTrend shows a gauge's resource or, for Ceph, the pool that adds the most to it.
 func (f *forecaster) noteTrend(g gauge) {
 	out, today := f.growth.outlook, f.planner.today
-	c, t := out.courses[out.lead], &Trend{Source: out.source, Cut: out.cut, Resource: out.lead}
+	c, t := out.courses[out.lead], &Trend{Source: out.source, Cut: out.cut, Resource: out.lead, UnderAYear: f.history.start() > -trend.LeastForSeason}
 	if own := out.courses[g.limit]; own != nil {
 		c, t.Resource = own, g.limit
 	}
@@ -192,9 +159,13 @@ func (f *forecaster) noteTrend(g gauge) {
 			room = float64(left.Spare)
 		}
 	}
+	edge := trend.Expected
+	if f.result.ReserveLost == nil {
+		edge = trend.High
+	}
 	for i := 0; g.bound != nil && i < len(out.pools); i++ {
-		tick, _ := soonest([]gauge{g}, trend.High)
-		if rise := out.pools[i].rise(trend.High, min(tick, lastTick)); g.bound.PerGB[i]*rise > most {
+		tick, _ := soonest([]gauge{g}, edge)
+		if rise := out.pools[i].rise(edge, min(tick, lastTick)); g.bound.PerGB[i]*rise > most {
 			c, past, most, t.Resource, t.Pool = out.pools[i].course, out.pools[i].Past, g.bound.PerGB[i]*rise, g.limit, today.Cloud.Ceph.Pools[i].Name
 			now, room = today.StoredGB()[i], rise
 		}
@@ -258,10 +229,15 @@ func daysUntil(moment *Moment) int {
 	return moment.Days
 }
 
-// Soonest is the moment that the verdict and the orders go by: the early end of the range, or else ReserveLost.
-func (r *ForecastResult) Soonest() *Moment {
-	if r.Range != nil {
-		return r.Range.EarlyAt
+func sooner(a, b *Moment) *Moment {
+	if daysUntil(b) < daysUntil(a) {
+		return b
 	}
-	return r.ReserveLost
+	return a
+}
+
+// firstWith is the range of whichever of two moments comes first.
+func (r *Range) firstWith(other *Range) *Range {
+	early, late := sooner(r.EarlyAt, other.EarlyAt), sooner(r.LateAt, other.LateAt)
+	return &Range{monthOf(early), monthOf(late), r.Confidence, early, late, sooner(r.OrderBy, other.OrderBy)}
 }
