@@ -201,7 +201,7 @@ func (g *growth) purchase() point {
 	horizon, node := count(g.Horizon, "month"), render.Printable(g.Node)
 	switch {
 	case !g.WithinHorizon && len(g.Orders) == 0 && g.Unmet == "":
-		p.Tone, p.Text = good, fmt.Sprintf("Nothing for the next %s, with %s.", horizon, g.Assumed)
+		p.Tone, p.Text = good, strings.TrimSpace(fmt.Sprintf("Nothing for the next %s, with %s. %s", horizon, g.Assumed, g.EarlyOrder()))
 	case g.Unmet != "" || len(g.Orders) == 0:
 		p.Tone, p.Text = bad, fmt.Sprintf("With %s, no number of hosts like “%s” lasts %s. %s", g.Assumed, node, horizon, g.Outlook())
 	default:

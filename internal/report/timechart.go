@@ -67,14 +67,19 @@ func (s chartScale) x(at time.Time) float64 {
 	return share(at.Sub(s.from).Seconds(), s.to.Sub(s.from).Seconds())
 }
 
-func (s chartScale) y(value float64) float64 { return 1 - max(0, value)/s.top }
+func (s chartScale) y(value float64) float64 { return 1 - min(max(0, value)/s.top, 1) }
 
 // draw gives nil if there is nothing to draw.
 func (c timeChart) draw() *drawnChart {
 	var times []time.Time
-	most := 0.0
+	most, ofBands := 0.0, 0.0
 	for _, series := range c.Series {
-		times, most = append(times, series.Times...), slices.Max(append([]float64{most}, series.Values...))
+		times = append(times, series.Times...)
+		if top := slices.Max(append([]float64{0}, series.Values...)); series.Style == band {
+			ofBands = max(ofBands, top)
+		} else {
+			most = max(most, top)
+		}
 	}
 	for _, level := range c.Levels {
 		most = max(most, level.Value)
@@ -82,6 +87,7 @@ func (c timeChart) draw() *drawnChart {
 	if len(times) < 2 {
 		return nil
 	}
+	most = max(most, min(ofBands, 1.3*most)) // a wide band leaves at the top, and does not flatten the rest
 	step := roundStep(most / 4)
 	s := chartScale{slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare), step * (math.Floor(most/step) + 1)}
 	d := &drawnChart{Title: c.Title, Dates: s.dates()}

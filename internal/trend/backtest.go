@@ -35,10 +35,11 @@ func backtest(points []Point, models []model) *Backtest {
 	return b
 }
 
-// best is the simplest method that no other beats.
+// best is the simplest method that no other beats. A narrow win over no change is mostly chance, and would have a flat cloud buy hardware.
 func (b *Backtest) best() Method {
+	const clearly = 0.9
 	switch {
-	case b.NoChange <= min(b.Line, b.Adaptive):
+	case clearly*b.NoChange <= min(b.Line, b.Adaptive):
 		return NoChange
 	case b.Line <= b.Adaptive:
 		return Line

@@ -52,6 +52,14 @@ func TestBacktestByHand(t *testing.T) {
 	}
 }
 
+func TestANarrowWinOverNoChangeDoesNotCount(t *testing.T) {
+	for line, want := range map[float64]Method{95: NoChange, 85: Line} {
+		if got := (&Backtest{Adaptive: 96, Line: line, NoChange: 100}).best(); got != want {
+			t.Errorf("an error of %v beside 100: %s, want %s", line, got, want)
+		}
+	}
+}
+
 func TestPeaksAreThoseOfWholeWeeks(t *testing.T) {
 	var series []Point
 	for day := -30; day <= 0; day++ {

@@ -91,8 +91,13 @@ func ForecastMethod(r *plan.ForecastResult) string {
 		return fmt.Sprintf("It is a straight line, since a back-test takes %d dates or weeks.", trend.LeastForBacktest)
 	case b.Used == trend.Adaptive:
 		return "The adaptive trend foretold this history best, so it is used."
+	case r.Trend.ByLine != nil:
+		return `No trend foretold this history clearly better than "no change", so that is used. But it did rise, and a straight line would reach the limit about ` +
+			forecastDay(*r.Trend.ByLine) + "; if you expect more growth, give it with --growth."
+	case b.Used == trend.NoChange:
+		return `No trend foretold this history clearly better than "no change", so that is used.`
 	default:
-		return fmt.Sprintf("The adaptive trend foretold this history no better than %q, so that is used.", methodNames[b.Used])
+		return `The adaptive trend foretold this history no better than "straight line", so that is used.`
 	}
 }
 

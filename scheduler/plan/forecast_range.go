@@ -46,6 +46,8 @@ type Trend struct {
 	Limit  *float64     `json:"limit"`
 	Past   []TrendPoint `json:"past"`
 	Future []TrendPoint `json:"future"` // to the horizon
+	// ByLine is when a straight line would reach the Limit, where no change is expected and that is within the horizon.
+	ByLine *Moment `json:"limit_by_line,omitempty"`
 }
 
 // TrendPoint has Low and High only in the future.
@@ -183,6 +185,10 @@ func (f *forecaster) noteTrend(g gauge) {
 	}
 	if t.Method = c.Method; !math.IsInf(room, 1) {
 		t.Limit = new(math.Round(now + room))
+		days := (c.now + room - c.At(trend.Expected, 0)) / trend.Slope(past)
+		if c.Method == trend.NoChange && f.result.ReserveLost == nil && days > 0 && days <= daysAt(f.Horizon*ticksPerMonth) {
+			t.ByLine = new(f.day(int(days)))
+		}
 	}
 	f.result.Trend, f.result.Backtest = t, backtestOf(c, t.Resource)
 }
