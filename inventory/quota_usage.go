@@ -3,6 +3,7 @@ package inventory
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -214,7 +215,7 @@ func (u *QuotaUsage) need(q Quota, needed int64) QuotaNeed {
 	return QuotaNeed{q, needed, u.cloud.Quotas.Driver == UnifiedLimits, u.cloud.Quotas.Region}
 }
 
-// Check says what is doubtful about the project of a new guest. A name that is nearly a known one is an error.
+// Check says what is doubtful about the project of a new guest. A misspelling that would evade a listed project's quota is an error.
 func (u *QuotaUsage) Check(project string) (warning string, err error) {
 	c := u.cloud
 	if !c.IsProject(project) {
@@ -222,19 +223,31 @@ func (u *QuotaUsage) Check(project string) (warning string, err error) {
 	}
 	listed, known := c.listedProject(project), u.used[project] != nil ||
 		slices.ContainsFunc(c.Flavors, func(f *Flavor) bool { return slices.Contains(f.Projects, project) })
-	if !known && (len(c.Projects) > 0 || c.Quotas.Driver != "") {
-		if likely := diag.Nearest(project, append(u.Projects(), c.projects.names()...)); likely != "" && likely != NoProject {
-			return "", fmt.Errorf("unknown project %s; did you mean %s? If it is a new one, list it under projects", diag.Quote(project), diag.Quote(likely))
-		}
-	}
 	switch q := &c.Quotas; {
 	case q.Driver == NoQuotas, listed != nil && (listed.Quota != nil || q.Conf == nil):
 	case q.Conf != nil:
-		return "the inventory gives it no quota, so the defaults of nova.conf's [quota] are taken; `novacalc import` reads its own", nil
+		warning = "the inventory gives it no quota, so the defaults of nova.conf's [quota] are taken; `novacalc import` reads its own"
 	case q.Default != nil:
-		return "it is not listed under projects, so the default quota is taken", nil
+		warning = "it is not listed under projects, so the default quota is taken"
 	case len(c.Projects) > 0 && (!known || q.Driver != ""):
-		return "it is not listed under projects, so no quota is applied", nil
+		warning = "it is not listed under projects, so no quota is applied"
 	}
-	return "", nil
+	if known || warning == "" {
+		return warning, nil
+	}
+	likely := diag.Nearest(project, append(u.Projects(), c.projects.names()...))
+	if likely == "" || likely == NoProject {
+		return warning, nil
+	}
+	if meant := c.projects[likely]; meant != nil && c.Quotas.Apply() && (likely == meant.ID || !inSeries(project, likely)) {
+		return "", fmt.Errorf("unknown project %s; did you mean %s? If it is a new one, list it under projects", diag.Quote(project), diag.Quote(likely))
+	}
+	return fmt.Sprintf("%s; did you mean %s?", warning, diag.Quote(likely)), nil
+}
+
+var serial = regexp.MustCompile(`([0-9]+|[-_. ][a-zA-Z])$`)
+
+// inSeries reports whether two names differ only in a last number or letter, as team-1 and team-2 do.
+func inSeries(a, b string) bool {
+	return !strings.EqualFold(a, b) && serial.ReplaceAllString(a, "") == serial.ReplaceAllString(b, "")
 }

@@ -12,11 +12,15 @@ func (a *auditor) checkQuotas() {
 			continue
 		}
 		summary := strings.TrimSuffix(p.Sentence(), ".")
+		fix := "lower the quotas that are not used"
+		if p.Promised <= p.Capacity {
+			fix = "give each project a limit"
+		}
 		a.add(Finding{
 			Kind: QuotaOversold, Severity: Low, Setting: "quota." + p.Resource, Actual: p.Promised, Recommended: p.Capacity,
 			Summary: strings.ToLower(summary[:1]) + summary[1:],
 			Risk:    "A project can be refused with \"No valid host\" while it is within its quota, and no quota protects the room kept for a failure.",
-			Fix:     "If that is not meant, lower the quotas that are not used; `novacalc usage --by project` lists them.",
+			Fix:     "If that is not meant, " + fix + "; `novacalc usage --by project` lists them.",
 			size:    float64(p.Promised) / float64(p.Capacity),
 		})
 	}

@@ -149,7 +149,9 @@ func (v explainView) csv() render.Table {
 }
 
 // guestArguments gives the flavor and the flags that describe a guest, for the command to try next.
-func guestArguments(spec *inventory.Spec) string {
+func guestArguments(spec *inventory.Spec) string { return withGuestFlags(spec.Flavor.Name, spec) }
+
+func withGuestFlags(argument string, spec *inventory.Spec) string {
 	var words []string
 	add := func(flag, value string) {
 		if value != "" {
@@ -178,5 +180,5 @@ func guestArguments(spec *inventory.Spec) string {
 	if spec.VolumeGB > 0 {
 		add("--volume-gb", strconv.FormatInt(spec.VolumeGB, 10))
 	}
-	return strings.Join(append([]string{render.ShellWord(spec.Flavor.Name)}, words...), " ")
+	return strings.Join(append([]string{render.ShellWord(argument)}, words...), " ")
 }

@@ -65,7 +65,7 @@ func (v fitView) text(page *render.Page) {
 		page.Line("Down or disabled: %s.", diag.Few(v.OutOfService, 4))
 	}
 	v.groups(page)
-	refused := slices.DeleteFunc(slices.Clone(v.Flavors), func(f scheduler.FlavorRoom) bool { return f.Reason == "" })
+	refused := slices.DeleteFunc(slices.Clone(v.Flavors), func(f scheduler.FlavorRoom) bool { return f.Reason == "" || f.OverQuota != nil })
 	writeList(page, refused, true, "flavor", "Why no more", func(f scheduler.FlavorRoom) string { return f.Name + ": " + f.Reason })
 	switch {
 	case slices.ContainsFunc(v.Flavors, func(f scheduler.FlavorRoom) bool { return f.OverQuota != nil }):
@@ -73,7 +73,7 @@ func (v fitView) text(page *render.Page) {
 	case len(refused) > 0 && refused[0].Count == 0:
 		page.Next("novacalc explain %s %s", v.CloudFlags, guestArguments(&refused[0].Guest))
 	case len(refused) == 0 && len(v.Flavors) > 0:
-		page.Next("novacalc place %s %s", v.CloudFlags, render.ShellWord(fmt.Sprintf("%s=%d", v.Flavors[0].Name, min(10, v.Flavors[0].Count))))
+		page.Next("novacalc place %s %s", v.CloudFlags, withGuestFlags(fmt.Sprintf("%s=%d", v.Flavors[0].Name, min(10, v.Flavors[0].Count)), &v.Flavors[0].Guest))
 	}
 }
 
