@@ -39,8 +39,8 @@ func Differences(before, after *Cloud) []Difference {
 			found[places[same]].Names = append(found[places[same]].Names, name)
 		}
 	}
-	earlier := before.sections()
-	for i, later := range after.sections() {
+	earlier := before.sections(after)
+	for i, later := range after.sections(after) {
 		earlier[i].compare(later, note)
 	}
 	return found
@@ -70,14 +70,24 @@ func sectionOf[T any](kind string, entries []T, identify func(T) (name, id strin
 	return s
 }
 
-func (c *Cloud) sections() []section {
+// sections calls projects as the later inventory does.
+func (c *Cloud) sections(later *Cloud) []section {
 	d, ceph := c.document(), c.cephEntry()
 	for i, h := range slices.Concat(c.Hosts, c.Templates) {
 		h.stateInFull(d.Hosts[i])
 	}
 	d.Flavors = nil
 	for _, f := range c.Flavors { // a built-in one too, which a file may start to change
-		d.Flavors = append(d.Flavors, f.entry())
+		entry := f.entry()
+		entry.Private, entry.Projects = &f.Private, nil
+		for _, project := range f.Projects {
+			entry.Projects = append(entry.Projects, c.LaterRef(project, later))
+		}
+		d.Flavors = append(d.Flavors, entry)
+	}
+	refs := map[*document.Project]string{}
+	for i, e := range d.Projects {
+		refs[e] = c.LaterRef(c.Projects[i].Ref, later)
 	}
 	pools, m := ceph.Pools, or(ceph.Map, document.CephMap{})
 	ceph.Pools, ceph.Map = nil, &document.CephMap{FSID: m.FSID, Release: m.Release, Flags: m.Flags, StretchMode: m.StretchMode, Tunables: m.Tunables}
@@ -97,7 +107,7 @@ func (c *Cloud) sections() []section {
 		sectionOf("bucket", m.Buckets, func(e *document.CrushBucket) (string, string) { return e.Name, "" }),
 		sectionOf("aggregate", d.Aggregates, func(e *document.Aggregate) (string, string) { return e.Name, "" }),
 		sectionOf("shared_pool", d.Pools, func(e *document.SharedPool) (string, string) { return e.Name, "" }),
-		sectionOf("project", d.Projects, func(e *document.Project) (string, string) { return e.Name, e.ID }),
+		sectionOf("project", d.Projects, func(e *document.Project) (string, string) { return refs[e], e.ID }),
 		sectionOf("flavor", d.Flavors, func(e *document.Flavor) (string, string) { return e.Name, "" }),
 		sectionOf("server_group", d.Groups, func(e *document.Group) (string, string) { return e.Name, e.ID }),
 		sectionOf("image", d.Images, func(e *document.Image) (string, string) { return e.Name, e.ID }),

@@ -61,6 +61,18 @@ func (c *Cloud) ProjectRefs(names []string) (refs []string) {
 	return refs
 }
 
+// LaterRef gives what a later inventory calls one of c's projects. Its id tells, since Keystone lets a name change.
+func (c *Cloud) LaterRef(ref string, later *Cloud) string {
+	id := or(c.listedProject(ref), Project{}).ID
+	if p := later.projects[cmp.Or(id, ref)]; p != nil && ref != NoProject {
+		return p.Ref
+	}
+	if namesake := later.listedProject(ref); id != "" && namesake != nil && namesake.ID != "" {
+		return id
+	}
+	return ref
+}
+
 // IsProject is false for the Project of a guest that was given none.
 func (c *Cloud) IsProject(ref string) bool {
 	return ref != NoProject && ref != "" || c.listedProject(ref) != nil

@@ -211,9 +211,10 @@ func projectChanges(before, after *inventory.Cloud) []ProjectChange {
 	for side, cloud := range []*inventory.Cloud{before, after} {
 		for i := range cloud.Instances {
 			if guest := &cloud.Instances[i]; guest.Host != inventory.NoHost {
-				both := uses[guest.Project]
+				project := cloud.LaterRef(guest.Project, after)
+				both := uses[project]
 				both[side] = ProjectUse{both[side].Guests + 1, both[side].VCPUs + guest.Flavor.VCPUs, both[side].RAMMB + guest.Flavor.RAMMB}
-				uses[guest.Project] = both
+				uses[project] = both
 			}
 		}
 	}
