@@ -18,7 +18,7 @@ var quotaWord = regexp.MustCompile(`(?i)^quotas?[-_.](show[-_.])?|[-_.]quotas?$`
 // joinQuotas takes the files' quotas where the live cloud gave none, and lists every project that has one.
 func (b *builder) joinQuotas() {
 	q := &b.Quotas
-	if q.Default == nil {
+	if q.Default == nil && q.Shown == nil {
 		*q = b.files.Quotas
 	}
 	listed := map[string]bool{}

@@ -5,9 +5,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/novacalc/novacalc/internal/importer"
+	"github.com/novacalc/novacalc/internal/importer/openstack"
+	"github.com/novacalc/novacalc/internal/units"
 )
 
 // quotaSets answers as the legacy driver does for a cloud on Nova's defaults.
@@ -65,9 +70,14 @@ func TestImportTellsTheQuotaDriver(t *testing.T) {
 			[]string{"driver: unified", "resources: {VGPU: -1}", "quota: {cores: 64}}", "warning: projects' own unified limits are known only for servers, VCPU and RAM"},
 		},
 		"forbidden": {
-			map[string]any{"/defaults": 403, "os-flavor-access": 403},
+			map[string]any{"/defaults": 403, "sets/project-id": 403, "os-flavor-access": 403},
 			[]string{"warning: quotas are left out", "warning: it is not known which projects may use", "private: true", "{name: shop, id: project-id}"},
 		},
+		"only the default is forbidden": {
+			map[string]any{"/defaults": 403, "sets/project-id": raised},
+			[]string{"warning: the default quota is not known", "quota: {instances: 10, cores: 64, ram_mb: 51200}}"},
+		},
+		"Nova cannot find Keystone":     {map[string]any{"sets/project-id": 400}, []string{"warning: 1 of 1 projects are given the default quota"}},
 		"a project's is forbidden":      {map[string]any{"sets/project-id": 403}, []string{"warning: 1 of 1 projects are given the default quota"}},
 		"no project may use the flavor": {map[string]any{"os-flavor-access": Object{"flavor_access": []Object{}}}, []string{"projects: []"}},
 	} {
@@ -76,6 +86,30 @@ func TestImportTellsTheQuotaDriver(t *testing.T) {
 			cloud.Flavors[0]["os-flavor-access:is_public"], cloud.Fault = false, replying(c.replies)
 			wantParts(t, importYAML(t, cloud), c.want...)
 		})
+	}
+}
+
+func TestImportNeedsNoQuotasOrHistory(t *testing.T) {
+	optional := regexp.MustCompile(`os-quota-sets|limits|os-flavor-access|deleted=true`)
+	for _, status := range []int{200, 400, 401, 403, 404, 405, 500, 501} {
+		cloud := newCloud(2, 4)
+		cloud.Flavors[0]["os-flavor-access:is_public"] = false
+		cloud.Fault = func(w http.ResponseWriter, r *http.Request) bool {
+			if !optional.MatchString(r.URL.String()) {
+				return false
+			}
+			Refuse(w, status, "No.")
+			return true
+		}
+		client, err := connect(t, testLogin{Environ: cloud.Start(t).Environ()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := importer.Import(t.Context(), importer.Options{Live: client, History: openstack.History{Period: units.Year, Most: 10}})
+		if err != nil || len(got.Instances) != 4 {
+			t.Fatalf("%d: %v", status, err)
+		}
+		wantParts(t, strings.Join(got.Warnings, "\n"), "quotas are left out", "no history is kept")
 	}
 }
 

@@ -27,7 +27,12 @@ func (r *reader) quotas(ctx context.Context) error {
 	q := &r.set.Quotas
 	err := r.defaultQuota(ctx)
 	if err != nil {
-		r.set.Warnf("quotas are left out, so no project is limited: %v", err)
+		err = cmp.Or(r.quotaSets(ctx, r.set.Projects), err)
+		if len(q.Shown) == 0 {
+			r.set.Warnf("quotas are left out, so no project is limited: %v", err)
+		} else {
+			r.set.Warnf("the default quota is not known, so only the %d of %d projects whose own was read are limited: %v", len(q.Shown), len(r.set.Projects), err)
+		}
 	}
 	if err != nil || q.Off {
 		return ctx.Err()
@@ -113,19 +118,25 @@ func (r *reader) defaultQuota(ctx context.Context) error {
 
 func (r *reader) quotaSets(ctx context.Context, projects []*records.Project) error {
 	var mutex sync.Mutex
+	var unknown error
 	r.calls.expect(len(projects))
-	return forEach(ctx, r.login.Parallel, projects, func(ctx context.Context, project *records.Project) error {
+	err := forEach(ctx, r.login.Parallel, projects, func(ctx context.Context, project *records.Project) error {
 		limits, err := r.limits(ctx, project.ID, "")
-		if code := status(err); code == http.StatusBadRequest || code == http.StatusNotFound { // it is deleted, and has left guests
-			return nil
-		}
 		mutex.Lock()
 		defer mutex.Unlock()
+		// Nova says so of a deleted project that has left guests, but also of any if it cannot find Keystone.
+		if code := status(err); code == http.StatusBadRequest || code == http.StatusNotFound {
+			if project.Name != "" {
+				unknown = err
+			}
+			return nil
+		}
 		for name, limit := range limits {
 			records.SetLimit(&r.set.Quotas.Shown, project.ID, name, limit)
 		}
 		return err
 	})
+	return cmp.Or(err, unknown)
 }
 
 // limit is a registered limit or a project's.
