@@ -49,7 +49,7 @@ func (b *builder) checkHistory() error {
 	}
 	if file, found := lacks(b.deleted, func(s *records.Server) bool { return s.IsSoftDeleted() || !s.Created.IsZero() && !s.Deleted.IsZero() }); found {
 		return problem(file, "the list does not say when each guest was created and deleted",
-			"`openstack server list` has no column for the deletion: import the live cloud, or save `"+records.DeletedList+"`")
+			"the client has no column for the deletion: import the live cloud, or save Nova's own replies with `"+records.DeletedList+"`")
 	}
 	if file, found := lacks(b.Servers, func(s *records.Server) bool { return !s.Created.IsZero() || s.ID == "" }); found {
 		return problem(file, "the list does not say when the running guests were created", "save `"+records.ServerProjects+"`")
@@ -61,7 +61,7 @@ func (b *builder) checkHistory() error {
 	case b.files.ServerPages.IsCutOff():
 		return problem(file, "a page of the running guests is missing", "add the other pages")
 	case b.files.DeletedPages.IsCutOff() || b.files.DeletedPages.Read == 0 && len(b.deleted) == defaultPage:
-		return problem(file, "the list of deleted guests seems cut off at a page's end", "add the other pages, or save `"+records.DeletedList+"`")
+		return problem(file, "the list of deleted guests seems cut off at a page's end", "add the other pages, or save `"+records.DeletedList+"`, with --limit -1 for client 6.0 and older")
 	}
 	return nil
 }

@@ -48,8 +48,8 @@ func TestHistoryOfTheLab(t *testing.T) {
 		"web-a-1 hci-0 m1.medium 15:57:49 15:59:19",
 		"train-1 gpu-0 gpu.small 15:58:56 15:59:19",
 	}
-	for _, name := range []string{"nova-list-deleted.txt", "servers-detail-deleted.json"} {
-		cloud, past, notes := importHistory(t, labHistory(t, "server-list-created.json", name))
+	for _, name := range []string{"nova-list-deleted.txt", "servers-detail-deleted.json", "debug-deleted.json server-list-deleted.csv"} {
+		cloud, past, notes := importHistory(t, labHistory(t, append(strings.Fields(name), "server-list-created.json")...))
 		if diff := cmp.Diff(want, past); diff != "" {
 			t.Fatalf("%s: %s", name, diff)
 		}

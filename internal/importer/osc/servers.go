@@ -31,7 +31,7 @@ func readServer(r *row) {
 	}
 	if server.IsDeleted() {
 		server.Deleted = r.date("ossrvusgterminatedat", "terminatedat", "deletedat", "updatedat", "updated")
-		server.NeverRan = (r.Has("host") || r.Has(novaHost)) && server.Host == "" && r.date("ossrvusglaunchedat", "launchedat").IsZero()
+		server.NeverRan = !server.Deleted.IsZero() && (r.Has("host") || r.Has(novaHost)) && server.Host == "" && r.date("ossrvusglaunchedat", "launchedat").IsZero()
 	} else if !r.Has(novaHost) && !r.needs("host", "where guests run, so it is left out", records.ServerList) {
 		return
 	}

@@ -17,10 +17,9 @@ const (
 	RegisteredLimitList = "openstack registered limit list --service compute -f json"
 	LimitList           = "OS_PROJECT_NAME= OS_PROJECT_DOMAIN_NAME= openstack --os-system-scope all limit list --service compute -f json"
 	ProviderList        = "openstack resource provider list -f json"
-	// The openstack client has no column for the time of a deletion.
-	DeletedList = "nova list --all-tenants --deleted --limit -1 --fields name,status,tenant_id,image,created,updated," +
-		"OS-SRV-USG:launched_at,OS-SRV-USG:terminated_at,OS-EXT-SRV-ATTR:host," +
-		"flavor:original_name,flavor:vcpus,flavor:ram,flavor:disk,flavor:ephemeral,flavor:swap,flavor:extra_specs"
+	// The client has no column for the time of a deletion, but --debug shows Nova's replies.
+	DeletedList = "openstack --debug --os-compute-api-version 2.47 server list --all-projects --deleted -n 2>&1 >/dev/null" +
+		` | grep -o '{"servers": .*' > deleted.json`
 	// These three do not say whose they are, so the file's name must.
 	InventoryList  = "openstack resource provider inventory list UUID -f json > inventory/NAME.json"
 	TraitList      = "openstack resource provider trait list UUID -f json > traits/NAME.json"
