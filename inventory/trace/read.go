@@ -130,7 +130,7 @@ func (f *file) readHeader(t *Trace) error {
 	if err != nil {
 		return err
 	} else if table.Header == nil {
-		return diag.Position{File: f.name}.Problemf("found no header with a column named created").WithFix("start a trace with name,vcpus,ram_gb,created,deleted")
+		return diag.Position{File: f.name}.Problemf("found no header with a column named created").WithFix("start a trace with name,vcpus,ram_gb,created,deleted, or give Nova's lists of guests to `novacalc import`")
 	}
 	if f.columns, err = newColumns(table.Header); err != nil {
 		return table.At.Problemf("%v", err)
