@@ -32,6 +32,7 @@ func newIdleSampleCommand(t *terminal) *cobra.Command {
 		Short: "Record a Linux guest's activity, from inside it",
 		Long: `Record a Linux guest's activity, from inside it: CPU idle time, time since the
 last keystroke, bytes sent and received, iowait, context switches and paging.
+It also records the vCPUs, the RAM and the RAM in use, for rightsize.
 
 Each interval adds a line of CSV to --file, or to stdout. An interval in which
 a counter was reset adds none. After a reboot or a crash it goes on in the same

@@ -113,7 +113,7 @@ type idleRecordFlags struct {
 
 func (f *idleRecordFlags) bind(t *terminal, command *cobra.Command, interval time.Duration) {
 	// At the default interval, half a file holds two runs of a monthly job.
-	f.Interval, f.Warn, f.maxKB = interval, t.warn, 16384
+	f.Interval, f.Warn, f.maxKB = interval, t.warn, 20480
 	flags := command.Flags()
 	flags.Var(periodValue(&f.Interval, time.Minute), "interval", "the `PERIOD` between samples")
 	flags.Var(countValue(&f.Count), "count", "stop after `N` intervals (default: when interrupted)")

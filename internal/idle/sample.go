@@ -118,6 +118,7 @@ type Counters struct {
 	Totals Values
 	// CPUSeconds is the time of all CPUs, of which CPUIdle and IOWait are parts.
 	CPUSeconds float64
+	Sizes      Sizes // at that moment; 0 where not known
 }
 
 // Since gives the sample between two readings. There is none if a total fell,
@@ -127,7 +128,7 @@ func (c Counters) Since(before Counters) (Sample, bool) {
 	if minutes <= 0 || cpuSeconds <= 0 {
 		return Sample{}, false
 	}
-	sample := Sample{Time: c.At.Unix()}
+	sample := Sample{Time: c.At.Unix(), Sizes: c.Sizes}
 	for i := range IndexCount {
 		rise := c.Totals[i] - before.Totals[i]
 		switch {

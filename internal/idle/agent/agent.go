@@ -52,6 +52,11 @@ func Read(root string, now time.Time) (idle.Counters, error) {
 		totals[idle.PagingIn], totals[idle.PagingOut] = counter(string(vmstat), "pgpgin"), counter(string(vmstat), "pgpgout")
 	}
 	totals[idle.PtyIdle] = ptyIdle(root, now, time.Unix(int64(stat.BootTime), 0))
+	counters.Sizes[idle.VCPUs] = float32(len(stat.CPU))
+	if ram, err := proc.Meminfo(); err == nil && ram.MemTotal != nil && ram.MemAvailable != nil {
+		counters.Sizes[idle.RAMMB] = float32(*ram.MemTotal) / 1024
+		counters.Sizes[idle.UsedRAMMB] = counters.Sizes[idle.RAMMB] - float32(*ram.MemAvailable)/1024
+	}
 	return counters, nil
 }
 

@@ -33,7 +33,8 @@ func utmpRecord(kind uint16, line string) string {
 
 func TestRead(t *testing.T) {
 	root := t.TempDir()
-	write(t, root, "proc/stat", "cpu  1000 100 400 8000 300 50 50 100 700 0\nctxt 5555\nbtime 1740950000\n", 0)
+	write(t, root, "proc/stat", "cpu  1000 100 400 8000 300 50 50 100 700 0\ncpu0 1 0 0 1 0 0 0 0 0 0\ncpu1 1 0 0 1 0 0 0 0 0 0\nctxt 5555\nbtime 1740950000\n", 0)
+	write(t, root, "proc/meminfo", "MemTotal:        4096000 kB\nMemFree:          102400 kB\nMemAvailable:    3072000 kB\n", 0)
 	write(t, root, "proc/vmstat", "pgpgin_other 1\npgpgin 111\npgpgout 222\n", 0)
 	write(t, root, "proc/net/dev", "Inter-|\n face |\n    lo: 900 0 0 0 0 0 0 0 900 0 0 0 0 0 0 0\n"+
 		"  eth0: 10 0 0 0 0 0 0 0 20 0 0 0 0 0 0 0\n  eth1: 1 0 0 0 0 0 0 0 2 0 0 0 0 0 0 0\n", 0)
@@ -42,6 +43,9 @@ func TestRead(t *testing.T) {
 		got, err := Read(root, time.Unix(now, 0))
 		if want := (idle.Values{80, ptyIdle, 22, 11, 3, 5555, 111, 222}); err != nil || got.CPUSeconds != 100 || got.Totals != want {
 			t.Errorf("%s: got %v of %v s, %v; want %v", what, got.Totals, got.CPUSeconds, err, want)
+		}
+		if want := (idle.Sizes{2, 4000, 1000}); got.Sizes != want {
+			t.Errorf("%s: the sizes are %v, want %v", what, got.Sizes, want)
 		}
 	}
 	write(t, root, "dev/tty1", "", 9990)

@@ -84,6 +84,7 @@ func (p *Poller) readAll(ctx context.Context, servers []openstack.LiveServer) ([
 
 func newReading(d *openstack.Diagnostics, at time.Time) reading {
 	r := reading{Counters: idle.Counters{At: at, Totals: idle.Unmeasured()}, cpus: max(d.CPUCount, len(d.CPUs))}
+	r.Sizes[idle.VCPUs] = float32(r.cpus) // what Nova calls used RAM is only the balloon's size
 	// A device without counters, such as an SR-IOV port, must not hide the others' traffic.
 	add := func(total *float64, counter *float64, unit float64) {
 		switch {

@@ -23,7 +23,7 @@ func TestSampleBetweenDiagnostics(t *testing.T) {
 	}
 	before := read(0, 1000, 0)
 	got, ok := read(120, 1060, 4096).since(before)
-	if !ok || got.Values[idle.CPUIdle] != 0.75 || got.Values[idle.BytesReceived] != 4096 || got.Values[idle.PagingIn] != 2 || got.Values[idle.BytesSent] != 2048 {
+	if !ok || got.Sizes != (idle.Sizes{idle.VCPUs: 2}) || got.Values[idle.CPUIdle] != 0.75 || got.Values[idle.BytesReceived] != 4096 || got.Values[idle.PagingIn] != 2 || got.Values[idle.BytesSent] != 2048 {
 		t.Errorf("got %v, %v", got, ok)
 	}
 	if got, ok := read(120, 1250, 0).since(before); !ok || got.Values[idle.CPUIdle] != 0 {

@@ -53,7 +53,7 @@ func readPreamble(t *textfile.Table, owner *idle.Guest) (isLog bool, err error) 
 // Head is the first two lines of a guest's log.
 func Head(guest idle.Guest) []byte {
 	head, _ := json.Marshal(logHead{logVersion, guest}) // strings and a number
-	return fmt.Appendf(nil, "%s%s\ntime,%s\n", logMark, head, strings.Join(idle.IndexNames(), ","))
+	return fmt.Appendf(nil, "%s%s\ntime,%s,vcpus,ram_mb,ram_used_mb\n", logMark, head, strings.Join(idle.IndexNames(), ","))
 }
 
 // Row is a sample's line in a log.
@@ -66,6 +66,11 @@ func Row(sample idle.Sample) []byte {
 		}
 		if row = append(row, ','); sample.Has(i) {
 			row = strconv.AppendFloat(row, sample.Values[i], 'f', decimals, 64)
+		}
+	}
+	for _, size := range sample.Sizes[:idle.UsedRAMMB+1] {
+		if row = append(row, ','); size > 0 {
+			row = strconv.AppendFloat(row, float64(size), 'f', 0, 32)
 		}
 	}
 	return append(row, '\n')

@@ -111,6 +111,9 @@ func (f *file) parseRows(ctx context.Context, t *textfile.Table, columns *layout
 }
 
 func (f *file) parseRow(t *textfile.Table, columns *layout, cells []string) (r row, err error) {
+	if f.isLog && len(cells) == 1+int(idle.IndexCount) { // a row from before logs had sizes
+		cells = append(cells, make([]string, max(len(t.Header)-len(cells), 0))...)
+	}
 	if err := t.CheckWidth(cells); err != nil {
 		return r, err
 	}
