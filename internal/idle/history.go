@@ -64,7 +64,7 @@ func (h *History) Reset(guest Guest) {
 	*h = History{Guest: guest, window: h.window, samples: h.samples[:0]}
 }
 
-// Add records samples. Of two with the same time, the later added wins.
+// Add records samples. Of two with the same time, the one with more RAM in use wins, and else the later added.
 func (h *History) Add(samples ...Sample) {
 	for _, sample := range samples {
 		if !h.window.Until.IsZero() && sample.Time >= h.window.Until.Unix() {
@@ -106,7 +106,13 @@ func (h *History) compact() {
 	if h.unsorted {
 		// Compact keeps the first of equals, so the later added must come first.
 		slices.Reverse(h.samples)
-		slices.SortStableFunc(h.samples, func(a, b Sample) int { return cmp.Compare(a.Time, b.Time) })
+		slices.SortStableFunc(h.samples, func(a, b Sample) int {
+			if a.Time != b.Time {
+				return cmp.Compare(a.Time, b.Time)
+			}
+			// A namesake's samples must not hide a guest's peak.
+			return cmp.Or(cmp.Compare(b.Sizes[UsedRAMMB], a.Sizes[UsedRAMMB]), cmp.Compare(b.Sizes[UsedRAMShare], a.Sizes[UsedRAMShare]))
+		})
 		h.samples = slices.CompactFunc(h.samples, func(a, b Sample) bool { return a.Time == b.Time })
 		h.unsorted = false
 	}

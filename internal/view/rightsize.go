@@ -56,7 +56,7 @@ func (v rightsizeView) text(page *render.Page) {
 		page.Line("%s", busierInWords(*util))
 	}
 	switch {
-	case slices.ContainsFunc(v.Guests, func(g rightsize.Guest) bool { return g.Now.VCPUs == 0 && g.Hours > 0 }):
+	case v.Advised == 0 && slices.ContainsFunc(v.Guests, func(g rightsize.Guest) bool { return g.Now.VCPUs == 0 && g.Hours > 0 }):
 		page.Next("give the guests' sizes with -i INVENTORY")
 	case v.Advised > 0:
 		page.Next("save this with -o json, then give size, fit or tune --rightsize FILE")

@@ -151,3 +151,16 @@ func TestSizesSuitTheExtraSpecs(t *testing.T) {
 		}
 	}
 }
+
+func TestANamesakeDoesNotHideThePeak(t *testing.T) {
+	var both []idle.Sample
+	for _, usedMB := range []float32{6000, 200} {
+		for at := int64(0); at < 7*day; at += hour {
+			both = append(both, idle.Sample{Time: at, Values: idle.Values{0.9}, Sizes: idle.Sizes{4, 32768, usedMB}})
+		}
+	}
+	advice, err := Advise(t.Context(), sourceOf(map[string][]idle.Sample{"web": both}), DefaultWindow(), nil)
+	if err != nil || advice.Guests[0].RAMMB != 8192 { // 6000 x 1.15 + 512 is 7412
+		t.Errorf("got %+v, %v", advice, err)
+	}
+}

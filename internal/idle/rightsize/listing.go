@@ -1,6 +1,7 @@
 package rightsize
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,7 +16,11 @@ type listing struct {
 	directory idle.Directory
 	entries   []entry          // as the directory numbers them
 	counted   map[string][]int // requests for several guests, by lower-case name
+	repeated  map[string]bool  // names that several guests of an export had
 }
+
+// numbered is the name that import gives to a namesake.
+var numbered = regexp.MustCompile(`^(.+) \(\d+\)$`)
 
 // entry is one guest: a running one, one that --within leaves out, or number nth of a request.
 type entry struct {
@@ -26,7 +31,7 @@ type entry struct {
 }
 
 func list(cloud *inventory.Cloud) *listing {
-	l := &listing{cloud: cloud, counted: map[string][]int{}}
+	l := &listing{cloud: cloud, counted: map[string][]int{}, repeated: map[string]bool{}}
 	if cloud == nil {
 		return l
 	}
@@ -44,6 +49,9 @@ func list(cloud *inventory.Cloud) *listing {
 	for i := range cloud.Requests {
 		if r := &cloud.Requests[i]; r.Count == 1 {
 			add(r.Name, "", &r.Spec, -1, i)
+			if name := numbered.FindStringSubmatch(r.Name); name != nil && cloud.Source != nil {
+				l.repeated[name[1]] = true
+			}
 		} else {
 			l.counted[strings.ToLower(r.Name)] = append(l.counted[strings.ToLower(r.Name)], i)
 		}
@@ -67,6 +75,8 @@ func (l *listing) find(guest idle.Guest, warnings *diag.Warnings) (_ entry, foun
 		}
 	}
 	switch {
+	case len(matches) == 1 && matches[0].request >= 0 && l.repeated[matches[0].Name]:
+		warnings.About(guest.Name, "the export has several guests of these names, so samples are matched to none; import it, and rename them there and in the samples: {}")
 	case len(matches) == 1:
 		return matches[0], true
 	case len(matches) > 1:
