@@ -3,6 +3,7 @@ package rvtools
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -277,15 +278,42 @@ func FuzzCSV(f *testing.F) {
 	})
 }
 
+// BenchmarkWorkbook sets the whole import against excelize, which only lists the rows.
 func BenchmarkWorkbook(b *testing.B) {
 	sheets := rvtoolstest.Estate(maxGuests)
 	for i := range sheets {
 		sheets[i].StyledTo = 1 << 20
 	}
 	files := texts{"a.xlsx": workbook(b, sheets...)}
-	for b.Loop() {
-		if doc, err := files.workload(); err != nil || len(doc.Requests) != maxGuests*9/10 {
-			b.Fatal(err)
+	b.Run("novacalc", func(b *testing.B) {
+		for b.Loop() {
+			if doc, err := files.workload(); err != nil || len(doc.Requests) != maxGuests*9/10 {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("excelize", func(b *testing.B) {
+		for b.Loop() {
+			if err := listRows(files["a.xlsx"]); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+}
+
+func listRows(data string) error {
+	book, err := excelize.OpenReader(strings.NewReader(data), excelize.Options{RawCellValue: true})
+	if err != nil {
+		return err
+	}
+	for _, name := range book.GetSheetList() {
+		rows, err := book.Rows(name)
+		for err == nil && rows.Next() {
+			_, err = rows.Columns(excelize.Options{RawCellValue: true})
+		}
+		if err != nil {
+			return errors.Join(err, book.Close())
 		}
 	}
+	return book.Close()
 }

@@ -13,7 +13,8 @@ import (
 	"github.com/novacalc/novacalc/internal/textfile"
 )
 
-// tags walks a sheet's XML. A large sheet has 50 million tags, for which encoding/xml would take a minute.
+// tags walks a sheet's XML. It is written by hand for speed: on an export of 100,000 guests, excelize, which uses
+// encoding/xml, takes over a minute more of CPU only to list the rows. See BenchmarkWorkbook in package rvtools.
 type tags struct {
 	in    *bufio.Reader
 	text  []byte // what stands before the tag, still escaped

@@ -37,11 +37,12 @@ func sheetCells(sheet, shared string) (string, error) {
 const sharedStrings = `<sst><si><t>a &amp; b&#10;</t></si><si/><si><r><rPr><b/></rPr><t>ri</t></r>` + "\n" + `<r><t>ch</t></r><rPh><t>no</t></rPh></si></sst>`
 
 var sheetForms = map[string]string{
-	`<row r="2"><c r="B2" t="s"><v>0</v></c><c t="s"><v>1</v></c><c t='s'><v>2</v></c></row>`: `2["" "a & b\n" "" "rich"]`,
-	`<row/><x:row><x:c/><x:c s="1" t="inlineStr"><x:is><x:t>1 > 0</x:t></x:is></x:c></x:row>`: `2["" "1 > 0"]`,
-	`<row><c><f>A2*2</f><v>4</v></c><c><f>A2*3</f><v/></c><c r="D1" s="2"></c></row>`:         `1["4" "=A2*3"]`,
-	`<!-- <row><c><v>1</v></c></row> --><row><c><v><![CDATA[<b>&amp;]]></v></c></row>`:        `1["<b>&amp;"]`,
-	`<row r="1048576"><c t="str"><v>_x001B__x005F_x0041_</v></c></row>`:                       `1048576["\x1b_x0041_"]`,
+	`<row r="2"><c r="B2" t="s"><v>0</v></c><c t="s"><v>1</v></c><c t='s'><v>2</v></c></row>`:      `2["" "a & b\n" "" "rich"]`,
+	`<row/><x:row><x:c/><x:c s="1" t="inlineStr"><x:is><x:t>1 > 0</x:t></x:is></x:c></x:row>`:      `2["" "1 > 0"]`,
+	`<row><c><f>A2*2</f><v>4</v></c><c><f>A2*3</f><v/></c><c r="D1" s="2"></c></row>`:              `1["4" "=A2*3"]`,
+	`<!-- <row><c><v>1</v></c></row> --><row><c><v><![CDATA[<b>&amp;]]></v></c></row>`:             `1["<b>&amp;"]`,
+	`<row r="1048576"><c t="str"><v>_x001B__x005F_x0041_</v></c></row>`:                            `1048576["\x1b_x0041_"]`,
+	`<row><c t="b"><v>1</v></c><c t="inlineStr"><is><r><t>a</t></r><r><t>b</t></r></is></c></row>`: `1["1" "ab"]`,
 	`<row r="1048577"/>`:                     "more than 1048576 rows",
 	`<row><c r="ZZZZ1"><v>1</v></c></row>`:   "more than 16384 columns",
 	`<row><c t="s"><v>3</v></c></row>`:       "a text that it lacks",
