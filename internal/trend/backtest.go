@@ -35,11 +35,14 @@ func backtest(points []Point, models []model) *Backtest {
 	return b
 }
 
-// best is the simplest method that no other beats. A narrow win over no change is mostly chance, and would have a flat cloud buy hardware.
-func (b *Backtest) best() Method {
-	const clearly = 0.9
+// best is the simplest method that no other beats, on a series of so many days.
+func (b *Backtest) best(span float64) Method {
+	toBeat := b.NoChange
+	if span < LeastForSeason { // a narrow win is then mostly chance, and would have a flat cloud buy hardware
+		toBeat *= 0.9
+	}
 	switch {
-	case clearly*b.NoChange <= min(b.Line, b.Adaptive):
+	case toBeat <= min(b.Line, b.Adaptive):
 		return NoChange
 	case b.Line <= b.Adaptive:
 		return Line

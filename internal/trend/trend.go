@@ -59,7 +59,7 @@ func New(series []Point, days, confidence float64) *Forecast {
 	models := modelsOf(f.Past)
 	if len(f.Past) >= LeastForBacktest {
 		f.Backtest = backtest(f.Past, models)
-		f.Method = f.Backtest.best()
+		f.Method = f.Backtest.best(-f.Past[0].Day)
 	}
 	fit := fitTo(f.Past, models)
 	for day, end := 0.0, false; !end; day += min(max(7, day/12), 30) {

@@ -52,10 +52,13 @@ func TestBacktestByHand(t *testing.T) {
 	}
 }
 
-func TestANarrowWinOverNoChangeDoesNotCount(t *testing.T) {
-	for line, want := range map[float64]Method{95: NoChange, 85: Line} {
-		if got := (&Backtest{Adaptive: 96, Line: line, NoChange: 100}).best(); got != want {
-			t.Errorf("an error of %v beside 100: %s, want %s", line, got, want)
+func TestANarrowWinOverNoChangeCountsOnlyInALongSeries(t *testing.T) {
+	for _, c := range []struct {
+		line, span float64
+		want       Method
+	}{{95, 90, NoChange}, {85, 90, Line}, {95, 365, Line}} {
+		if got := (&Backtest{Adaptive: 96, Line: c.line, NoChange: 100}).best(c.span); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
 		}
 	}
 }
