@@ -121,7 +121,7 @@ func namedFlagGroups(command string) []namedFlags {
 		{"The estimate of time", "link-speed moves-at-once patch-time"},
 		{"Growth", "growth monthly history confidence data-tb horizon lead-time from"},
 		{"The trace", "dates empty"},
-		{"New nodes", "node combine racks zones headroom"},
+		{"New nodes", "node combine large-guests racks zones headroom"},
 		{"Sampling", "interval count max-size-kb root systemd-unit"},
 		{"OneGate", "onegate onegate-endpoint onegate-context every"},
 		{samples, "window until rule model alpha quiet-for"},

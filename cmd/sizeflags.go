@@ -31,6 +31,7 @@ func (f *sizeFlags) bind(command *cobra.Command) {
 	f.growth.bind(command)
 	flags := command.Flags()
 	flags.BoolVar(&f.options.Combine, "combine", false, "find the cheapest order that mixes the kinds of node; each needs a price")
+	flags.BoolVar(&f.options.LargeGuests, "large-guests", false, "count on an aggregate that Nova fills last, if that saves nodes")
 	flags.Var(terabytesValue(&f.options.DataGB), "data-tb", "also store this many decimal `TB` in Ceph, before replication")
 	flags.Var(percentValue(&f.options.Headroom), "headroom", "keep this `SHARE` of CPUs, RAM and storage free even after the loss, as in 20%")
 }
@@ -68,7 +69,6 @@ func (f *sizeFlags) ask(ctx context.Context, t *terminal, q *question, args []st
 	}
 	both, comparison, err := askBoth(ctx, t, &f.rightsize, cloud, ask)
 	if comparison != nil {
-		q.cloud.loaded = comparison.Clouds.AsItIs // it has the samples' load
 		q.cloud.loaded = comparison.Clouds.AsItIs // whose load the answer rests on
 		both.AsItIs.rightsized = both.Rightsized
 		both.AsItIs.comparison = view.RightsizedSize(comparison, both.AsItIs.result, both.Rightsized.result)

@@ -58,9 +58,6 @@ flavors: [{name: %[1]q, vcpus: 2, ram_mb: 4096, private: true}, {name: %[2]q, vc
 }
 
 func TestProposalPrints(t *testing.T) {
-	if _, err := exec.LookPath("pdftotext"); err != nil {
-		t.Skip("reading the sheets takes pdftotext, of poppler-utils")
-	}
 	page := widestProposal(t)
 	for _, paper := range []string{"A4", "letter"} {
 		pdf := filepath.Join(t.TempDir(), "proposal.pdf")
@@ -68,7 +65,7 @@ func TestProposalPrints(t *testing.T) {
 		chromium(t, "--no-pdf-header-footer", "--print-to-pdf="+pdf, serveReport(t, sized)+"/report.html")
 		printed, err := exec.Command("pdftotext", "-raw", pdf, "-").Output()
 		if err != nil {
-			t.Fatal(err)
+			t.Fatalf("reading the sheets takes pdftotext, of poppler-utils: %v", err)
 		}
 		sheets := strings.Split(strings.TrimSuffix(withoutSpace(string(printed)), "\f"), "\f")
 		if len(sheets) < 3 || len(sheets) > 7 || !slices.ContainsFunc(sheets, func(sheet string) bool { return strings.HasPrefix(sheet, "Thesettingstodeploy") }) {

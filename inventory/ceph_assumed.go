@@ -9,7 +9,6 @@ import (
 	"github.com/novacalc/novacalc/calc/ceph"
 	"github.com/novacalc/novacalc/calc/ceph/crush"
 	"github.com/novacalc/novacalc/internal/diag"
-	"github.com/novacalc/novacalc/internal/document"
 )
 
 // assumeWorst lays out a cluster in which each host without a rack has one of its own, each host that may hold
@@ -82,20 +81,36 @@ func (c *Cloud) takesAnyOSD(pool int) bool {
 	if section.Map == nil {
 		return false
 	}
-	rules := section.Map.Rules
-	at := slices.IndexFunc(rules, func(r *document.CrushRule) bool {
-		return pool < len(section.Pools) && r.Name == section.Pools[pool].CrushRule
-	})
-	if at < 0 {
-		return section.Map.Epoch == nil || len(rules) == 0 // beside both maps, it is a pool to be created
+	if takes := c.takesOf(pool); takes > 0 {
+		return takes > 1
 	}
-	takes := 0
-	for _, step := range rules[at].Steps {
-		if strings.HasPrefix(step, "take") {
-			takes++
+	return section.Map.Epoch == nil || len(section.Map.Rules) == 0 // beside both maps, it is a pool to be created
+}
+
+// takesOf counts the buckets that the imported rule of the pool at this index starts from. It is 0 without such a rule.
+func (c *Cloud) takesOf(pool int) (takes int) {
+	section := c.CephSection()
+	if section.Map == nil || pool >= len(section.Pools) {
+		return 0
+	}
+	for _, rule := range section.Map.Rules {
+		for _, step := range rule.Steps {
+			if rule.Name == section.Pools[pool].CrushRule && strings.HasPrefix(step, "take") {
+				takes++
+			}
 		}
 	}
-	return takes > 1
+	return takes
+}
+
+// CephSpansSites reports an imported rule that keeps copies in several rooms or the like, which import writes as racks.
+func (c *Cloud) CephSpansSites() bool {
+	for p, pool := range c.CephCluster().Pools {
+		if c.Ceph.Pools[p].HoldsGuests() && (c.takesOf(p) > 1 || !slices.Contains([]string{"", "osd", "host", "rack", "zone"}, pool.FailureDomain)) {
+			return true
+		}
+	}
+	return false
 }
 
 // CephUnknownRules says what is assumed of pools whose CRUSH rules were not imported. It is empty if there are none.

@@ -303,7 +303,7 @@ func (c *Cloud) CephLacksDomains() string {
 	m := c.cephModel()
 	for p, space := range m.space().domains {
 		pool := &m.cluster().Pools[p]
-		oneEach := pool.PerDomain <= 1 && (m.cluster().Crush == nil || p == c.Ceph.MainPool)
+		oneEach := pool.PerDomain <= 1 && (m.cluster().Crush == nil || p == c.Ceph.MainPool) && c.takesOf(p) <= 1
 		if oneEach && c.Ceph.Pools[p].HoldsGuests() && space.Domains > 0 && space.Domains < pool.Width() {
 			return fmt.Sprintf("%s needs %d failure domains (%s) and has %d", c.Ceph.poolName(p, "Ceph"), pool.Width(), pool.FailureDomain, space.Domains)
 		}

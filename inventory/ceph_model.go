@@ -107,7 +107,7 @@ func (c *Cloud) buildCluster() *hostedCluster {
 		count += h.OSDs
 	}
 	cluster.OSDs = append(make([]ceph.OSD, 0, max(count, len(cluster.OSDs))), cluster.OSDs...)
-	osdsOf, indexes, places := make([][]int, len(c.Hosts)), make([]int, 0, count), newOSDPlaces(source.given.OSDs)
+	osdsOf, indexes, places := make([][]int, len(c.Hosts)), make([]int, 0, count), newOSDPlaces(source.given.OSDs, c.Hosts)
 	for i, h := range c.Hosts {
 		first, planned := len(indexes), h.Disks
 		if mapped := source.mapped[h.Name]; mapped != nil {
@@ -193,14 +193,26 @@ type osdPlaces map[osdPlace]ceph.Location
 // osdPlace leaves empty what may be anything.
 type osdPlace struct{ host, rack, class string }
 
-func newOSDPlaces(osds []ceph.OSD) osdPlaces {
-	places := osdPlaces{}
+func newOSDPlaces(osds []ceph.OSD, hosts []*Host) osdPlaces {
+	places, rackOf := osdPlaces{}, map[string]string{}
+	if len(osds) == 0 {
+		return places
+	}
+	for _, h := range hosts { // a host's rack may stand for a room or a datacenter of the tree
+		rackOf[h.Name] = h.Rack
+	}
 	for _, o := range osds {
-		if rack := o.Location["rack"]; o.Location != nil && o.Weight > 0 {
-			for _, place := range []osdPlace{{o.Host, "", o.Class}, {o.Host, "", ""}, {"", rack, o.Class}, {"", rack, ""}, {"", "", o.Class}, {}} {
-				places[place] = o.Location
-			}
+		if o.Location == nil || o.Weight == 0 {
+			continue
 		}
+		racks := []string{"", o.Location["rack"]}
+		if rack := rackOf[o.Host]; rack != o.Location["rack"] && slices.Contains(slices.Collect(maps.Values(o.Location)), rack) {
+			racks = append(racks, rack)
+		}
+		for _, rack := range racks {
+			places[osdPlace{"", rack, o.Class}], places[osdPlace{"", rack, ""}] = o.Location, o.Location
+		}
+		places[osdPlace{o.Host, "", o.Class}], places[osdPlace{o.Host, "", ""}] = o.Location, o.Location
 	}
 	return places
 }

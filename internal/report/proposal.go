@@ -54,7 +54,7 @@ func WriteProposal(w io.Writer, header Header, sizing Sizing, warnings []string)
 		}
 	}
 	p.Verdict = verdict{p.headline(), slices.DeleteFunc(
-		[]point{p.carries(), p.leftOut(), p.choice(), p.ifRightsized(), p.survival(), p.toDo()}, func(p point) bool { return p.Text == "" })}
+		[]point{p.carries(), p.leftOut(), p.choice(), p.largeGuests(), p.ifRightsized(), p.survival(), p.toDo()}, func(p point) bool { return p.Text == "" })}
 	return execute(w, "proposal.html", p)
 }
 

@@ -42,9 +42,6 @@ func comparisonsOf(s Sizing) (all []comparison) {
 			c.Tables = append(c.Tables, quoteTableOf(s.Cloud, columns))
 		}
 		c.Tables[0].Chosen = quotes[0].Add != nil
-		if advice := quotes[0].Advice; advice != "" && part.Answer.Combined == nil {
-			c.Limits = append(c.Limits, advice)
-		}
 		all = append(all, c)
 	}
 	return all

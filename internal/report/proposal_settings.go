@@ -14,10 +14,11 @@ import (
 
 // settings are those with which an order was counted.
 type settings struct {
-	Nova      []novaConf
-	Pools     []poolSettings
-	Ceph      string // commands
-	BootOrder []string
+	Nova       []novaConf
+	Aggregates string // commands
+	Pools      []poolSettings
+	Ceph       string // commands
+	BootOrder  []string
 }
 
 type novaConf struct{ For, Text string }
@@ -29,7 +30,7 @@ type poolSettings struct {
 }
 
 func settingsOf(before *inventory.Cloud, o *order) (*settings, error) {
-	s := &settings{}
+	s := &settings{Aggregates: deploy.Aggregates(before, o.After)}
 	var osds deploy.Plan
 	for _, line := range o.Lines {
 		if line.Settings != nil {

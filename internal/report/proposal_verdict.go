@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/units"
@@ -90,6 +91,31 @@ func against(best, next *plan.SizeQuote) string {
 	return fmt.Sprintf("The next best is %s, for %s.", bought(next.Order), price(*next.Price))
 }
 
+// largeGuests offers the orders that the aggregate for large guests would allow.
+func (p *proposal) largeGuests() point {
+	var orders []string
+	for _, part := range p.answers() {
+		for _, q := range part.Answer.Quotes {
+			c := q.WithLargeGuests
+			if c == nil {
+				continue
+			}
+			text := bought(c.Order)
+			if c.Price != nil {
+				text += ", for " + price(*c.Price)
+			}
+			if c.Saving != nil {
+				text += " (" + price(*c.Saving) + " less)"
+			}
+			orders = append(orders, text)
+		}
+	}
+	if len(orders) == 0 {
+		return point{}
+	}
+	return point{caution, "A cheaper way", view.WhyLargeGuests + " Then it takes " + strings.Join(orders, ", or ") + ".", "quotes"}
+}
+
 func (p *proposal) ifRightsized() point {
 	verdict := point{Tone: neutral, Label: "If rightsized", Anchor: "rightsized"}
 	if p.Rightsized == nil {
@@ -160,6 +186,10 @@ func (p *proposal) toDo() point {
 	if p.Order.Nodes > 0 {
 		verdict.Text = "The new nodes need " + units.List(append(needs, "the settings at the end of this page")) + "."
 	}
+	if a := plan.NeededAggregate(p.Order.Lines); a != nil {
+		verdict.warn(true, "The order is enough only with the aggregate "+a.Name+", which keeps the room to restart large guests.")
+	}
+	verdict.warn(len(p.Order.BootOrder) > 0, "The guests must boot in the order given there.")
 	present := 0
 	for _, s := range p.Order.HostSettings {
 		present += len(s.Hosts)

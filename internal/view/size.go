@@ -53,6 +53,7 @@ func (v sizeView) text(page *render.Page) {
 		page.Line("%s", v.Growth)
 	}
 	writeQuoteNotes(page, &best.Quote, v.heal)
+	writeLargeGuests(page, v.Quotes)
 	page.Blank()
 	page.Table(quoteTable(v.Quotes, "LIMITED BY", func(q plan.SizeQuote) (plan.Quote, string) { return q.Quote, q.LimitedBy }))
 	writeOversized(page, v.Quotes, v.All)
@@ -61,10 +62,6 @@ func (v sizeView) text(page *render.Page) {
 		page.Table(orderTable(best))
 	}
 	writeLines(page, "What limits", SizeLimits(v.SizeResult), true)
-	if best.Advice != "" && v.Combined == nil {
-		page.Blank()
-		page.Line("%s", best.Advice)
-	}
 	writeOrderSettings(page, best)
 	writeSetup(page, best.Setup, v.All, "the workload")
 	writeUnprotected(page, best.Unprotected, v.All)

@@ -1,9 +1,11 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/novacalc/novacalc/internal/render"
 	"github.com/novacalc/novacalc/internal/units"
@@ -36,6 +38,28 @@ func writeCombination(page *render.Page, c *plan.Combination, best *plan.SizeQuo
 	} else {
 		page.Line("It is the cheapest of %s tried, but not proved the cheapest: none costs less than %s.",
 			units.Count(c.Tried, "order"), amountOrDash(&c.LeastPrice))
+	}
+}
+
+// WhyLargeGuests says what --large-guests is for.
+const WhyLargeGuests = "Nova spreads guests, so every host keeps the room to restart a large one. " +
+	"--large-guests keeps it on a few nodes instead, in an aggregate that Nova fills last."
+
+// writeLargeGuests says that the order needs the aggregate, or what that would save.
+func writeLargeGuests(page *render.Page, quotes []plan.SizeQuote) {
+	if a := plan.NeededAggregate(cmp.Or(quotes[0].Rest, &quotes[0]).Order); a != nil {
+		page.Line("This order is enough only with the aggregate %s, described below.", a.Name)
+	}
+	var orders []string
+	for _, q := range quotes {
+		if c := cmp.Or(q.Rest, &q).WithLargeGuests; c != nil {
+			orders = append(orders, orderInWords(c.Order)+ifElse(c.Price == nil, "", ", for "+string(amountOrDash(c.Price)))+
+				ifElse(c.Saving == nil, "", " ("+string(amountOrDash(c.Saving))+" less)"))
+		}
+	}
+	if len(orders) > 0 {
+		page.Blank()
+		page.Line("%s Then it takes %s.", WhyLargeGuests, strings.Join(orders, ", or "))
 	}
 }
 

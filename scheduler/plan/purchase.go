@@ -186,7 +186,7 @@ func (x *expansion) with(nodes counts, r reserves) *inventory.Cloud {
 			continue
 		}
 		if cloud = x.sites[kind].add(cloud, r.nodes[kind], n); x.lastResort != nil {
-			for _, h := range cloud.Hosts[len(cloud.Hosts)-x.lastResort[kind]:] {
+			for _, h := range cloud.Hosts[len(cloud.Hosts)-min(n, x.lastResort[kind]):] {
 				last = append(last, h.Name)
 			}
 		}

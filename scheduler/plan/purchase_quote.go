@@ -117,7 +117,7 @@ func (x *expansion) orderLines(t *trial) []OrderLine {
 		}
 		if x.lastResort != nil && x.lastResort[kind] > 0 {
 			a := node.Aggregates[len(node.Aggregates)-1]
-			line.Aggregate = &NodeAggregate{a.Name, x.lastResort[kind], a.Metadata}
+			line.Aggregate = &NodeAggregate{a.Name, min(n, x.lastResort[kind]), a.Metadata}
 		}
 		lines = append(lines, line)
 	}

@@ -35,6 +35,9 @@ func newSitePicker(cloud *inventory.Cloud, node *inventory.Host, goal Goal) (sit
 			return s, errors.New("the failure domain is rack, and no host has one: name the racks for new nodes, as in --racks r1,r2,r3")
 		}
 	}
+	if len(s.zones) == 0 && len(s.racks) == 0 && node.OSDs > 0 && cloud.CephSpansSites() {
+		s.racks = s.known(func(h *inventory.Host) string { return h.Rack }, true)
+	}
 	if len(s.zones) == 0 && len(s.racks) == 0 && matters(scheduler.ByZone) {
 		// A template that is in no aggregate does not open the default zone.
 		s.zones = s.known(func(h *inventory.Host) string { return h.Zone }, node.Zone != cloud.Conf.DefaultAvailabilityZone)

@@ -23,6 +23,8 @@ type SizeOptions struct {
 	Headroom float64
 	// Combine allows an order of several kinds of node. Each needs a price.
 	Combine bool
+	// LargeGuests allows an order that holds only with an aggregate that Nova fills last, where that costs less.
+	LargeGuests bool
 	// Rate is the growth in a month, compounded over Horizon months, of the running guests, the workload and the data.
 	Rate      float64
 	Horizon   int
@@ -98,11 +100,12 @@ type SizeQuote struct {
 	// With Oversized guests no number is enough. Rest is then the quote for the other guests, if some number holds those.
 	Oversized []Oversized `json:"oversized,omitempty"`
 	Rest      *SizeQuote  `json:"rest,omitzero"`
+	// WithLargeGuests is the cheaper order that SizeOptions.LargeGuests would allow, if one was found.
+	WithLargeGuests *CheaperOrder `json:"with_large_guests,omitzero"`
 	// LimitedBy and Reason say why fewer nodes fail. With none to add, LimitedBy is the resource with the least to spare.
 	LimitedBy   string                  `json:"limited_by"`
 	Reason      string                  `json:"reason"`
-	Advice      string                  `json:"advice,omitempty"` // how far fewer nodes could do
-	Hosts       int                     `json:"hosts"`            // in all, afterwards
+	Hosts       int                     `json:"hosts"` // in all, afterwards
 	Left        []Leftover              `json:"left"`
 	Unprotected []scheduler.Unprotected `json:"unprotected"`
 	Ceph        *WorstCephLoss          `json:"ceph"` // nil without OSDs, a loss or enough nodes

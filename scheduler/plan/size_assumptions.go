@@ -18,6 +18,9 @@ func (o *SizeOptions) complete(r *SizeResult, growth *SizeGrowth) {
 	}
 	assume("Nova places the guests with its own filters and weighers, and no guest is moved to make room.")
 	shown := cmp.Or(r.Quotes[0].Rest, &r.Quotes[0])
+	if a := NeededAggregate(slices.Concat(r.Order, shown.Order)); a != nil {
+		assume("The aggregate %s exists before the first guest boots. Without it the order is not enough.", a.Name)
+	}
 	for _, line := range shown.Order {
 		if node := line.Model; !node.StorageOnly() && !node.OnCeph && !node.HasDisk && o.hasOwnDisks() {
 			local := fmt.Sprintf("%s keeps its guests' disks locally, where their size is not counted", line.Node)

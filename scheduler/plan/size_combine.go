@@ -52,6 +52,9 @@ type combining struct {
 	fits      []fit
 	bounds    *bounds
 
+	// apart allows the aggregate for large guests. apartMayHelp says that some order failed that could have had it.
+	apart, apartMayHelp bool
+
 	price float64 // to beat
 	best  *trial  // nil while that is a quote of one kind, or there is none
 	order bootOrder
@@ -70,14 +73,39 @@ const (
 )
 
 // cheapest quotes the cheapest order of an expansion's kinds. single, if not nil, is the one to beat.
-func (z *sizer) cheapest(x *expansion, fits []fit, single *SizeQuote) (q SizeQuote, err error) {
-	c := &combining{
-		sizer: z, expansion: x, fits: fits, bounds: z.boundsOf(x, fits), price: math.Inf(1),
-		failures: map[string][]*outage.Failure{}, cephFailures: map[string]*outage.Failure{},
+func (z *sizer) cheapest(x *expansion, fits []fit, single *SizeQuote) (SizeQuote, error) {
+	c := &combining{sizer: z, expansion: x, fits: fits, bounds: z.boundsOf(x, fits), cephFailures: map[string]*outage.Failure{}}
+	q, err := c.search(single)
+	if err != nil {
+		return q, err
 	}
+	if c.apartMayHelp {
+		toBeat := &q
+		if c.apart = true; q.Add == nil {
+			toBeat = nil
+		}
+		switch other, err := c.search(toBeat); {
+		case err != nil:
+			return q, err
+		case z.LargeGuests || NeededAggregate(other.Order) == nil && c.best != nil:
+			q = other
+		case c.best != nil:
+			q.WithLargeGuests = q.cheaper(other.Order)
+		}
+	}
+	if single != nil {
+		q.combined.Single, q.combined.Saving = single.Node, saving(*single.Price, *q.Price)
+	}
+	return q, nil
+}
+
+// search gives the cheapest order, or else the quote to beat, which may be nil.
+func (c *combining) search(toBeat *SizeQuote) (q SizeQuote, err error) {
+	x := c.expansion
+	c.price, c.best, c.spent, c.failures = math.Inf(1), nil, 0, map[string][]*outage.Failure{}
 	var failed *trial
-	if single != nil && single.shortfall(z.Goal) <= x.shortfall() {
-		c.price = *single.Price
+	if toBeat != nil && toBeat.shortfall(c.Goal) <= x.shortfall() {
+		c.price = *toBeat.Price
 	} else if failed = c.findAny(); c.err != nil {
 		return q, c.err
 	}
@@ -85,6 +113,9 @@ func (z *sizer) cheapest(x *expansion, fits []fit, single *SizeQuote) (q SizeQuo
 	if failed == nil {
 		c.approach()
 		c.descend()
+		if c.apart && !c.LargeGuests { // an offer needs no proof
+			c.spent = max(c.spent, combineEffort*9/10)
+		}
 		leastPrice = c.exhaust()
 	}
 	switch {
@@ -92,8 +123,8 @@ func (z *sizer) cheapest(x *expansion, fits []fit, single *SizeQuote) (q SizeQuo
 		return q, c.err
 	case c.best != nil:
 		q, err = c.describeBest()
-	case single != nil:
-		q = *single
+	case toBeat != nil:
+		q = *toBeat
 	default:
 		q = notEnough(x, failed)
 		q.LimitedBy, q.Reason = failed.check.Failure.Limit, failed.check.Failure.Reason
@@ -101,9 +132,6 @@ func (z *sizer) cheapest(x *expansion, fits []fit, single *SizeQuote) (q SizeQuo
 	q.combined = &Combination{Proved: leastPrice >= c.price, LeastPrice: leastPrice, Tried: len(c.failures)}
 	if !q.combined.Proved {
 		q.combined.LeastPrice = math.Floor(leastPrice)
-	}
-	if single != nil {
-		q.combined.Single, q.combined.Saving = single.Node, new(math.Round((*single.Price-*q.Price)*100)/100)
 	}
 	return q, err
 }
@@ -314,7 +342,7 @@ type way struct {
 // ways lists them, the likeliest to pass first.
 func (c *combining) ways(nodes counts) (ways []way) {
 	expansions := []*expansion{c.expansion}
-	if last := c.lastResort(nodes); last.total() > 0 {
+	if last := c.lastResort(nodes); c.apart && last.total() > 0 {
 		apart := *c.expansion
 		apart.lastResort, expansions = last, []*expansion{&apart, c.expansion}
 	}
@@ -324,33 +352,6 @@ func (c *combining) ways(nodes counts) (ways []way) {
 		}
 	}
 	return ways
-}
-
-// lastResort gives the nodes that must keep room for large guests: those that run guests for which
-// another kind, or every present host, is too small. Without such guests, it may give a spare for each loss.
-func (c *combining) lastResort(nodes counts) counts {
-	x, last := c.expansion, make(counts, len(nodes))
-	var presentMB int64
-	for _, h := range x.cloud.Hosts {
-		if h.Usable() {
-			presentMB = max(presentMB, h.MemoryMB)
-		}
-	}
-	for _, f := range c.fits {
-		limited := presentMB > 0 && f.Flavor.RAMMB > presentMB
-		for kind, n := range nodes {
-			limited = limited || n > 0 && !f.nodes[kind] && !x.nodes[kind].StorageOnly()
-		}
-		for kind, n := range nodes {
-			if limited && f.nodes[kind] {
-				last[kind] = n
-			}
-		}
-	}
-	if kind, _ := x.wantsSpares(nodes, c.fits); kind >= 0 && last.total() == 0 {
-		last[kind] = min(x.Losses, nodes[kind])
-	}
-	return last
 }
 
 // passes tries an order in so many ways at most.
@@ -385,6 +386,9 @@ func (c *combining) run(nodes counts, w way) (t *trial) {
 	}
 	if nodes.total()+len(c.expansion.cloud.Hosts) == 0 {
 		t.check.Failure = &outage.Failure{Limit: "hosts", Reason: "there is no host"}
+	}
+	if failure := t.check.Failure; failure != nil && failure.Limit != outage.LimitCeph && c.lastResort(nodes).total() > 0 {
+		c.apartMayHelp = true
 	}
 	key := fmt.Sprint(nodes)
 	c.failures[key], c.spent = append(c.failures[key], t.check.Failure), c.spent+c.cost(nodes, true)

@@ -140,6 +140,7 @@ func sumOf(answers []*SizeResult) *SizeResult {
 				continue
 			}
 			sum := &all.Order[slices.Index(models, line.Node)]
+			sum.Aggregate = cmp.Or(sum.Aggregate, line.Aggregate) // each part gives its own
 			sum.Add, sum.Price, sum.Watts = sum.Add+line.Add, sumOrNil(sum.Price, line.Price), sumOrNil(sum.Watts, line.Watts)
 		}
 		all.HostSettings = append(all.HostSettings, r.HostSettings...)

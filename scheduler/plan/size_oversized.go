@@ -8,7 +8,6 @@ import (
 
 	"github.com/novacalc/novacalc/internal/units"
 	"github.com/novacalc/novacalc/inventory"
-	"github.com/novacalc/novacalc/scheduler"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
 
@@ -167,49 +166,4 @@ func rankRests(quotes []SizeQuote) {
 	if first >= 0 {
 		slices.SortStableFunc(quotes[first:], func(a, b SizeQuote) int { return slices.Compare(rank(a), rank(b)) })
 	}
-}
-
-// wantsSpares gives the largest kind of an order and the largest guest, if much is saved by keeping whole
-// nodes empty: Nova spreads guests, so otherwise every host needs the room to restart that one. The kind is -1 if not.
-func (x *expansion) wantsSpares(nodes counts, fits []fit) (largest int, guest *fit) {
-	const fewestHosts, oneIn = 20, 6
-	largest, hosts := -1, 0
-	var mostMB, leastMB int64
-	for kind, node := range x.nodes {
-		if nodes[kind] > 0 && !node.StorageOnly() {
-			if hosts, leastMB = hosts+nodes[kind], min(node.MemoryMB, cmp.Or(leastMB, node.MemoryMB)); node.MemoryMB > mostMB {
-				largest, mostMB = kind, node.MemoryMB
-			}
-		}
-	}
-	for i := range fits {
-		if f := &fits[i]; f.mustRestart && (guest == nil || f.Flavor.RAMMB > guest.Flavor.RAMMB) {
-			guest = f
-		}
-	}
-	if x.Losses == 0 || x.Domain != scheduler.ByHost || hosts < fewestHosts || guest == nil || oneIn*guest.Flavor.RAMMB < leastMB {
-		return -1, nil
-	}
-	return largest, guest
-}
-
-// keptForLast puts the hosts in an aggregate that Nova fills last. Nova prefers the host with the most free RAM,
-// so it would fill large nodes with small guests, and leave no room to restart a large one.
-func keptForLast(cloud *inventory.Cloud, hosts []string) *inventory.Cloud {
-	if len(hosts) == 0 {
-		return cloud
-	}
-	aggregate := &inventory.Aggregate{Name: "large-guests", Hosts: hosts, Metadata: map[string]string{"ram_weight_multiplier": "-1000"}}
-	for slices.ContainsFunc(cloud.Aggregates, func(a *inventory.Aggregate) bool { return a.Name == aggregate.Name }) {
-		aggregate.Name += "-new"
-	}
-	changed := *cloud
-	changed.Aggregates, changed.Hosts = append(slices.Clip(cloud.Aggregates), aggregate), slices.Clone(cloud.Hosts)
-	for i, h := range cloud.Hosts {
-		if len(hosts) > 0 && h.Name == hosts[0] {
-			changed.Hosts[i], hosts = new(*h), hosts[1:]
-			changed.Hosts[i].Aggregates = append(slices.Clip(h.Aggregates), aggregate)
-		}
-	}
-	return &changed
 }

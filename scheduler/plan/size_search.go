@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/novacalc/novacalc/internal/units"
-	"github.com/novacalc/novacalc/inventory"
 	"github.com/novacalc/novacalc/scheduler/internal/outage"
 	"github.com/novacalc/novacalc/scheduler/internal/state"
 )
@@ -40,6 +38,13 @@ func (z *sizer) fewest(x *expansion, fits []fit) (q SizeQuote, err error) {
 			return q, nil
 		}
 	}
+	spared, err := s.withSpares(fits)
+	if err != nil {
+		return q, err
+	}
+	if spared != nil && z.LargeGuests {
+		s, spared = spared, nil
+	}
 	if s.why == nil && s.best.added > fewest {
 		t, err := s.try(s.best.added-1, s.order, anyPlan)
 		if err != nil {
@@ -47,10 +52,8 @@ func (z *sizer) fewest(x *expansion, fits []fit) (q SizeQuote, err error) {
 		}
 		s.why = t.check.Failure
 	}
-	q = z.describe(s.best, s.order, s.why)
-	if kind, guest := x.wantsSpares(s.best.nodes, fits); kind >= 0 && q.LimitedBy == inventory.MemoryMB && 10*s.best.added > 11*s.least {
-		q.Advice = fmt.Sprintf("Nova spreads guests, so every host keeps room to restart one as large as %s (%s). "+
-			"--combine keeps a spare node for that instead, and may need as few as %d.", guest.Name, units.GiB(float64(guest.Flavor.RAMMB)/1024), s.least)
+	if q = z.describe(s.best, s.order, s.why); spared != nil {
+		q.WithLargeGuests = q.cheaper(spared.expansion.orderLines(spared.best))
 	}
 	if s.reordered {
 		q.BootOrder = s.order.steps()
