@@ -57,7 +57,9 @@ func (p *planner) newNode(like *inventory.Host) (*inventory.Host, error) {
 		return nil, fmt.Errorf("%sthe calculator cannot size %s for these guests: %w", state.Prefix(like.At), like.Name, err)
 	}
 	// What is too little for one more average guest may cover the system's own RAM, but smaller guests would fill it.
-	smaller := func(r inventory.Request) bool { return r.Count > 0 && float64(r.Flavor.RAMMB) < 1024*p.average.onNewNodes }
+	smaller := func(r inventory.Request) bool {
+		return r.Count > 0 && float64(r.Flavor.RAMMB) < 1024*p.average.onNewNodes
+	}
 	if reserve := node.Settings.ReservedMemoryMB; reserve.Origin == inventory.FromDefault && slices.ContainsFunc(p.coming, smaller) {
 		node = p.cloud.WithinRealRAM(node, p.average.onNewNodes, reserve.Value)
 	}
