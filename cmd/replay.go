@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -44,7 +42,9 @@ With --node, 1 if no number of hosts is enough.`,
   novacalc replay -i imported.yaml --compare pack.conf
   novacalc replay trace.csv -i inventory.yaml --node hci-0
   novacalc replay trace.csv -i inventory.yaml --search`,
-		RunE: func(command *cobra.Command, args []string) error { return o.run(command.Context(), t, args) },
+		RunE: func(command *cobra.Command, args []string) error {
+			return o.run(command.Context(), t, o.takeConfs(args))
+		},
 	}
 	o.bind(command)
 	o.bindAll(command, "flavor and refusal")
@@ -85,13 +85,18 @@ func (o *replayOptions) run(ctx context.Context, t *terminal, args []string) err
 	if err != nil {
 		return err
 	}
+	if len(o.cloud.novaConf) > 1 && len(o.compare) == 0 {
+		o.cloud.warnings = append(o.cloud.warnings, "the files of --nova-conf are merged into one setting; to set them side by side, give each with --compare")
+	}
 	others, err := o.loadCompared(t)
 	if err != nil {
 		return err
 	}
 	shown := view.ReplayOptions{Options: o.view(), Command: o.command(args), Suggested: o.node}
-	if shown.Suggested == "" && replay.CommonestHost(cloud) != nil {
-		shown.Suggested = replay.CommonestHost(cloud).Name
+	if commonest := replay.CommonestHost(cloud); o.node == "" && commonest != nil {
+		shown.Suggested = commonest.Name
+	} else if o.node == "" && len(cloud.Templates) > 0 {
+		shown.Suggested = cloud.Templates[0].Name
 	}
 	nodes, err := o.nodes(cloud)
 	if err != nil {
@@ -140,72 +145,6 @@ func (o *replayOptions) nodes(cloud *inventory.Cloud) (replay.Nodes, error) {
 	return nodes, err
 }
 
-// load gives the cloud to replay on, and the trace: that of the file, if there is one, or else the cloud's own history.
-func (o *replayOptions) load(t *terminal, paths []string, files []inventory.File) (cloud *inventory.Cloud, events *trace.Trace, err error) {
-	var data *io.SectionReader
-	isCSV := false
-	if len(files) > 0 {
-		if data, err = trace.Rereadable(files[0]); err != nil {
-			return nil, nil, err
-		}
-		if isCSV = !trace.IsInventory(data); !isCSV && len(o.cloud.inventory) == 0 {
-			o.cloud.inventory, data = []string{t.again(paths[0], data)}, nil
-		}
-	}
-	history, err := o.cloud.load(t)
-	if err != nil {
-		return nil, nil, err
-	}
-	cloud, name := o.starting(history), strings.Join(o.cloud.inventory, ", ")
-	if isCSV {
-		t.showProgress("reading the trace")
-		events, err = trace.Read(inventory.File{Name: files[0].Name, Data: data}, cloud, o.dates)
-		return cloud, events, err
-	}
-	if data != nil {
-		// Only its guests count, so the calculator need not accept its hosts.
-		name = files[0].Name
-		if history, err = inventory.Load(inventory.Input{Inventory: []inventory.File{{Name: name, Data: data}}, Precedence: inventory.AsConfigured}); err != nil {
-			return nil, nil, err
-		}
-	}
-	if events, err = trace.FromCloud(history, cloud); err != nil {
-		return nil, nil, fmt.Errorf("%s has no history of deleted guests: give a trace, as in `novacalc replay trace.csv`, or import the cloud's past guests", name)
-	}
-	events.Name = name
-	return cloud, events, nil
-}
-
-// again gives a path that opens the same data once more. A pipe's then stands in for stdin.
-func (t *terminal) again(path string, data io.Reader) string {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != "-" {
-		return path
-	}
-	t.in, t.stdinTaken = data, false
-	return "-"
-}
-
-func (o *replayOptions) starting(cloud *inventory.Cloud) *inventory.Cloud {
-	if o.empty {
-		return cloud.Emptied()
-	}
-	return cloud
-}
-
-// loadCompared loads the inventory again with each nova.conf, which bears on its hosts' settings too.
-func (o *replayOptions) loadCompared(t *terminal) (clouds []*inventory.Cloud, err error) {
-	for _, conf := range o.compare {
-		flags := o.cloud
-		flags.novaConf = []string{conf}
-		cloud, err := flags.load(t)
-		if err != nil {
-			return nil, err
-		}
-		clouds, o.cloud.warnings = append(clouds, o.starting(cloud)), slices.Concat(o.cloud.warnings, flags.warnings)
-	}
-	return clouds, nil
-}
-
 // command gives the replay again, for the one to try next.
 func (o *replayOptions) command(args []string) string {
 	words := []string{"novacalc replay"}
@@ -214,6 +153,9 @@ func (o *replayOptions) command(args []string) string {
 	}
 	if words = append(words, o.cloud.String()); o.empty {
 		words = append(words, "--empty")
+	}
+	if len(o.zones) > 0 {
+		words = append(words, "--zones", render.ShellWord(strings.Join(o.zones, ",")))
 	}
 	if o.dates != units.AnyOrder {
 		words = append(words, "--dates", string(o.dates))

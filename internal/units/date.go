@@ -102,7 +102,9 @@ type dateWords struct {
 }
 
 var (
-	compactClock = regexp.MustCompile(`^(\d{8})t(\d\d)(\d\d)(\d\d)`)
+	compactClock = regexp.MustCompile(`^(\d{8})[t_ -]?(\d\d)(\d\d)(\d\d)`)
+	zoneAlone    = regexp.MustCompile(`^(\d{4}[-/]\d\d[-/]\d\d)(\+\d\d:\d\d|[+-]\d\d(?:\d\d)?)$`)
+	zoneName     = regexp.MustCompile(`(gmt[+-]\d{4}) \([a-z ]+\)$`) // as JavaScript writes it
 	clockText    = regexp.MustCompile(`^(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?[\s\p{Zs}]*(?:([ap])\.?m\.?)?\s*(?:(?:utc|gmt)?([+-])(\d\d?):?(\d\d)?)?`)
 	// zoneHours has the abbreviations that mean one thing.
 	zoneHours = map[string]int{
@@ -112,8 +114,15 @@ var (
 )
 
 func (d *dateWords) scan(text string) bool {
-	if len(text) > 8 && text[8] == 't' {
+	switch { // the tests spare most dates a regular expression
+	case len(text) > 8 && strings.Trim(text[:8], "0123456789") == "":
 		text = compactClock.ReplaceAllString(text, "$1 $2:$3:$4")
+	case len(text) > 10 && (text[10] == '+' || text[10] == '-'):
+		text = zoneAlone.ReplaceAllString(text, "$1 00:00$2")
+	case strings.HasSuffix(text, ")"):
+		text = zoneName.ReplaceAllString(text, "$1")
+	case len(text) > 11 && text[2] == '/' && text[6] == '/' && text[11] == ':': // a web server's 31/Mar/2025:14:30:00
+		text = text[:11] + " " + text[12:]
 	}
 	if colon := strings.IndexByte(text, ':'); colon >= 0 {
 		start := len(strings.TrimRight(text[:colon], "0123456789"))

@@ -3,6 +3,7 @@ package units
 import (
 	"errors"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 )
@@ -13,6 +14,8 @@ func TestDateReadsOrdinarySpellings(t *testing.T) {
 		"2006-01-02 15:04:05.000000": AnyOrder, "2006/1/2 15:04:05": AnyOrder, "2006.01.02 15:04:05": AnyOrder, "20060102T150405Z0700": AnyOrder,
 		"2006-01-02 15:04:05-07": AnyOrder, "2006-01-02 15:04:05 -0700 UTC": AnyOrder, time.RFC1123Z: AnyOrder, time.ANSIC: AnyOrder, time.RubyDate: AnyOrder,
 		"Monday, January 2, 2006 at 3:04:05 PM": AnyOrder, "02-Jan-06 15:04:05": AnyOrder, "2 January 2006, 15:04:05": AnyOrder, "02/Jan/2006 15:04:05": AnyOrder,
+		"2006-01-02Z07:00": AnyOrder, "2006/01/02Z0700": AnyOrder, "2006-01-02Z07": AnyOrder, "20060102150405": AnyOrder,
+		"02/Jan/2006:15:04:05 -0700": AnyOrder, "Mon Jan 02 2006 15:04:05 GMT-0700 (Some Standard Time)": AnyOrder,
 		"02.01.2006 15:04:05": AnyOrder, "02/01/2006 15:04:05": DayFirst, "2-1-2006 15:04:05": DayFirst, "1/2/06 3:04:05 pm": MonthFirst,
 	}
 	random := rand.New(rand.NewPCG(1, 1))
@@ -21,7 +24,7 @@ func TestDateReadsOrdinarySpellings(t *testing.T) {
 		for layout, order := range layouts {
 			text := moment.Format(layout)
 			want, _ := time.Parse(layout, text)
-			if layout == "2006-01-02 15:04:05 -0700 UTC" {
+			if strings.HasSuffix(layout, "UTC") || strings.HasSuffix(layout, "Time)") {
 				want = moment
 			}
 			if got, err := order.Date(text); err != nil || !got.Equal(want) {

@@ -181,7 +181,7 @@ func (v replayView) next(page *render.Page) {
 	case forRoom == 0 && v.RefusedBy(replay.Quota) > 0:
 		page.Next("novacalc usage %s --by project", v.CloudFlags)
 	case v.Suggested == "":
-	case v.Sizing != nil && *v.Needed > v.LowerBound:
+	case v.Sizing != nil && *v.Needed > v.LowerBound && v.Short != nil && v.Short.Cause == replay.NoValidHost:
 		page.Next("%s --node %s --search", v.Command, node)
 	case v.Sizing != nil:
 	case v.Unusable != nil && v.Unusable.Scattered > 0 && v.Demand.RAMMB <= v.Capacity.RAMMB && v.Demand.VCPUs <= v.Capacity.VCPUs:

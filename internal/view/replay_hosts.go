@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/novacalc/novacalc/internal/diag"
@@ -33,19 +32,22 @@ func (v replayView) sizing(page *render.Page) {
 		return
 	}
 	resource := map[string]string{inventory.MemoryMB: "RAM", inventory.VCPU: "vCPUs", inventory.DiskGB: "disk"}[s.BoundBy]
+	switch {
+	case s.Lucky != nil:
+		page.Line("Nothing is refused on %s either, but that is luck, as more hosts refuse again.", units.Count(*s.Lucky, "host"))
+	case s.Short != nil && !s.Proved:
+		page.Line("Not every smaller number was tried, and one may serve by luck.")
+	}
+	if s.ServesUpTo > *s.Needed {
+		page.Line("Every number from %d to %d serves.", *s.Needed, s.ServesUpTo)
+	}
 	if s.Short != nil {
-		page.Line("The lower bound is %s, set by the peak of %s.%s", units.Count(s.LowerBound, "host"), resource,
-			ifElse(s.Proved, "", " Not every number between was tried, and a smaller one may serve by luck."))
+		page.Line("The lower bound is %s, set by the peak of %s.", units.Count(s.LowerBound, "host"), resource)
 	}
-	if len(s.RefusesAgain) > 0 {
-		counts := make([]string, len(s.RefusesAgain))
-		for i, n := range s.RefusesAgain {
-			counts[i] = strconv.Itoa(n)
-		}
-		page.Line("That is luck in part: on %s hosts, something is refused again.", units.List(counts))
-	}
-	page.Line("This keeps no room for the loss of a host.")
+	page.Line(noReserve)
 }
+
+const noReserve = "This keeps no room for the loss of a host, nor for growth: `novacalc size` plans for both."
 
 func hostsOrNone(hosts *int) any {
 	if hosts == nil {
@@ -79,12 +81,11 @@ func (v replayView) compared(page *render.Page, replays []replay.Compared) {
 	if v.Sizing == nil {
 		page.Section("On %s", units.Count(v.Hosts, "host"))
 	} else {
-		page.Section("With hosts like %s", v.Sizing.Node)
+		page.Section("With hosts like %s", v.Node)
 	}
 	page.Table(table)
-	if v.Sizing == nil {
-		page.Line("UNUSABLE is the RAM that was free at a refusal, on average.")
-	} else if !v.Served() && v.Add != nil {
+	page.Line("%s", ifElse(v.Sizing == nil, "UNUSABLE is the RAM that was free at a refusal, on average.", noReserve))
+	if v.Sizing != nil && !v.Served() && v.Add != nil {
 		page.Verdict(false, "Nova's API still refuses %d, whatever the hosts.", v.Refused+v.ResizesRefused)
 	}
 	page.Section("What each changes")

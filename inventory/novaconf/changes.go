@@ -2,11 +2,15 @@ package novaconf
 
 import "strings"
 
-// ChangesFrom lists the options whose values differ from another Config's, each as "name = value".
+// ChangesFrom lists the options whose values differ from another Config's, each as "name = value" or "name unset".
 func (c *Config) ChangesFrom(other *Config) (changes []string) {
 	before := other.options()
 	for i, o := range c.options() {
-		if value := o.allText(); value != before[i].allText() {
+		switch value := o.allText(); {
+		case value == before[i].allText():
+		case value == "" || value == "0" && strings.HasSuffix(o.name, "_allocation_ratio"):
+			changes = append(changes, o.name+" unset")
+		default:
 			changes = append(changes, o.name+" = "+value)
 		}
 	}

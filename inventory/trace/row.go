@@ -68,7 +68,7 @@ func (p *rowReader) date(cells []string, f field) (int64, error) {
 	return p.lastTime[f], nil
 }
 
-// countedTime reads Unix time in seconds or milliseconds, and a spreadsheet's count of days. Their size tells them apart.
+// countedTime reads Unix time in seconds or a finer unit, and a spreadsheet's count of days. Their size tells them apart.
 func countedTime(text string) (time.Time, bool) {
 	if strings.ContainsAny(text, "-/:eE") {
 		return time.Time{}, false
@@ -81,6 +81,10 @@ func countedTime(text string) (time.Time, bool) {
 		return time.UnixMicro(int64(math.Round(count * 1e6))), true
 	case count >= 1e11 && count < 1e13:
 		return time.UnixMilli(int64(count)), true
+	case count >= 1e14 && count < 1e16:
+		return time.UnixMicro(int64(count)), true
+	case count >= 1e17 && count < 9e18:
+		return time.UnixMicro(int64(math.Round(count / 1e3))), true
 	}
 	return time.Time{}, false
 }

@@ -63,7 +63,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"clean": clean, "gzip": zipped.String(), "no last comma": strings.Replace(clean, "03,\n", "03\n", 1),
 		"spreadsheet": "\ufeffGuests of 2025\r\n\r\nName;Flavor;Created At;Deleted At\r\na;s;2/1/2025;13/1/2025\r\nb;l;3/1/2025;NULL\r\n;;;\r\na;s;13/1/2025;13/1/2025\r\nc;l;13/1/2025;1/2/2025\r\n",
 		"unsorted":    "deleted\tcreated\tRAM (MiB)\tcores\tname\n1/13/25\t1/13/25\t1,024\t1\ta\n2/1/25\t1/13/25\t8192\t4\tc\n-\t1/3/25\t8192\t4\tb\n1/13/25\t1/2/25\t1 GB\t1\ta\n",
-		"counted":     "name,flavor,created,deleted\na,s,1735776000,1736726400000\nb,l,45660,\na,s,20250113,13 Jan 2025\nc,l,45670.0,\"Feb 1st, 2025\"\n",
+		"counted":     "name,flavor,created,deleted\na,s,1735776000000000,1736726400000\nb,l,45660,\na,s,1736726400,1736726400000000000\nc,l,45670.0,\"Feb 1st, 2025\"\n",
 	} {
 		trace, err := read(cloud, text)
 		if err != nil {

@@ -110,6 +110,14 @@ func (r *refusals) mostFree() (most Room) {
 	return most
 }
 
+// fitsAnEmptyHost is false for a guest that no arrangement of the others would make room for.
+func (r *refusals) fitsAnEmptyHost(wanted Room) bool {
+	most := func(a *state.Account) int64 { return min(a.Capacity, a.MaxUnit) }
+	return slices.ContainsFunc(r.Hosts, func(h *state.Host) bool {
+		return h.Usable() && wanted.RAMMB <= most(&h.Standard[memory]) && wanted.VCPUs <= most(&h.Standard[vcpu])+most(&h.Standard[pcpu])
+	})
+}
+
 // inFull adds what brief leaves out.
 func (r *refusals) inFull(refusal Refusal, e *trace.Event, o outcome) Refusal {
 	if refusal.MostFree = r.mostFree(); o.early != nil {

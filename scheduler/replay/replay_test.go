@@ -135,20 +135,37 @@ func TestRunEqualsAPlainReplay(t *testing.T) {
 	}
 }
 
-func TestSizeIsTheFewestThatServe(t *testing.T) {
-	for seed := range uint64(8) {
+func TestSizeIsTheFewestThatServeWithoutLuck(t *testing.T) {
+	lucky := 0
+	for seed := range uint64(24) {
 		lives, present, multiplier := randomLives(seed, 200), 1+int(seed&4)*10, 1-int(seed&2)
 		cloud := byRAM(t, present, multiplier)
 		r := must(Size(t.Context(), cloud, traceOf(t, cloud, csvOf(lives)), Nodes{Like: cloud.Hosts[0]}, scheduler.Options{}))
-		fewest := 1
-		for plainReplay(lives, fewest, multiplier).Refused > 0 {
-			fewest++
+		first := 1
+		for plainReplay(lives, first, multiplier).Refused > 0 {
+			first++
+		}
+		fewest := first
+		for hosts := first; hosts <= fewest+3 && (first > present || hosts <= present); hosts++ {
+			if plainReplay(lives, hosts, multiplier).Refused > 0 {
+				fewest = hosts + 1
+			}
+		}
+		var wantLucky *int
+		if fewest > first {
+			wantLucky, lucky = &first, lucky+1
+		}
+		if !cmp.Equal(r.Lucky, wantLucky) {
+			t.Errorf("seed %d: %d hosts serve first and %d for good, but: %+v", seed, first, fewest, r.Sizing)
 		}
 		peak := plainReplay(lives, fewest, multiplier).Peak
 		bound := int(max((peak.RAMMB/1024+hostRAMGB-1)/hostRAMGB, (peak.VCPUs+hostVCPUs-1)/hostVCPUs))
 		if *r.Needed != fewest || *r.Add != max(0, fewest-present) || r.LowerBound != bound || !r.Proved || r.ShortHosts != fewest-1 || r.Refused > 0 {
 			t.Errorf("seed %d: %d hosts are needed (%+v), not %d with a bound of %d", seed, *r.Needed, r.Sizing, fewest, bound)
 		}
+	}
+	if lucky == 0 {
+		t.Error("no trace was served by luck")
 	}
 }
 

@@ -138,7 +138,7 @@ type Refusal struct {
 // Unusable is the room that was free at refusals, and of no use to the guests.
 type Unusable struct {
 	Refusals int `json:"refusals"`
-	// Scattered counts those limited by RAM or vCPUs, although all hosts together had enough of both.
+	// Scattered counts those limited by RAM or vCPUs, although all hosts together had enough of both, and one was large enough.
 	Scattered int  `json:"scattered"`
 	Least     Room `json:"least"`
 	Mean      Room `json:"mean"`

@@ -139,7 +139,7 @@ func (r *recorder) recordRefusal(e *trace.Event, o outcome) {
 	u := cmp.Or(r.Unusable, &Unusable{Least: free})
 	u.Least, u.Most = Room{min(u.Least.VCPUs, free.VCPUs), min(u.Least.RAMMB, free.RAMMB)}, Room{max(u.Most.VCPUs, free.VCPUs), max(u.Most.RAMMB, free.RAMMB)}
 	byRoom := refusal.LimitedBy == inventory.MemoryMB || refusal.LimitedBy == inventory.VCPU
-	if u.Refusals++; byRoom && free.VCPUs >= refusal.Wanted.VCPUs && free.RAMMB >= refusal.Wanted.RAMMB {
+	if u.Refusals++; byRoom && free.VCPUs >= refusal.Wanted.VCPUs && free.RAMMB >= refusal.Wanted.RAMMB && r.refusals.fitsAnEmptyHost(refusal.Wanted) {
 		u.Scattered++
 	}
 	r.Unusable, r.freeSum.vcpus, r.freeSum.ramMB = u, r.freeSum.vcpus+float64(free.VCPUs), r.freeSum.ramMB+float64(free.RAMMB)

@@ -189,11 +189,11 @@ func (s *searcher) tryAll(ctx context.Context, settings []map[string]float64) er
 
 // judge is the first look at the later part.
 func (s *searcher) judge(ctx context.Context, later fleet) error {
-	present, err := later.fewest(ctx)
+	present, err := later.enough(ctx)
 	if err != nil {
 		return err
 	}
-	found, err := later.weighing(s.Found.Multipliers).fewest(ctx)
+	found, err := later.weighing(s.Found.Multipliers).enough(ctx)
 	if err != nil {
 		return err
 	}

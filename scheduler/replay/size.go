@@ -23,15 +23,16 @@ type Sizing struct {
 	Node string `json:"node"`
 	Add  *int   `json:"add"` // nil: no number is enough
 	// Needed is the hosts in service with which a replay refuses nothing, while with one fewer it does.
-	// It is below the present number if hosts like the node can go.
-	Needed *int `json:"hosts_needed"`
+	// Every number from there to ServesUpTo was tried, and serves. It is below the present number if hosts like the node can go.
+	Needed     *int `json:"hosts_needed"`
+	ServesUpTo int  `json:"serves_up_to"`
+	// Lucky is a smaller number that serves although more hosts refuse again, or nil.
+	Lucky *int `json:"lucky"`
 	// LowerBound is the fewest hosts whose sum of BoundBy holds the peak.
 	LowerBound int    `json:"lower_bound"`
 	BoundBy    string `json:"bound_by"`
-	// Proved says that every smaller number refuses too. If the present hosts refuse, fewer than those are not tried.
+	// Proved says that every number below Lucky, or else Needed, refuses. If the present hosts refuse, fewer than those are not tried.
 	Proved bool `json:"proved"`
-	// RefusesAgain are those of the next few numbers that refuse, as more hosts change every choice.
-	RefusesAgain []int `json:"refuses_again"`
 	// Short is the first refusal on ShortHosts: one host fewer, or the most that were tried. It is nil if no host can go.
 	Short      *Refusal `json:"short"`
 	ShortHosts int      `json:"short_hosts"`
@@ -43,17 +44,17 @@ func Size(ctx context.Context, cloud *inventory.Cloud, t *trace.Trace, nodes Nod
 	if err != nil {
 		return nil, err
 	}
-	b, err := f.fewest(ctx)
+	b, err := f.enough(ctx)
 	if err != nil {
 		return nil, err
 	}
 	sizing, add := &Sizing{Node: nodes.Like.Name, Proved: b.proved}, 0
 	if b.serves != nil {
-		if err := b.confirm(ctx, sizing); err != nil {
+		if err := b.confirm(ctx); err != nil {
 			return nil, err
 		}
 		add, b.demand = max(0, b.serves.n), b.serves.peak
-		sizing.Add, sizing.Needed = &add, b.needed()
+		sizing.Add, sizing.Needed, sizing.ServesUpTo, sizing.Lucky = &add, b.needed(), f.hosts(b.servesUpTo), b.lucky
 	}
 	if b.refuses != nil {
 		sizing.Short, sizing.ShortHosts = b.refuses.refusal, f.hosts(b.refuses.n)
@@ -80,6 +81,8 @@ type bracket struct {
 	refuses, serves *trial // nil until one is found
 	refused         map[int]bool
 	proved          bool // see Sizing.Proved
+	servesUpTo      int  // a size
+	lucky           *int // see Sizing.Lucky
 }
 
 func (f fleet) newBracket() (b *bracket, err error) {
@@ -185,32 +188,67 @@ func (b *bracket) prove(ctx context.Context) error {
 	return b.probe(ctx, untried...)
 }
 
-// confirm finds the first refusal on one host fewer, and tries the next few sizes.
-func (b *bracket) confirm(ctx context.Context, sizing *Sizing) error {
-	const nextFew = 2
-	n := b.serves.n
-	if b.refuses == nil || b.refuses.n != n-1 {
-		if b.refuses = nil; n > -len(b.spare) {
-			if err := b.probe(ctx, n-1); err != nil {
-				return err
+// enough is fewest, raised until the next few sizes serve too. One more host changes every later choice,
+// so the fewest may serve by luck, which a real cloud would not repeat.
+func (f fleet) enough(ctx context.Context) (*bracket, error) {
+	b, err := f.fewest(ctx)
+	if err != nil || b.serves == nil {
+		return b, err
+	}
+	const mostClimb = 64
+	fewest := b.serves.n
+	nextFew, last := min(8, 3+f.hosts(fewest)/50), min(fewest+mostClimb, f.most())
+	if fewest <= 0 { // the present hosts serve, so none is added
+		last = 0
+	}
+	var refused *trial // the latest, until a size after it serves
+	b.servesUpTo = fewest
+	for n := fewest; ; {
+		goal := last
+		if refused == nil {
+			goal = min(last, b.serves.n+nextFew)
+		}
+		if n >= goal {
+			return b, nil
+		}
+		trials, err := f.tryEach(ctx, n+1, min(atOnce, goal-n))
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range trials {
+			switch n = t.n; {
+			case t.refusal != nil:
+				refused = t
+			case refused != nil:
+				b.refuses, b.serves, b.servesUpTo, b.lucky, refused = refused, t, n, new(f.hosts(fewest)), nil
+			default:
+				b.servesUpTo = n
 			}
 		}
 	}
-	next := make([]*trial, nextFew)
+}
+
+// tryEach tries some sizes in a row, side by side.
+func (f fleet) tryEach(ctx context.Context, first, count int) ([]*trial, error) {
+	trials := make([]*trial, count)
 	group, ctx := errgroup.WithContext(ctx)
-	for i := range next {
+	for i := range trials {
 		group.Go(func() (err error) {
-			next[i], err = b.try(ctx, n+1+i)
+			trials[i], err = f.try(ctx, first+i)
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
+	return trials, group.Wait()
+}
+
+// confirm finds the first refusal on one host fewer.
+func (b *bracket) confirm(ctx context.Context) error {
+	n := b.serves.n
+	if b.refuses != nil && b.refuses.n == n-1 {
+		return nil
 	}
-	for _, t := range next {
-		if t.refusal != nil {
-			sizing.RefusesAgain = append(sizing.RefusesAgain, b.hosts(t.n))
-		}
+	if b.refuses = nil; n <= -len(b.spare) {
+		return nil
 	}
-	return nil
+	return b.probe(ctx, n-1)
 }
