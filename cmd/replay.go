@@ -104,7 +104,7 @@ func (o *replayOptions) run(ctx context.Context, t *terminal, args []string) err
 	}
 	var search *replay.Search
 	if o.search {
-		if search, err = replay.SearchWeights(ctx, cloud, events, nodes, o.schedulerOptions(t, "searching, replays done")); err != nil {
+		if search, err = replay.SearchWeights(ctx, cloud, events, nodes, o.schedulerOptions(t, "trying weights")); err != nil {
 			return err
 		}
 	}
@@ -130,7 +130,7 @@ func (o *replayOptions) ask(ctx context.Context, t *terminal, cloud *inventory.C
 	if err != nil {
 		return nil, err
 	}
-	return replay.Size(ctx, cloud, events, nodes, o.schedulerOptions(t, "counting hosts, replays done"))
+	return replay.Size(ctx, cloud, events, nodes, o.schedulerOptions(t, "trying numbers of hosts"))
 }
 
 func (o *replayOptions) nodes(cloud *inventory.Cloud) (replay.Nodes, error) {

@@ -176,6 +176,8 @@ func (v replayView) refusals(page *render.Page) {
 func (v replayView) next(page *render.Page) {
 	forRoom := v.RefusedBy(replay.NoValidHost) + v.RefusedBy(replay.Ceph)
 	switch node := render.ShellWord(v.Suggested); {
+	case v.Sizing != nil && v.Add == nil && v.Short != nil && v.Short.Op == "resize" && v.Short.Fix != "":
+		page.Next("%s", v.Short.Fix)
 	case v.Sizing != nil && v.Add == nil:
 		page.Next("try another --node, or --zones if guests are pinned to other zones")
 	case forRoom == 0 && v.RefusedBy(replay.Quota) > 0:
