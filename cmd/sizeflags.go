@@ -33,7 +33,7 @@ func (f *sizeFlags) bind(command *cobra.Command) {
 	flags.BoolVar(&f.options.Combine, "combine", false, "find the cheapest order that mixes the kinds of node; each needs a price")
 	flags.BoolVar(&f.options.LargeGuests, "large-guests", false, "count on an aggregate that Nova fills last, if that saves nodes")
 	flags.Var(terabytesValue(&f.options.DataGB), "data-tb", "also store this many decimal `TB` in Ceph, before replication")
-	flags.Var(percentValue(&f.options.Headroom), "headroom", "keep this `SHARE` of CPUs, RAM and storage free even after the loss, as in 20%")
+	flags.Var(percentValue(&f.options.Headroom), "headroom", "keep this `SHARE` free, as in 20%: of CPUs, RAM and local disk after the loss, and of Ceph before it")
 }
 
 // sizing is the question of size, and its answer.

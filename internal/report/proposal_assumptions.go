@@ -63,7 +63,7 @@ func (p *proposal) ofGrowth() []string {
 		lines[0] = fmt.Sprintf("Guests and data grow by %s a month for %s", units.Percent(g.Rate), count(g.Horizon, "month"))
 	}
 	if share := p.Options.Headroom; share > 0 {
-		lines[1] = units.Percent(share) + " of the CPUs, RAM and storage stays free, even after the failure"
+		lines[1] = units.Percent(share) + " of the CPUs, RAM and storage stays free. Only Ceph may use that room after the failure, to rebuild"
 	}
 	return lines
 }

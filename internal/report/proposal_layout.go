@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/novacalc/novacalc/inventory"
 )
@@ -24,7 +25,7 @@ type rack struct {
 
 // rackRow is one new node or, in a crowded rack, all of its kind.
 type rackRow struct {
-	Name, Kind string
+	Name, Kind string // Kind is empty where the name shows it
 	Shade      int
 }
 
@@ -80,7 +81,11 @@ func rackOf(hosts []*inventory.Host, kinds map[string]string, o *order) rack {
 			continue
 		}
 		for _, h := range own {
-			r.New = append(r.New, rackRow{h.Name, line.Node, shade})
+			row := rackRow{Name: h.Name, Shade: shade}
+			if !strings.HasPrefix(h.Name, line.Node) {
+				row.Kind = line.Node
+			}
+			r.New = append(r.New, row)
 		}
 	}
 	return r

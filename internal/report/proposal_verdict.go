@@ -139,8 +139,11 @@ func (p *proposal) ifRightsized() point {
 
 // limitName is resourceName for a purchase, where Ceph may lack failure domains as well as space.
 func limitName(limit string) string {
-	if limit == "ceph" {
+	switch limit {
+	case "ceph":
 		return "Ceph"
+	case "compute_status":
+		return "no host for guests"
 	}
 	return resourceName(limit)
 }

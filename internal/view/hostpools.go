@@ -114,7 +114,12 @@ func SizeByHostPool(result *plan.SizeResult, parts []plan.Part[plan.SizeResult],
 	})
 	if text := answer.Text; len(parts) > 0 && result.Add != nil {
 		answer.Text = func(page *render.Page) {
-			if text(page); result.Growth != nil {
+			if text(page); len(result.Order) > 1 {
+				page.Blank()
+				page.Line("The whole order is %s%s.%s", orderInWords(result.Order), ifElse(result.Price == nil, "", ", for "+string(amountOrDash(result.Price))),
+					ifElse(result.Price == nil, "", " Each part is planned on its own, so a cheaper sum may exist."))
+			}
+			if result.Growth != nil {
 				page.Blank()
 				page.Line("%s", result.Growth)
 			}

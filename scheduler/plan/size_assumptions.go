@@ -14,7 +14,8 @@ func (o *SizeOptions) complete(r *SizeResult, growth *SizeGrowth) {
 	r.Growth, r.Assumptions, r.Warnings = growth, []string{}, slices.Concat(r.Warnings, o.warnings)
 	assume := func(format string, args ...any) { r.Assumptions = append(r.Assumptions, fmt.Sprintf(format, args...)) }
 	if growth != nil {
-		assume("Growth adds %s, which are like the others but in no server group.", units.Count(growth.Guests, "guest"))
+		assume("Growth adds %s, which are like the others but in no server group. They are placed together with today's, "+
+			"so a large one that comes late may need others to move.", units.Count(growth.Guests, "guest"))
 	}
 	assume("Nova places the guests with its own filters and weighers, and no guest is moved to make room.")
 	shown := cmp.Or(r.Quotes[0].Rest, &r.Quotes[0])

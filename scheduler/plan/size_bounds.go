@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sort"
 
@@ -251,41 +250,6 @@ func offeredOSDs(x *expansion, cluster *ceph.Cluster, class string) (space, host
 		space.each, hosts.each = append(space.each, gb), append(hosts.each, has)
 	}
 	return space, hosts
-}
-
-// margins are shares of the demand that an order has to spare: for the guests, and for Ceph.
-type margins [2]float64
-
-const forGuests, forCeph = 0, 1
-
-func (one *bound) side() int {
-	if one.ceph {
-		return forCeph
-	}
-	return forGuests
-}
-
-// with asks for so much more than arithmetic does.
-func (b *bounds) with(m margins) *bounds {
-	more := *b
-	more.all = slices.Clone(b.all)
-	for i := range more.all {
-		one := &more.all[i]
-		one.wanted += float64(m[one.side()] * one.demand)
-	}
-	more.all = slices.DeleteFunc(more.all, func(one bound) bool { return one.wanted <= slack || one.guess && slices.Max(one.each) == 0 })
-	return &more
-}
-
-// marginOf is the most for which with allows the order, on one side.
-func (b *bounds) marginOf(nodes counts, side int) float64 {
-	margin := math.Inf(1)
-	for i := range b.all {
-		if one := &b.all[i]; one.side() == side && one.demand > 0 && slices.Max(one.each) > 0 {
-			margin = min(margin, (b.brings(one, nodes)-one.wanted)/one.demand)
-		}
-	}
-	return margin
 }
 
 func (b *bounds) price(nodes counts) (sum float64) {
