@@ -89,7 +89,7 @@ func (o *reportOptions) run(ctx context.Context, t *terminal, args []string) err
 	case len(args) > 0:
 		return o.propose(ctx, t, args)
 	}
-	cloud, monthly, err := loadWorkload(t, &o.cloud, new(guestFlags), o.monthly)
+	cloud, monthly, err := loadWorkload(t, &o.cloud, &guestFlags{only: o.size.guests.only}, o.monthly)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,8 @@ func (o *reportOptions) checkPageKind(args []string) error {
 	if i := slices.IndexFunc(args, func(arg string) bool { return strings.HasSuffix(strings.ToLower(arg), ".html") }); i >= 0 {
 		return fmt.Errorf("%s is no workload: give the page's name with --file", args[i])
 	}
-	if i := slices.IndexFunc(o.withWorkload, o.given); i >= 0 && len(args) == 0 {
+	unread := func(flag string) bool { return o.given(flag) && (flag != "only" || len(o.monthly) == 0) } // --monthly takes a workload too
+	if i := slices.IndexFunc(o.withWorkload, unread); i >= 0 && len(args) == 0 {
 		return fmt.Errorf("--%s is for sizing a workload: name one, as in `novacalc report -i quotes.yaml guests.yaml`", o.withWorkload[i])
 	}
 	if i := slices.IndexFunc(o.withoutWorkload, o.given); i >= 0 && len(args) > 0 {

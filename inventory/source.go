@@ -44,6 +44,7 @@ const (
 )
 
 // SourceNote is something about a guest that will not carry over or, for Mismatch, is odd in the export.
+// DiskSize and NoDisks name no guest, and say which disks are not counted at their capacity.
 type SourceNote struct {
 	Kind   string `json:"kind"`
 	Guest  string `json:"guest"`
@@ -58,13 +59,25 @@ const (
 	Reservation = "reservation"
 	UseLimit    = "limit"
 	Mismatch    = "mismatch"
+	DiskSize    = "disk_size" // some guests' disks have another figure, or none
+	NoDisks     = "no_disks"  // an export has no figure for any
 )
 
 // The kinds, in the order in which they are shown.
 var (
 	SourceKinds = []string{PoweredOn, PoweredOff, NoSize, Template, SRMPlaceholder, VCLS}
-	NoteKinds   = []string{NoSize, RawDisk, SharedDisk, LostRule, Reservation, UseLimit, Mismatch}
+	NoteKinds   = []string{NoDisks, DiskSize, NoSize, RawDisk, SharedDisk, LostRule, Reservation, UseLimit, Mismatch}
 )
+
+// Details gives what the notes of these kinds say.
+func (s *Source) Details(kinds ...string) (details []string) {
+	for _, note := range s.Notes {
+		if slices.Contains(kinds, note.Kind) {
+			details = append(details, note.Detail)
+		}
+	}
+	return details
+}
 
 // SourceCPU is the source hosts' load at one instant. Cloud.Guest has the figure that the calculator uses.
 type SourceCPU struct {

@@ -41,7 +41,7 @@ type SourceCPU struct {
 type SourceNote struct {
 	Entry `noun:"note"`
 
-	Kind   string `key:"kind" required:"yes" oneof:"no_size raw_disk shared_disk rule reservation limit mismatch" doc:"What it is about."`
+	Kind   string `key:"kind" required:"yes" oneof:"no_size raw_disk shared_disk rule reservation limit mismatch disk_size no_disks" doc:"What it is about."`
 	Guest  string `key:"guest" doc:"The guest's name."`
 	Detail string `key:"detail" doc:"The particulars."`
 }

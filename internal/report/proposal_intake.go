@@ -89,7 +89,7 @@ func (in *intake) countLeftOut(source *inventory.Source) {
 	}
 	noted := map[string]bool{}
 	for _, note := range source.Notes {
-		if note.Kind != inventory.Mismatch {
+		if note.Guest != "" && note.Kind != inventory.Mismatch {
 			noted[note.Guest] = true
 		}
 	}

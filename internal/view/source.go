@@ -76,8 +76,12 @@ func SourceBasis(cloud *inventory.Cloud) []string {
 }
 
 func storageBasis(s *inventory.Source) string {
-	return fmt.Sprintf("Ceph counts each disk once at its full size, not what is in use: %s for the guests that are on, and %s for the others.",
-		units.GiB(float64(s.VolumesGB)), units.GiB(float64(s.StoredGB)))
+	gaps := s.Details(inventory.NoDisks, inventory.DiskSize)
+	counted := fmt.Sprintf("%s for the guests that are on, and %s for the others.", units.GiB(float64(s.VolumesGB)), units.GiB(float64(s.StoredGB)))
+	if len(gaps) == 0 {
+		return "Ceph counts each disk once at its full size, not what is in use: " + counted
+	}
+	return "Ceph counts " + counted + " Not every disk counts at its capacity: " + strings.Join(gaps, "; ") + "."
 }
 
 func cpuBasis(cpu *inventory.SourceCPU, guest inventory.AverageGuest) string {
@@ -104,7 +108,7 @@ type NoteList struct {
 	Lines       []string
 }
 
-// SourceNotes lists what will not carry over, and last what is odd in the export.
+// SourceNotes lists what will not carry over, and last what is odd in the export. SourceBasis has the notes on disks' sizes.
 func SourceNotes(s *inventory.Source) (lists []NoteList) {
 	titles := map[string]string{
 		inventory.NoSize:      "guests that are on but have no size; fill it in",
@@ -115,6 +119,9 @@ func SourceNotes(s *inventory.Source) (lists []NoteList) {
 		inventory.UseLimit:    "limits",
 	}
 	for _, note := range s.Notes {
+		if note.Kind == inventory.NoDisks || note.Kind == inventory.DiskSize {
+			continue
+		}
 		if len(lists) == 0 || lists[len(lists)-1].Kind != note.Kind {
 			lists = append(lists, NoteList{Kind: note.Kind, Title: ifElse(note.Kind == inventory.Mismatch, "Odd in the export", "Will not carry over: "+titles[note.Kind])})
 		}

@@ -15,7 +15,7 @@ import (
 // of them all. A last part buys what the cloud as a whole then lacks, so the result holds for the whole cloud, as that of
 // Size does. It has the details of the first part to need nodes. A cloud of one pool has no parts.
 func SizeByHostPool(ctx context.Context, cloud *inventory.Cloud, options SizeOptions) (*SizeResult, []Part[SizeResult], error) {
-	if err := options.check(cloud); err != nil {
+	if err := cmp.Or(options.check(cloud), options.checkSource(cloud)); err != nil {
 		return nil, nil, err
 	}
 	cloud, growth, err := options.grow(ctx, cloud)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/novacalc/novacalc/internal/diag"
 	"github.com/novacalc/novacalc/internal/importer/internal/table"
 	"github.com/novacalc/novacalc/internal/units"
 	"github.com/novacalc/novacalc/inventory"
@@ -56,8 +57,25 @@ func (g *guest) ownDiskMB() int64 {
 	return absent
 }
 
+// settleDisks gives the guests of one export their disks, and notes those that do not count at their capacity.
+func settleDisks(guests []*guest) {
+	var gaps diag.Warnings
+	sized := false
+	for _, g := range guests {
+		g.settleDisks(&gaps)
+		sized = sized || g.moves() && slices.ContainsFunc(g.disks, func(d disk) bool { return d.mb > 0 })
+	}
+	if !sized && len(gaps.Lines()) > 0 {
+		noteGap(guests, inventory.NoDisks, fmt.Sprintf("the sheet vInfo has no sizes in the column %q or %q, nor vDisk in %q", colTotalDisk, colProvisioned, colCapacity))
+		return
+	}
+	for _, gap := range gaps.Lines() {
+		noteGap(guests, inventory.DiskSize, gap)
+	}
+}
+
 // settleDisks takes from vInfo what vDisk lacks.
-func (e *estate) settleDisks(g *guest) {
+func (g *guest) settleDisks(gaps *diag.Warnings) {
 	var listed, raw int64
 	for _, d := range g.disks {
 		if listed += d.mb; d.raw {
@@ -71,13 +89,13 @@ func (e *estate) settleDisks(g *guest) {
 		g.disks = []disk{{mb: max(g.totalDisk, 0)}}
 	case listed == 0 && g.ownDiskMB() == absent:
 		if g.diskCount != 0 {
-			e.gaps.About(g.name, "no storage is counted for {}: neither vDisk nor vInfo's Provisioned MiB gives a size")
+			gaps.About(g.name, "the export has no disk size for {}, so no storage counts")
 		}
 	case listed == 0:
 		if g.disks = []disk{{mb: g.ownDiskMB()}}; g.totalDisk == absent && g.provisioned != absent {
-			e.gaps.About(g.name, "the export has no disk capacity for {}, so Provisioned counts, with swap files and snapshots")
+			gaps.About(g.name, "the export has no disk capacity for {}, so Provisioned counts, with swap files and snapshots")
 		} else if g.totalDisk == absent {
-			e.gaps.About(g.name, "the export has no disk capacity for {}, so only In Use counts")
+			gaps.About(g.name, "the export has no disk capacity for {}, so only In Use counts, though thin disks may fill")
 		}
 	case g.totalDisk == absent || agrees(listed) || agrees(listed-raw):
 	case g.totalDisk > listed && (g.diskCount == absent || g.diskCount > rows):

@@ -99,20 +99,18 @@ func (e *estate) read(x *export) {
 		}
 	}
 	own := e.guests[e.first:]
-	for _, g := range own {
-		e.settleDisks(g)
-	}
+	settleDisks(own)
 	for _, gap := range e.gaps.Lines() {
-		noteGap(own, gap)
+		noteGap(own, inventory.Mismatch, gap)
 	}
 }
 
 // noteGap tells every cluster of an export what that lacks, so that it shows whichever is selected.
-func noteGap(guests []*guest, gap string) {
+func noteGap(guests []*guest, kind, gap string) {
 	told := map[*cluster]bool{}
 	for _, g := range guests {
 		if c := g.cluster; !told[c] {
-			told[c], c.source.Notes = true, append(c.source.Notes, &document.SourceNote{Kind: inventory.Mismatch, Detail: gap})
+			told[c], c.source.Notes = true, append(c.source.Notes, &document.SourceNote{Kind: kind, Detail: gap})
 		}
 	}
 }

@@ -193,7 +193,7 @@ func TestWhatCounts(t *testing.T) {
 			texts{infoFile: guests("Disks,"+total, "a,poweredOn,2,5120", "b,poweredOn,1,9216"), diskFile: "VM,Capacity MiB\na,1024\nb,7168\n"},
 			[]string{"volume_gb: 5}", "volume_gb: 7}", "5120 in vInfo, which counts", "7168 in vDisk, which counts"},
 		},
-		"no disk figure": {texts{infoFile: guests("Host", "a,poweredOn,h")}, []string{"no storage is counted for a"}},
+		"no disk figure": {texts{infoFile: guests("Host", "a,poweredOn,h")}, []string{"kind: no_disks"}},
 		"one export twice": {
 			texts{"1/" + infoFile: info, "1/" + diskFile: disks, "2.xlsx": workbook(t, sheetOf("vInfo", info+info), sheetOf("vDisk", disks+disks))},
 			[]string{"powered_on, guests: 1, vcpus: 4, ram_mb: 8192, disks_mb: 102400,", "stored_gb: 10\n", "counted once", "!(2)"},
