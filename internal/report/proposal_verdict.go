@@ -105,7 +105,7 @@ func (p *proposal) largeGuests() point {
 				text += ", for " + price(*c.Price)
 			}
 			if c.Saving != nil {
-				text += " (" + price(*c.Saving) + " less)"
+				text += " instead of " + price(*q.Price)
 			}
 			orders = append(orders, text)
 		}

@@ -63,7 +63,11 @@ func (v sizeView) text(page *render.Page) {
 	}
 	writeLines(page, "What limits", SizeLimits(v.SizeResult), true)
 	writeOrderSettings(page, best)
-	writeSetup(page, best.Setup, v.All, "the workload")
+	setup := best.Setup
+	if len(best.Order) == 1 { // nodes that only hold OSDs have no nova.conf
+		setup.Settings = best.Order[0].Settings
+	}
+	writeSetup(page, setup, v.All, "the workload")
 	writeUnprotected(page, best.Unprotected, v.All)
 	if best.Add != nil {
 		page.Section("Left over")

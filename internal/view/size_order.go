@@ -54,7 +54,7 @@ func writeLargeGuests(page *render.Page, quotes []plan.SizeQuote) {
 	for _, q := range quotes {
 		if c := cmp.Or(q.Rest, &q).WithLargeGuests; c != nil {
 			orders = append(orders, orderInWords(c.Order)+ifElse(c.Price == nil, "", ", for "+string(amountOrDash(c.Price)))+
-				ifElse(c.Saving == nil, "", " ("+string(amountOrDash(c.Saving))+" less)"))
+				ifElse(c.Saving == nil, "", " instead of "+string(amountOrDash(cmp.Or(q.Rest, &q).Price))))
 		}
 	}
 	if len(orders) > 0 {

@@ -33,6 +33,8 @@ type SizeOptions struct {
 	// unwrittenGB is, by request and pool, the part of each guest's disks that is taken to hold no data.
 	unwrittenGB map[string][]float64
 	warnings    []string // of the growth
+	// booted is the average guest of a workload that earlier parts have booted, if any.
+	booted averageGuest
 }
 
 // SizeResult is the best quote, and all of them.
@@ -191,7 +193,7 @@ func size(ctx context.Context, cloud *inventory.Cloud, options SizeOptions) (*Si
 func (z sizer) of(requests []inventory.Request) *sizer {
 	z.planner = new(*z.planner)
 	z.planner.cloud = z.planner.today.Cloud
-	z.planner.expect(requests, averageOf(z.planner.cloud, requests))
+	z.planner.expect(requests, cmp.Or(z.booted, averageOf(z.planner.cloud, requests)))
 	z.Requests, z.workload = requests, newWorkload(z.planner.cloud, requests, z.unwrittenGB)
 	return &z
 }

@@ -65,6 +65,7 @@ func sizeByHostPool(ctx context.Context, cloud *inventory.Cloud, options SizeOpt
 
 func sizeParts(ctx context.Context, given *inventory.Cloud, options SizeOptions, pools *scheduler.HostPools, parts []Part[SizeResult]) (*SizeResult, []Part[SizeResult], error) {
 	var answers []*SizeResult
+	var largestGB float64 // of the parts' average guests
 	cloud := given
 	for i := range parts {
 		part, own := &parts[i], options
@@ -74,7 +75,9 @@ func sizeParts(ctx context.Context, given *inventory.Cloud, options SizeOptions,
 				continue
 			}
 		}
-		result, err := size(ctx, scheduler.Within(cloud, part.pools...), own)
+		within := scheduler.Within(cloud, part.pools...)
+		largestGB = max(largestGB, averageOf(within, own.Requests).onPresentHosts)
+		result, err := size(ctx, within, own)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -91,7 +94,8 @@ func sizeParts(ctx context.Context, given *inventory.Cloud, options SizeOptions,
 	if i := slices.IndexFunc(parts, func(p Part[SizeResult]) bool { return p.Answer == nil && p.NoReserve != "" }); i >= 0 && len(answers) > 0 {
 		return notEnoughFor(parts[i].pools[0], *answers[0]), parts, nil
 	}
-	options.Requests = nil
+	// The parts have set their hosts' reserves. A smaller average guest would raise them again, and take more nodes.
+	options.booted, options.Requests = averageGuest{largestGB, averageOf(given, options.Requests).onNewNodes}, nil
 	rest, err := size(ctx, selectedLike(given, cloud), options)
 	if err != nil {
 		return nil, nil, err
