@@ -52,7 +52,7 @@ func (c *combining) approach() {
 	least := func(kinds []int) float64 { return c.bounds.priceToMeet(make(counts, n), kinds) }
 	slices.SortStableFunc(sets, func(a, b []int) int { return cmp.Compare(least(a), least(b)) })
 	for _, kinds := range sets {
-		if !c.tired() {
+		if !c.overBudget() {
 			c.approachWith(kinds, 1)
 		}
 	}
