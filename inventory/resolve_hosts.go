@@ -143,6 +143,9 @@ func (r *resolver) size(h *Host, e *document.Host) bool {
 			r.problems.Addf(e.KeyAt("resources"), "resources: give %s as the host's %s instead", own[0], own[1])
 		}
 	}
+	if e.Enabled == nil && e.Cores != nil && h.OSDs > 0 && h.SharedCPUs+h.DedicatedCPUs == 0 {
+		h.Enabled = false // it runs no nova-compute
+	}
 	if r.cephOnly || e.Cores != nil && h.StorageOnly() {
 		return true
 	}
@@ -154,7 +157,7 @@ func (r *resolver) size(h *Host, e *document.Host) bool {
 		missing = append(missing, "cores")
 	}
 	if len(missing) > 0 && !e.Flawed() {
-		r.incompleteHost(e, missing)
+		r.incompleteHost(e, missing, h.OSDs > 0)
 	}
 	return len(missing) == 0 && !e.Flawed()
 }
@@ -170,13 +173,15 @@ func listedPCPUs(e *document.Host) (count int64) {
 }
 
 // incompleteHost suggests a near name where both sizes are missing, since the entry may be meant to change that host.
-func (r *resolver) incompleteHost(e *document.Host, missing []string) {
+func (r *resolver) incompleteHost(e *document.Host, missing []string, hasOSDs bool) {
 	if !r.isFirst("incomplete", e.At().String()) {
 		return
 	}
 	problem := e.At().Problemf("host %s has no %s", diag.Quote(e.Name), strings.Join(missing, " and no "))
 	if len(missing) > 1 {
 		problem.Fix = diag.DidYouMean(e.Name, r.cloud.allHostNames())
+	} else if hasOSDs && missing[0] == "cores" && e.Cores == nil {
+		problem.Fix = "give its logical CPUs, or cores: 0 if it runs no guests"
 	}
 	r.problems.Add(problem)
 }

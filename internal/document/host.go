@@ -10,7 +10,7 @@ type Host struct {
 	Cell     string   `key:"cell" doc:"The Nova cell."`
 	RAMGB    *float64 `key:"ram_gb" unit:"GiB" above:"0" max:"1e6" excludes:"memory_mb" doc:"RAM in GiB."`
 	MemoryMB *int64   `key:"memory_mb" unit:"MiB" min:"1" max:"1024e6" excludes:"ram_gb" doc:"RAM in MiB, in place of ram_gb."`
-	Cores    *int64   `key:"cores" max:"1e6" doc:"Logical CPUs, as Nova counts them."`
+	Cores    *int64   `key:"cores" max:"1e6" doc:"Logical CPUs, as Nova counts them. With OSDs, 0 makes a storage-only host."`
 
 	OSDs              *int64   `key:"osds" excludes:"disks" max:"1000" doc:"Ceph OSDs on the host. Default 0."`
 	Disks             []*Disks `key:"disks" excludes:"osds" most:"1000" doc:"Its OSDs by kind, in place of osds and their size."`
